@@ -1,0 +1,10 @@
+FROM python:3.13-slim
+COPY . /source
+RUN pip install --no-cache-dir /source && rm -r /source && useradd --create-home swampwatch
+USER swampwatch
+WORKDIR /home/swampwatch
+RUN swampwatch warm
+EXPOSE 5006
+HEALTHCHECK CMD ["python", "-c", "import urllib.request as u; u.urlopen('http://127.0.0.1:5006/liveness', timeout=5)"]
+# The container's own interfaces; `docker run -p` decides who can reach them.
+ENTRYPOINT ["swampwatch", "serve", "--address", "0.0.0.0"]

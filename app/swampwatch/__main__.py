@@ -1,0 +1,3 @@
+from swampwatch.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,116 @@
+"""Error against sweep: solid up to each stop, faint beyond."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from bokeh.models import Plot
+
+from cp_engine.grid import FIXED_DELTAS
+from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual, Window
+from swampwatch.captions.stops import rule_name
+from swampwatch.charts import layers
+from swampwatch.charts.layers import BLUE, GREEN, GREY, ORANGE, PURPLE
+from swampwatch.notation import number, span
+from swampwatch.runs import FAR, Cut, Outcome, Runs
+
+LOWEST = 1e-16
+"""Errors are drawn no lower, since a log axis has no zero."""
+
+_LOOKS = {
+    Outcome.EARLY: (ORANGE, "inverted_triangle", "▼"),
+    Outcome.SETTLED: (BLUE, "circle", "●"),
+    Outcome.UNSTOPPED: (GREY, "square", "□"),
+}
+_EXTRA_LOOKS = (
+    (PURPLE, "diamond", "◇"), (GREEN, "triangle", "△"), (BLUE, "plus", "✚"),
+    (ORANGE, "star", "☆"), (GREEN, "circle", "○"), (PURPLE, "x", "✕"),
+)  # fmt: skip
+
+
+def curves_chart() -> Plot:
+    return layers.chart(
+        "curves",
+        [
+            layers.lines("levels", line_dash="dashed", line_width=1.5),
+            layers.lines("whole", line_width=1.5, alpha=0.7),
+            layers.lines("kept", line_width=3),
+            layers.marks("others", size=15),
+            layers.marks("stops"),
+            layers.notes("notes"),
+        ],
+        "sweep",
+        "relative error",
+        hover=["whole", "others", "stops"],
+    )
+
+
+def other_rules(marks: str, rule: Window) -> Sequence[Rule]:
+    """The rules that the "Also mark" control adds."""
+    if marks == "deltas":
+        return [type(rule)(delta, rule.window) for delta in FIXED_DELTAS]
+    return TOOL_DEFAULTS if marks == "tools" else ()
+
+
+def curves_frame(runs: Runs, rule: Rule, others: Sequence[Rule], noise: float, zoom: bool) -> dict[str, Any]:
+    cuts, ends = runs.cuts(rule), runs.cuts(Usual())
+    whole, kept, stops = [], [], []
+    for start, (curve, cut, end) in enumerate(zip(runs.curves, cuts, ends), 1):
+        colour, shape, _ = _LOOKS[cut.outcome]
+        whole.append((*_until(runs.sweeps, curve, end), GREY, f"start {start}"))
+        kept.append((*_until(runs.sweeps, curve, cut), colour, f"start {start}"))
+        filled = cut.outcome is not Outcome.UNSTOPPED
+        stops.append((*_point(cut), colour, shape, filled, f"start {start}: {cut.outcome}"))
+    extra = [
+        (*_point(cut), colour, shape, False, f"{rule_name(other)}, start {start}")
+        for other, (colour, shape, _) in zip(others, _EXTRA_LOOKS)
+        for start, cut in enumerate(runs.cuts(other), 1)
+    ]
+    lowest = max(min(end.error for end in ends), LOWEST)
+    bottom = 10 ** math.floor(math.log10(min(lowest, noise or 1) / 1.5)) if zoom else LOWEST / 2
+    levels, notes = [], _story(cuts, ends, runs.cap)
+    if noise:
+        levels.append(([1, runs.cap], [noise, noise], GREY, "noise level"))
+        notes.append((1.05, noise, "\nnoise level", "left", "middle"))
+    return {
+        "data:whole": layers.line_data(whole),
+        "data:kept": layers.line_data(kept),
+        "data:levels": layers.line_data(levels),
+        "data:stops": layers.mark_data(stops),
+        "data:others": layers.mark_data(extra),
+        "data:notes": layers.note_data(notes),
+        "range:curves-x": [0.95, runs.cap * 1.15],
+        "range:curves-y": [bottom, 1.5],
+    }
+
+
+def curves_legend(runs: Runs, rule: Rule, others: Sequence[Rule]) -> list[tuple[str, str, str]]:
+    """Colour, symbol and meaning of each kind of marker on the chart."""
+    shown = {cut.outcome for cut in runs.cuts(rule)}
+    legend = [(colour, symbol, str(outcome)) for outcome, (colour, _, symbol) in _LOOKS.items() if outcome in shown]
+    for other, (colour, _, symbol) in zip(others, _EXTRA_LOOKS):
+        sweeps = [cut.sweep for cut in runs.cuts(other)]
+        legend.append((colour, symbol, f"{rule_name(other)}: sweep {span(min(sweeps), max(sweeps))}"))
+    return legend
+
+
+def _story(cuts: list[Cut], ends: list[Cut], cap: int) -> list[tuple[float, float, str, str, str]]:
+    """Labels on the start that lost the most by stopping."""
+    cut, end = max(zip(cuts, ends), key=lambda pair: pair[0].error / max(pair[1].error, LOWEST))
+    if cut.outcome is not Outcome.EARLY or cut.error < FAR * end.error:
+        return []
+    side = "right" if cut.sweep > cap**0.8 else "center"
+    return [
+        (*_point(cut), f"\n\nstopped here, at {number(cut.error)}", side, "middle"),
+        (*_point(end), f"left running, it reaches {number(end.error, 1)}   ", "right", "middle"),
+    ]
+
+
+def _point(cut: Cut) -> tuple[int, float]:
+    return cut.sweep, max(cut.error, LOWEST)
+
+
+def _until(sweeps: np.ndarray, curve: np.ndarray, cut: Cut) -> tuple[np.ndarray, np.ndarray]:
+    before, (sweep, error) = np.searchsorted(sweeps, cut.sweep), _point(cut)
+    return np.append(sweeps[:before], sweep), np.append(np.maximum(curve[:before], LOWEST), error)

@@ -1,0 +1,97 @@
+"""What all pages share. A page turns its state into a frame, and the browser paints the frame."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, ClassVar
+
+from bokeh.embed import components
+from bokeh.models import Plot
+from markupsafe import Markup
+
+from swampwatch.jobs import Watcher
+from swampwatch.markup import part, render
+from swampwatch.results import Results
+from swampwatch.state import State, as_text
+
+Frame = dict[str, Any]
+"""Pieces of a picture, as JSON values. `html:id` fills an element, `data:name` a chart's data source
+and `range:name` an axis. A piece that is left out stays as it was."""
+
+TITLES = {"explore": "Explore"}
+
+
+class Page:
+    name: ClassVar[str]
+    state_class: ClassVar[type[State]]
+
+    def __init__(self, query: Mapping[str, str], watcher: Watcher) -> None:
+        self.state: Any = self.state_class()
+        self.results = Results(watcher)
+        self.notices = self.state.apply(query)
+        self._settled = self.state.defaults()
+
+    @staticmethod
+    def charts() -> dict[str, Plot]:
+        """The page's charts, empty. Every browser gets a copy of the same ones."""
+        raise NotImplementedError
+
+    def draw(self) -> Frame:
+        """The page's own pieces, as far as their results are ready."""
+        raise NotImplementedError
+
+    def frame(self) -> Frame:
+        self.results.begin()
+        pieces = self.draw()
+        owed = self.results.settle()
+        if not owed:
+            self._settled = self.state.texts()
+        problems = [job.problem for job in owed if job.problem]
+        shares = [job.share for job in owed if not job.problem]
+        return {
+            "stale": [],
+            **pieces,
+            "values": self.state.texts(),
+            "dials": self.state.readings(),
+            "url": self.state.query(**({} if self.name == "explore" else {"page": self.name})),
+            "busy": bool(shares),
+            "progress": None if not shares or None in shares else round(min(filter(None, shares), default=0), 2),
+            "html:notices": part("common.notices", self.notices + problems, retry=bool(problems)),
+        }
+
+    def handle(self, message: Mapping[str, Any]) -> Frame:
+        """Apply a browser's message. Returns what to send back once, beside the frame."""
+        if texts := message.get("set"):
+            self.notices = self.state.apply({str(name): str(text) for name, text in texts.items()})
+        action = getattr(self, f"on_{message.get('action')}", None)
+        return (action and action(message.get("value"))) or {}
+
+    def on_cancel(self, _: object) -> None:
+        """Go back to the last setting that was shown in full."""
+        self.state.apply(self._settled)
+        self.notices = ["Cancelled. The controls are back where they were."]
+
+    def on_retry(self, _: object) -> None:
+        self.results.close()
+
+    def on_dismiss(self, _: object) -> None:
+        self.notices = []
+
+    def close(self) -> None:
+        self.results.close()
+
+    def body(self, frame: Frame, **values: Any) -> Markup:
+        script, elements = self.embedded_charts()
+        return render(
+            f"{self.name}.html", page=self, state=self.state, frame=frame, titles=TITLES, as_text=as_text,
+            chart_script=script, charts=elements, **values,
+        )  # fmt: skip
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.name]
+
+    @classmethod
+    @cache
+    def embedded_charts(cls) -> tuple[Markup, dict[str, Markup]]:
+        script, elements = components(cls.charts())
+        return Markup(script), {name: Markup(element) for name, element in elements.items()}

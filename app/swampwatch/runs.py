@@ -1,0 +1,65 @@
+"""The starts of one tensor at one rank, as charts and captions read them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from cp_engine.stopping import Rule, Usual
+from cp_engine.survey import Survey
+from cp_engine.tensors import EXACT
+
+FAR = 10
+"""An error this many times the answer is on a plateau."""
+
+
+class Outcome(StrEnum):
+    EARLY = "stopped far above the answer"
+    SETTLED = "stopped near the lowest error found"
+    UNSTOPPED = "the budget ran out first"
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Where one rule ends one start."""
+
+    sweep: int
+    error: float
+    outcome: Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    sweeps: np.ndarray
+    curves: np.ndarray
+    """Errors at `sweeps`, a row for each start; NaN past a run's end."""
+    stops: Callable[[Rule], tuple[np.ndarray, np.ndarray]]
+    cap: int
+    known_error: float = np.inf
+    """An error that some fit of this rank is known to reach."""
+
+    @classmethod
+    def from_survey(cls, survey: Survey, tensor: int, rank: int) -> "Runs":
+        at = survey.spec.tensors.index(tensor), survey.spec.ranks.index(rank)
+
+        def stops(rule: Rule) -> tuple[np.ndarray, np.ndarray]:
+            sweeps, errors = survey.stops(rule)
+            return sweeps[at], errors[at]
+
+        return cls(survey.sweeps, survey.curves[at], stops, survey.spec.setting.cap, survey.known_error(tensor, rank))
+
+    @property
+    def answer(self) -> float:
+        return min(float(self.stops(Usual())[1].min()), self.known_error)
+
+    def cuts(self, rule: Rule) -> list[Cut]:
+        far = max(FAR * self.answer, EXACT)
+        return [
+            Cut(
+                sweep,
+                error,
+                Outcome.UNSTOPPED if sweep == self.cap else Outcome.EARLY if error > far else Outcome.SETTLED,
+            )
+            for sweep, error in zip(*(column.tolist() for column in self.stops(rule)))
+        ]

@@ -1,0 +1,63 @@
+// Writes frames into the Bokeh charts, and dresses them in the page's colours.
+(({ shown, painters, starters }) => {
+  const models = new Map(), dark = matchMedia("(prefers-color-scheme: dark)")
+  let all = [], look = ""
+
+  Swampwatch.model = (name) => models.get(name)
+  Swampwatch.number = (value, digits = 3) => {
+    const rounded = Number(value.toPrecision(digits)), size = Math.abs(rounded)
+    if (!size || (size >= 1e-2 && size < 1e6)) {
+      return rounded.toLocaleString("en-US", { maximumFractionDigits: 8 }).replace("-", "−")
+    }
+    const [lead, exponent] = rounded.toExponential().split("e")
+    const raised = [...exponent.replace("+", "")].map((c) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[c] ?? "⁻").join("")
+    return `${lead === "1" ? "" : `${lead}×`}10${raised}`
+  }
+
+  const gaps = (value) => Array.isArray(value) ? value.map(gaps) : value ?? NaN
+  painters.data = (columns, name) => {
+    const data = Object.fromEntries(Object.entries(columns).map(([key, values]) => [key, gaps(values)]))
+    models.get(name)?.setv({ data }, { check_eq: false })
+  }
+  painters.range = ([start, end], name) => models.get(name)?.setv({ start, end })
+  painters.values = ({ theme }) => {
+    document.documentElement.dataset.theme = theme === "auto" ? (dark.matches ? "dark" : "light") : theme
+    for (const link of document.querySelectorAll("a[data-page]")) {
+      const query = new URLSearchParams(link.search)
+      theme === "auto" ? query.delete("theme") : query.set("theme", theme)
+      link.search = query
+    }
+    dress()
+  }
+
+  function dress() {
+    const style = getComputedStyle(document.body), read = (name) => style.getPropertyValue(name).trim()
+    const [ink, muted, rule, font] = ["--ink", "--muted", "--rule", "--font"].map(read)
+    if (!all.length || look === ink) return
+    look = ink
+    for (const model of all) {
+      if (model.type.endsWith("Axis")) {
+        model.setv({
+          axis_label_text_color: muted, major_label_text_color: muted, axis_line_color: rule,
+          major_tick_line_color: rule, axis_label_text_font: font, major_label_text_font: font,
+        })
+      } else if (model.type === "Grid") model.setv({ grid_line_color: rule, grid_line_alpha: 0.5 })
+      else if (model.type === "Text") model.setv({ text_color: ink, text_font: { value: font } })
+    }
+  }
+  dark.addEventListener("change", () => painters.values(shown.values))
+
+  starters.push(function attach() {
+    const charts = Bokeh.documents.find((doc) => doc.roots().some((root) => root.type === "Figure"))
+    if (!charts) return setTimeout(attach, 10)
+    all = [...charts.all_models]
+    for (const model of all) if (model.name) models.set(model.name, model)
+    dress()
+    for (const [key, value] of Object.entries(shown)) {
+      const [kind, name] = key.split(":")
+      if (kind === "data" || kind === "range") painters[kind](value, name)
+    }
+    const ready = () => { document.body.dataset.drawn = true }
+    charts.is_idle ? ready() : charts.idle.connect(ready)
+  })
+})(Swampwatch);

@@ -1,0 +1,51 @@
+// Ties native controls to the page's state: data-param, data-set, data-action and data-local.
+(({ shown, painters, local, send }) => {
+  function label(dial, text) {
+    dial.closest(".dial").querySelector(".reading").textContent = text
+    dial.setAttribute("aria-valuetext", text)
+  }
+
+  painters.controls = () => {
+    for (const control of document.querySelectorAll("[data-param]")) {
+      const name = control.dataset.param, value = shown.values[name]
+      if (control.type === "range") {
+        control.value = shown.dials[name][0]
+        label(control, shown.dials[name][1])
+      } else if (control.type === "checkbox") control.checked = value === "1"
+      else if (control.type === "radio") control.checked = value === control.value
+      else if (!control.editing) control.value = value
+    }
+    for (const node of document.querySelectorAll("[data-when]")) {
+      const [name, value] = node.dataset.when.split("=")
+      node.hidden = shown.values[name] !== value
+    }
+  }
+
+  document.addEventListener("input", ({ target }) => {
+    if (!target.dataset.param) return
+    if (target.type === "text") target.editing = true
+    if (target.type !== "range") return
+    const [value, text] = JSON.parse(target.dataset.positions)[target.value]
+    label(target, text)
+    send({ set: { [target.dataset.param]: value } })
+  })
+
+  document.addEventListener("change", ({ target }) => {
+    if (!target.dataset.param || target.type === "range") return
+    target.editing = false
+    send({ set: { [target.dataset.param]: target.type === "checkbox" ? +target.checked : target.value } })
+  })
+
+  document.addEventListener("click", ({ target }) => {
+    for (const menu of document.querySelectorAll(".more[open]")) menu.open = menu.contains(target)
+    const button = target.closest("[data-set], [data-action], [data-local]")
+    if (!button) return
+    const { set, action, value } = button.dataset
+    if (button.dataset.local) local[button.dataset.local](button)
+    else send({ set: set && JSON.parse(set), action, value })
+  })
+
+  document.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") for (const menu of document.querySelectorAll(".more[open]")) menu.open = false
+  })
+})(Swampwatch);

@@ -1,0 +1,81 @@
+// Sends what the reader asks for, and paints the frames that come back. Python computes every value.
+var Swampwatch = (() => {
+  const shown = {}, painters = {}, local = {}, starters = [], queue = []
+  const element = (id) => document.getElementById(id)
+  let post = null, waiting = false
+
+  // One message is in flight at a time and settings merge meanwhile, so a drag builds no backlog.
+  function send(message) {
+    const last = queue.at(-1)
+    if (message.set && !message.action && last?.set && !last.action) Object.assign(last.set, message.set)
+    else queue.push(message)
+    flush()
+  }
+
+  function flush() {
+    if (post && !waiting && queue.length) {
+      waiting = true
+      post(queue.shift())
+    }
+    document.body.dataset.settled = Boolean(post) && !waiting && !shown.busy
+  }
+
+  function receive({ answered, ...frame }) {
+    if (answered) waiting = false
+    Object.assign(shown, frame)
+    flush()
+    for (const [key, value] of Object.entries(frame)) {
+      const [kind, name] = key.split(":")
+      painters[kind]?.(value, name)
+    }
+    if (!waiting) painters.controls()
+    document.dispatchEvent(new Event("swampwatch:frame"))
+  }
+
+  painters.html = (html, id) => {
+    const target = element(id), focused = document.activeElement
+    if (!target || target.written === html) return
+    const refocus = target.contains(focused) && focused.id
+    target.innerHTML = target.written = html
+    if (refocus) element(refocus)?.focus()
+  }
+  painters.busy = (busy) => { element("busy").hidden = !busy }
+  painters.progress = (share) => {
+    if (share === null) element("progress").removeAttribute("value")
+    else element("progress").value = share
+  }
+  painters.stale = (ids) => {
+    for (const card of document.querySelectorAll(".card[id]")) card.classList.toggle("stale", ids.includes(card.id))
+  }
+
+  // Browsers limit how often the address may change, so a drag writes it a few times a second.
+  let addressTimer = null
+  function writeAddress() {
+    const search = shown.url && `?${shown.url}`
+    addressTimer = search === location.search ? null : setTimeout(writeAddress, 120)
+    if (addressTimer) history.replaceState(null, "", search || location.pathname)
+  }
+  painters.url = () => addressTimer ?? writeAddress()
+
+  local.reload = () => location.reload()
+  addEventListener("pagehide", () => post?.({ action: "leave" }))
+  addEventListener("pageshow", (event) => event.persisted && location.reload())
+
+  return {
+    shown, painters, local, starters, element, send, receive,
+    start() {
+      receive(JSON.parse(element("first-frame").textContent))
+      starters.forEach((start) => start())
+    },
+    connect(sender) {
+      post = sender
+      queue.unshift({ action: "hello" })
+      flush()
+    },
+    lose() {
+      post = null
+      element("lost").hidden = false
+      element("busy").hidden = true
+    },
+  }
+})();

@@ -1,0 +1,30 @@
+"""CP tensor fits that say why they stopped."""
+
+from cp_engine.fitting import Fit, fit, record
+from cp_engine.problems import BorderRank, Leaning, Random
+from cp_engine.progress import Cancelled
+from cp_engine.proposals import Agreement, CollinearityWindow
+from cp_engine.rank import ratio_rule
+from cp_engine.stopping import TOOL_DEFAULTS, Budget, Reason, Rule, Stop, Usual, Window
+from cp_engine.trace import Trace
+
+__all__ = [
+    "TOOL_DEFAULTS",
+    "Agreement",
+    "BorderRank",
+    "Budget",
+    "Cancelled",
+    "CollinearityWindow",
+    "Fit",
+    "Leaning",
+    "Random",
+    "Reason",
+    "Rule",
+    "Stop",
+    "Trace",
+    "Usual",
+    "Window",
+    "fit",
+    "ratio_rule",
+    "record",
+]

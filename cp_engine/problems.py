@@ -1,0 +1,85 @@
+"""Test tensors with known answers, each a pure function of a frozen spec."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cp_engine.tensors import Array, Factors, compose
+
+PLANTED_RANK = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """A cube plus noise. Every draw depends on `seed`, `index` and `size` alone.
+
+    So a change of noise or cosine deforms the tensor and keeps its starts.
+    """
+
+    noise: float = 0.0
+    """Norm of the added Gaussian tensor, as a share of the clean tensor's norm."""
+    size: int = 6
+    seed: int = 0
+    index: int = 0
+    """Which tensor of that seed."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.noise < np.inf:
+            raise ValueError(f"noise is {self.noise}. Give a share of the norm, 0 or more.")
+        if self.size < PLANTED_RANK:
+            raise ValueError(f"size is {self.size}. Three independent terms need a size of 3 or more.")
+
+    def factors(self) -> Factors:
+        """The clean tensor's three terms."""
+        raise NotImplementedError
+
+    def tensor(self) -> Array:
+        clean = compose(self.factors())
+        draw = self._rng(1).standard_normal(clean.shape)
+        return clean + self.noise * np.linalg.norm(clean) / np.linalg.norm(draw) * draw
+
+    def start(self, rank: int, number: int) -> Factors:
+        return list(self._rng(2, rank, number).standard_normal((3, self.size, rank)))
+
+    def _normal(self) -> Array:
+        return self._rng(0).standard_normal((3, self.size, PLANTED_RANK))
+
+    def _rng(self, *stream: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(self.index, *stream)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Random(Problem):
+    """Standard normal factors."""
+
+    def factors(self) -> Factors:
+        return list(self._normal())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leaning(Problem):
+    """Unit columns at exactly `cosine` in every mode; weights 1, 1/spread and one between."""
+
+    cosine: float = 0.9
+    spread: float = 20.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 <= self.cosine < 1:
+            raise ValueError(f"cosine is {self.cosine}. Give a value from 0 to just under 1.")
+        if not 1 <= self.spread < np.inf:
+            raise ValueError(f"spread is {self.spread}. Give the largest weight over the smallest, 1 or more.")
+
+    def factors(self) -> Factors:
+        lean = np.linalg.cholesky((1 - self.cosine) * np.eye(PLANTED_RANK) + self.cosine).T
+        first, *rest = np.linalg.qr(self._normal())[0] @ lean
+        return [first * self.spread ** -np.array([0, self._rng(3).random(), 1]), *rest]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BorderRank(Problem):
+    """a∘a∘b + a∘b∘a + b∘a∘a: two terms come arbitrarily close, and never arrive."""
+
+    def factors(self) -> Factors:
+        basis = np.linalg.qr(self._normal()[0])[0]
+        return [basis[:, columns] for columns in ([0, 0, 1], [0, 1, 0], [1, 0, 0])]

@@ -1,0 +1,55 @@
+"""Two repairs of the window test, which try to tell a plateau from a floor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cp_engine.solvers.compiling import kernel
+from cp_engine.stopping import Window, fall
+from cp_engine.tensors import EXACT, Array
+from cp_engine.trace import Trace
+
+
+@dataclass(frozen=True)
+class CollinearityWindow(Window):
+    """The window test, which also waits until the most aligned pair's cosine is still."""
+
+    strictness: float = 1.0
+    """The cosine's magnitude must move by less than δ over this."""
+
+    def measure(self, trace: Trace) -> Array:
+        turning = np.abs(fall(np.abs(trace.cosine), self.window))
+        return np.maximum(super().measure(trace), self.strictness * turning)
+
+
+@dataclass(frozen=True)
+class Agreement(Window):
+    """The window test, which also waits until another start's error is within δ of this one's.
+
+    The starts advance in step, and one that has stopped keeps its last error. A lone start is
+    never stopped by this rule.
+    """
+
+    def fires(self, traces: Sequence[Trace], ends: Sequence[int], thresholds: Array) -> np.ndarray:
+        errors, falls = np.empty((2, len(traces), max(ends)))
+        for row, (trace, end) in enumerate(zip(traces, ends)):
+            errors[row, :end], falls[row, :end] = np.maximum(trace.error[:end], EXACT), self.measure(trace)[:end]
+        fired = np.zeros((len(thresholds), len(traces)), dtype=np.int64)
+        for sweeps, delta in zip(fired, thresholds):
+            _agree(errors, falls, np.array(ends), delta, sweeps)
+        return fired
+
+
+@kernel
+def _agree(errors: Array, falls: Array, ends: np.ndarray, delta: float, fired: np.ndarray) -> None:
+    for s in range(errors.shape[1]):
+        running = False
+        for i in range(len(ends)):
+            running |= s < ends[i]
+            if s < ends[i] and falls[i, s] < delta:
+                for j in range(len(ends)):
+                    if j != i and abs(errors[j, min(s, ends[j] - 1)] - errors[i, s]) < delta * errors[i, s]:
+                        fired[i] = ends[i] = s + 1
+        if not running:
+            return

@@ -1,0 +1,86 @@
+"""Checks and plain algebra on dense tensors. NaN marks a missing entry."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+Factors = list[Array]
+"""One (size of the mode, rank) matrix a mode."""
+
+EXACT = 1e-9
+"""Relative errors below this count as equal."""
+
+
+def checked(tensor: ArrayLike) -> Array:
+    """The tensor as C-ordered float64, or a ValueError that says why it cannot be fitted."""
+    given = np.asanyarray(tensor)
+    if given.dtype.kind == "c":
+        raise ValueError("The tensor is complex. Fit its real part or its magnitude instead.")
+    if given.dtype.kind not in "biuf":
+        raise ValueError(f"The tensor holds {given.dtype} values. Convert it to real numbers.")
+    if given.ndim < 2:
+        kind = "a vector" if given.ndim else "a single number"
+        raise ValueError(f"This is {kind}. A CP fit needs two modes or more, so reshape it.")
+    if not given.size:
+        raise ValueError(f"The tensor is empty: its shape is {given.shape}. Give every mode an entry.")
+    values = np.ascontiguousarray(np.ma.filled(given.astype(np.float64, copy=False), np.nan))
+    if (infinite := np.isinf(values)).any():
+        where = tuple(int(i) for i in np.unravel_index(infinite.argmax(), values.shape))
+        raise ValueError(f"Entry {where} (counted from 0) is infinite. Mend it, or mark it missing with NaN.")
+    if (missing := np.isnan(values)).any():
+        for mode in range(values.ndim):
+            if (empty := missing.all(axis=tuple(m for m in range(values.ndim) if m != mode))).any():
+                raise ValueError(
+                    f"Slice {empty.argmax()} of mode {mode} (counted from 0) is wholly missing, "
+                    "so nothing determines its loadings. Remove that slice."
+                )
+    if np.nanmax(values) == np.nanmin(values) == 0:
+        raise ValueError("Every entry is zero, so there is nothing to fit. Check that the right array was given.")
+    return values
+
+
+def checked_count(name: str, value: object) -> int:
+    """A whole number from 1 up, or a ValueError that names the argument."""
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < 1:
+        raise ValueError(f"{name} is {value!r}. Give a whole number, 1 or more.")
+    return int(value)
+
+
+def unit_scaled(values: Array) -> tuple[Array, float]:
+    """A copy with unit norm over its observed entries, and the norm it had."""
+    peak = float(max(np.nanmax(values), -np.nanmin(values)))  # squares of 1e160 would overflow
+    unit = values / peak
+    norm = float(np.linalg.norm(np.nan_to_num(unit) if np.isnan(unit).any() else unit))
+    if not np.isfinite(peak * norm):
+        raise ValueError("The tensor's norm is too large for float64. Divide it by a constant.")
+    unit /= norm
+    return unit, peak * norm
+
+
+def unfold(tensor: Array, mode: int) -> Array:
+    return np.moveaxis(tensor, mode, 0).reshape(tensor.shape[mode], -1)
+
+
+def khatri_rao(factors: Sequence[Array]) -> Array:
+    """Column-wise Kronecker product, with the last factor's index running fastest."""
+    return reduce(lambda a, b: (a[:, None] * b).reshape(-1, b.shape[1]), factors)
+
+
+def compose(factors: Sequence[Array], weights: Array | float = 1.0) -> Array:
+    """The sum of the rank-one terms."""
+    return (khatri_rao(factors[:-1]) @ (factors[-1] * weights).T).reshape([len(f) for f in factors])
+
+
+def unit_columns(factors: Sequence[Array]) -> tuple[Array, Factors]:
+    """The size of each term, and the factors with unit columns. A zero column stays zero."""
+    norms = [np.sqrt(np.einsum("ir,ir->r", f, f)) for f in factors]
+    return np.prod(norms, axis=0), [f / np.maximum(n, 1e-300) for f, n in zip(factors, norms)]
+
+
+def most_aligned(cosines: Array) -> float:
+    """The off-diagonal entry of largest magnitude, with its sign; 0 for a single term."""
+    pairs = cosines - np.diag(cosines.diagonal())
+    return float(pairs.flat[np.abs(pairs).argmax()])

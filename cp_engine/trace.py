@@ -1,0 +1,34 @@
+"""What a run recorded, sweep by sweep."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cp_engine.tensors import Array
+
+COLUMNS = ("error", "largest_term", "cosine", "condition")
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Four columns of one length. Index 0 holds the value after sweep 1."""
+
+    error: Array
+    """‖X − fit‖ / ‖X‖ over the observed entries."""
+    largest_term: Array
+    """Norm of the largest rank-one term over ‖X‖. Far above 1, terms are cancelling."""
+    cosine: Array
+    """Signed cosine of the two most aligned terms. Near −1 they cancel; 0 at rank 1."""
+    condition: Array
+    """1-norm condition number of the sweep's last r×r subproblem."""
+
+    def __len__(self) -> int:
+        return len(self.error)
+
+    def until(self, sweep: int) -> "Trace":
+        return Trace(*(getattr(self, column)[:sweep] for column in COLUMNS))
+
+
+def log_spaced(last: int, points: int = 200) -> np.ndarray:
+    """Sweeps from 1 to `last`, evenly spaced on a log axis: enough to draw a curve."""
+    return np.unique(np.geomspace(1, last, points).round().astype(np.int32))

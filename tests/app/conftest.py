@@ -1,0 +1,40 @@
+import json
+import threading
+
+import pytest
+
+from swampwatch.pages import open_page
+
+
+class Visitor:
+    """A page without a browser. `shown` holds the pieces that a browser would be showing."""
+
+    def __init__(self, query):
+        self._news, self.shown = threading.Event(), {}
+        self.page = open_page({name: str(value) for name, value in query.items()}, self._news.set)
+
+    def look(self):
+        self.shown |= json.loads(json.dumps(self.page.frame(), allow_nan=False))
+        return self.shown
+
+    def settle(self):
+        while self.look()["busy"]:
+            assert self._news.wait(120), "the page stayed busy"
+            self._news.clear()
+        return self.shown
+
+    def send(self, action=None, value=None, **texts):
+        return self.page.handle({"set": texts, "action": action, "value": value})
+
+
+@pytest.fixture
+def visit():
+    visitors = []
+
+    def open_visitor(**query):
+        visitors.append(Visitor(query))
+        return visitors[-1]
+
+    yield open_visitor
+    for visitor in visitors:
+        visitor.page.close()

@@ -1,0 +1,76 @@
+import re
+
+import pytest
+from bokeh.core.property.vectorization import Field
+from bokeh.models import GlyphRenderer
+
+import cp_engine as cp
+from cp_engine.grid import COSINES, NOISES
+from cp_engine.store import Store
+from swampwatch import results
+from swampwatch.pages.page import TITLES
+
+
+@pytest.mark.parametrize("name", TITLES)
+def test_frames_fill_every_column_that_holoviews_draws(visit, name):
+    visitor = visit(page=name)
+    frame, filled = visitor.settle(), 0
+    for chart in visitor.page.charts().values():
+        for layer in chart.select(GlyphRenderer):
+            drawn = {value.field for value in layer.glyph.properties_with_values().values() if isinstance(value, Field)}
+            if (columns := frame.get(f"data:{layer.data_source.name}")) is not None:
+                filled += 1
+                assert drawn <= set(columns)
+                assert len({len(column) for column in columns.values()}) == 1
+    assert filled == sum(key.startswith("data:") for key in frame)
+
+
+def test_markers_and_caption_match_independent_fits(visit):
+    frame, problem = visit(delta=0.02, window=20).settle(), cp.Leaning(index=4)
+    fits = [cp.fit(problem.tensor(), 3, init=problem.start(3, n), stop=cp.Window(0.02, 20)) for n in range(5)]
+    sweeps = [fit.stop.sweep for fit in fits]
+    assert frame["data:stops"]["x"] == sweeps == [xs[-1] for xs in frame["data:kept"]["xs"]]
+    assert frame["data:stops"]["y"] == pytest.approx([fit.error for fit in fits], rel=1e-4)
+    assert f"sweep {min(sweeps)} to {max(sweeps)}" in frame["html:caption"]
+    assert "precomputed" in frame["html:source"]
+
+
+def test_every_grid_position_draws_at_once_with_readable_numbers(visit):
+    visitor = visit()
+    for step, (noise, cosine) in enumerate((noise, cosine) for noise in NOISES for cosine in COSINES):
+        visitor.send(noise=noise, cosine="random" if cosine is None else cosine, rank=2 + step % 4, tensor=1 + step % 6)
+        frame = visitor.look()
+        assert not frame["busy"]
+        assert not re.search(r"\de-\d|\.\d{7}|\bnan\b|\binf\b|undefined", frame["html:caption"] + frame["html:why"])
+
+
+def test_a_typed_delta_is_refitted_and_agrees_with_the_shipped_columns(visit):
+    typed, shipped = visit(delta=0.0123, column="0.01").settle(), visit().settle()
+    assert "refitted" in typed["html:source"]
+    assert typed["data:stops"]["x"] == shipped["data:stops"]["x"]
+
+
+def test_missing_files_lead_to_a_refit_of_the_same_picture(visit, monkeypatch, tmp_path):
+    shipped = dict(visit(noise=0.01).settle())
+    monkeypatch.setattr(results, "STORE", Store(tmp_path))
+    monkeypatch.setattr(results, "_CACHE", {})
+    refitted = visit(noise=0.01).settle()
+    assert "refitted" in refitted["html:source"]
+    assert refitted["data:stops"]["x"] == shipped["data:stops"]["x"]
+
+
+def test_a_newer_request_replaces_an_older_one_and_cancel_goes_back(visit):
+    visitor = visit(noise=0.001)
+    visitor.settle()
+    for seed in range(1, 6):
+        visitor.send(seed=seed, size=12, cap=20000)
+        assert visitor.look()["busy"]
+        assert len(results.REFITS) == 1
+    visitor.send("cancel")
+    assert (visitor.look()["url"], visitor.shown["busy"], len(results.REFITS)) == ("noise=0.001", False, 0)
+
+
+def test_a_buried_term_is_not_blamed_on_the_stop(visit):
+    frame = visit(noise=0.03, cosine=0.99).settle()
+    assert "no fault of the stop" in frame["html:why"]
+    assert 'class="wrong"' not in frame["html:cells"]

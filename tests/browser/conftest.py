@@ -1,0 +1,43 @@
+import os
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.driving import BROWSER, serving, settle
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not BROWSER:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium or Chrome on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=BROWSER)
+
+
+@pytest.fixture(scope="session")
+def server(browser):
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Opens pages. Any console error, request to another host or exception in the server fails the test."""
+    faults, pages, logged = [], [], len(server.log.read_text())
+
+    def open_page(query="", width=1366, url=server.url, **options):
+        page = browser.new_page(viewport={"width": width, "height": 768}, **options)
+        pages.append(page)
+        own = (url.removesuffix("app"), "data:", "blob:")
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+        page.goto(f"{url}?{query}")
+        return settle(page)
+
+    yield open_page
+    for page in pages:
+        page.goto("about:blank")
+        page.close()
+    assert faults == []
+    assert "Traceback" not in server.log.read_text()[logged:]

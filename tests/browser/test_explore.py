@@ -1,0 +1,77 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.driving import SWAMPWATCH_SERVE, serving, settle, source
+
+
+def test_it_opens_on_the_plateau_and_fits_the_screen(visit):
+    page = visit()
+    expect(page.locator("#caption")).to_contain_text("far above the answer")
+    assert min(source(page, "stops")["y"]) > 1e6 * min(ys[-1] for ys in source(page, "whole")["ys"])
+    assert page.evaluate("document.documentElement.scrollHeight") <= 768
+    page.get_by_role("button", name="The noisy overfit").click()
+    expect(page.locator("#caption")).to_contain_text("of the lowest error")
+
+
+def test_a_dial_updates_while_it_is_dragged(visit):
+    page = visit()
+    before, history = source(page, "stops")["x"], page.evaluate("history.length")
+    box = page.locator("#dial-delta").bounding_box()
+    page.mouse.move(box["x"] + box["width"] * 0.2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"], box["y"] + box["height"] / 2, steps=20)
+    expect(page).to_have_url(re.compile("delta=1e-06"))
+    assert sum(source(settle(page), "stops")["x"]) > sum(before)
+    page.mouse.up()
+    assert page.evaluate("history.length") == history
+
+
+def test_a_cell_shows_its_curves_and_its_link_restores_them(visit):
+    page = visit("noise=0.1%25&marks=tools")
+    page.locator("#cell-2-usual").click()
+    expect(page.locator("#why")).to_contain_text("Tensor 2 under the usual test")
+    expect(page).to_have_url(re.compile("column=usual"))
+    again = visit(page.url.split("?")[1])
+    for name in ("stops", "others", "ranks-points"):
+        assert source(again, name) == source(page, name)
+    assert len(source(page, "others")["x"]) == 30
+
+
+def test_hovering_a_marker_reads_it_out(visit):
+    page = visit()
+    x, y = page.evaluate("""() => {
+        const view = Object.values(Bokeh.index).find((v) => v.model?.name === "curves"), {x, y} = Swampwatch.model("stops").data
+        const box = view.el.getBoundingClientRect()
+        return [box.x + view.frame.x_scale.compute(x[0]), box.y + view.frame.y_scale.compute(y[0])]
+    }""")  # noqa: E501
+    page.mouse.move(x, y, steps=3)
+    expect(page.get_by_text("stopped far above the answer").filter(has_text="start")).to_be_visible()
+
+
+def test_new_tensors_are_refitted(visit):
+    page = visit()
+    before = source(page, "stops")
+    page.get_by_role("button", name="New tensors").click()
+    assert source(settle(page), "stops") != before
+    expect(page.locator("#source")).to_have_text("refitted")
+
+
+def test_a_long_refit_can_be_cancelled(visit):
+    page = visit()
+    page.evaluate("Swampwatch.send({set: {size: 12, cap: 20000, cosine: 0.99}})")
+    page.get_by_role("button", name="Cancel").click()
+    expect(settle(page).locator("#source")).to_have_text("precomputed")
+
+
+def test_a_bad_value_stays_text(visit):
+    page = visit("noise=<img src=x onerror=alert(1)>&window=20")
+    expect(page.locator("#notices")).to_contain_text("<img src=x")
+    expect(page.locator("#dial-window")).to_have_attribute("aria-valuetext", "20 sweeps")
+
+
+def test_swampwatch_serve_runs_from_any_folder(visit, tmp_path):
+    with serving(SWAMPWATCH_SERVE, cwd=tmp_path) as server:
+        page = visit(url=server.url.removesuffix("app"))
+        expect(page.locator("#source")).to_have_text("precomputed")
+        page.goto("about:blank")
