@@ -1,7 +1,8 @@
 """CP tensor fits that say why they stopped."""
 
+from cp_engine.deadline import Deadline, elasticity
 from cp_engine.fitting import Fit, fit, record
-from cp_engine.problems import BorderRank, Leaning, Random
+from cp_engine.problems import BorderRank, Leaning, Random, Turning
 from cp_engine.progress import Cancelled
 from cp_engine.proposals import Agreement, CollinearityWindow
 from cp_engine.rank import ratio_rule
@@ -15,6 +16,7 @@ __all__ = [
     "Budget",
     "Cancelled",
     "CollinearityWindow",
+    "Deadline",
     "Fit",
     "Leaning",
     "Random",
@@ -22,8 +24,10 @@ __all__ = [
     "Rule",
     "Stop",
     "Trace",
+    "Turning",
     "Usual",
     "Window",
+    "elasticity",
     "fit",
     "ratio_rule",
     "record",

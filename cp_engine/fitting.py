@@ -91,7 +91,7 @@ def _checked_start(init: Sequence[ArrayLike], shape: tuple[int, ...], rank: int)
         raise ValueError(f"init has shapes {given}. Give one matrix a mode, with shapes {needed}.")
     if not all(np.isfinite(f).all() and f.any(axis=0).all() for f in start):
         raise ValueError("init has a zero column or a value that is not finite. Give finite, non-zero columns.")
-    return [f / np.abs(f).max(axis=0) for f in start]
+    return [np.ldexp(f, -np.frexp(np.abs(f).max(axis=0))[1]) for f in start]  # an exact change of scale
 
 
 class _Run:

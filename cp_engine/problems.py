@@ -30,7 +30,7 @@ class Problem:
             raise ValueError(f"size is {self.size}. Three independent terms need a size of 3 or more.")
 
     def factors(self) -> Factors:
-        """The clean tensor's three terms."""
+        """The clean tensor's terms."""
         raise NotImplementedError
 
     def tensor(self) -> Array:
@@ -80,6 +80,28 @@ class Leaning(Problem):
 class BorderRank(Problem):
     """a∘a∘b + a∘b∘a + b∘a∘a: two terms come arbitrarily close, and never arrive."""
 
+    beside: float = 0.0
+    """The weight of a fourth term at cosine 0.9 to a. With it, three terms have no best fit."""
+
     def factors(self) -> Factors:
         basis = np.linalg.qr(self._normal()[0])[0]
-        return [basis[:, columns] for columns in ([0, 0, 1], [0, 1, 0], [1, 0, 0])]
+        factors = [basis[:, columns] for columns in ([0, 0, 1], [0, 1, 0], [1, 0, 0])]
+        fourth = np.cbrt(self.beside) * basis @ [0.9, 0, np.sqrt(0.19)]
+        return [np.column_stack([factor, fourth]) for factor in factors] if self.beside else factors
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turning(Problem):
+    """Two 2×2 slices, one the other turned through an angle: two terms have no best fit, even with a little noise."""
+
+    def factors(self) -> Factors:
+        # The slices are I and a rotation with one axis stretched, whose eigenvalues are not real.
+        angle, stretch = self._rng(3).uniform([0.3, 0.5], [np.pi - 0.3, 2])
+        cos, sin = np.cos(angle), np.sin(angle)
+        upper, lower = -sin * stretch, sin / stretch
+        terms = (
+            [[1, 0, upper], [0, 1, lower]],
+            [[1, 0, 1], [0, 1, 1]],
+            [[1, 1, 0], [cos - upper, cos - lower, 1]],
+        )
+        return [basis[:, :2] @ np.array(term) for basis, term in zip(np.linalg.qr(self._normal())[0], terms)]

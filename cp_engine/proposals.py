@@ -41,6 +41,9 @@ class Agreement(Window):
         return fired
 
 
+WINDOW_KINDS = {"window": Window, "collinearity": CollinearityWindow, "agreement": Agreement}
+
+
 @kernel
 def _agree(errors: Array, falls: Array, ends: np.ndarray, delta: float, fired: np.ndarray) -> None:
     for s in range(errors.shape[1]):

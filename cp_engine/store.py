@@ -3,15 +3,16 @@
 import hashlib
 import io
 import json
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol, TypeVar
 
 import numpy as np
 
-from cp_engine.progress import Progress, silent
-from cp_engine.survey import DIAL_RULES, Arrays
+from cp_engine.progress import Progress, part, silent
+from cp_engine.survey import DIAL_RULES
+from cp_engine.tensors import Arrays
 
 Result_co = TypeVar("Result_co", covariant=True)
 
@@ -51,13 +52,15 @@ class Store:
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
             return spec.result(dict(arrays))
 
-    def save(self, specs: Iterable[Spec[object]]) -> None:
-        """Compute the specs, and replace whatever the manifest listed."""
+    def save(self, specs: Sequence[Spec[object]], keep: bool = False, progress: Progress = silent) -> None:
+        """Compute the specs, and replace whatever the manifest listed. `keep` spares the files that still load."""
         self.folder.mkdir(parents=True, exist_ok=True)
         entries = {}
-        for spec in specs:
+        for index, spec in enumerate(specs):
             name = f"{type(spec).__name__.removesuffix('Spec').lower()}-{_digest(repr(spec).encode())[:10]}.npz"
-            np.savez_compressed(self.folder / name, allow_pickle=False, **spec.compute())
+            if not keep or self.load(spec) is None:
+                arrays = spec.compute(part(progress, index, len(specs)))
+                np.savez_compressed(self.folder / name, allow_pickle=False, **arrays)
             entries[repr(spec)] = {"file": name, "sha256": _digest((self.folder / name).read_bytes())}
         listed, kept = ({entry["file"] for entry in table.values()} for table in (self._entries, entries))
         for path in self.folder.glob("*.npz"):

@@ -12,18 +12,16 @@ from cp_engine.fitting import record
 from cp_engine.grid import DELTAS, RANKS, STARTS, TENSORS, WINDOWS, Setting
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.progress import Progress, silent
-from cp_engine.proposals import Agreement, CollinearityWindow
+from cp_engine.proposals import WINDOW_KINDS
 from cp_engine.rank import WORTHWHILE, ratio_rule
-from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual, Window, stop_sweeps
+from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual, stop_sweeps
+from cp_engine.tensors import Arrays
 from cp_engine.trace import Trace, log_spaced
 
-Arrays = dict[str, np.ndarray]
-
-WINDOW_KINDS = (Window, CollinearityWindow, Agreement)
 DIAL_RULES: tuple[Rule, ...] = (
     Usual(),
     *TOOL_DEFAULTS,
-    *(kind(delta, window) for kind in WINDOW_KINDS for window in WINDOWS for delta in DELTAS),
+    *(kind(delta, window) for kind in WINDOW_KINDS.values() for window in WINDOWS for delta in DELTAS),
 )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
+Arrays = dict[str, np.ndarray]
 Factors = list[Array]
 """One (size of the mode, rank) matrix a mode."""
 

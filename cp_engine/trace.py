@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cp_engine.tensors import Array
+from cp_engine.tensors import EXACT, Array
 
 COLUMNS = ("error", "largest_term", "cosine", "condition")
+FAR = 10
+"""An error this many times the answer is on a plateau."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,10 @@ class Trace:
 
     def __len__(self) -> int:
         return len(self.error)
+
+    def excess(self, sweep: int) -> float:
+        """The error at a sweep over the error at the end. Errors at rounding level count as equal."""
+        return 1.0 if self.error[sweep - 1] <= EXACT else float(self.error[sweep - 1] / max(self.error[-1], 1e-16))
 
     def until(self, sweep: int) -> "Trace":
         return Trace(*(getattr(self, column)[:sweep] for column in COLUMNS))

@@ -1,59 +1,55 @@
-"""The `swampwatch` command. Each command imports what it needs, so that `--help` is quick."""
+"""The `swampwatch` command line. A command's module is imported only when it runs, so that `--help` is quick."""
 
 import argparse
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
-
-
-def _serve(options: argparse.Namespace) -> None:
-    from swampwatch.server import serve
-
-    serve(options.address, options.port, options.origin, options.processes)
-
-
-def _precompute(options: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
-    from cp_engine.shipped import SHIPPED
-    from cp_engine.store import FOLDER, Store
-
-    store = Store(options.out or FOLDER)
-    store.save(tqdm(SHIPPED, unit="file"))
-    print(f"Wrote {len(SHIPPED)} files and their manifest to {store.folder}")
-
-
-def _warm(options: argparse.Namespace) -> None:
-    from cp_engine.warming import warm
-
-    warm()
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="swampwatch", description="See when a CP tensor fit has really finished.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", dest="command")
 
-    serve = commands.add_parser("serve", help="serve the explorer")
+    def command(name: str, summary: str, reports: bool = False) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary)
+        if reports:
+            added.add_argument("--json", action="store_true", help="print JSON")
+        return added
+
+    serve = command("serve", "serve the explorer")
     serve.add_argument("--address", default="127.0.0.1", help="where to listen (default: this machine only)")
     serve.add_argument("--port", type=int, default=5006, help="default: %(default)s")
     serve.add_argument(
         "--origin", action="append", default=[], metavar="HOST:PORT", help="another name that browsers reach it by"
     )
     serve.add_argument("--processes", type=int, default=1, help="server processes (default: 1; not on Windows)")
-    serve.set_defaults(run=_serve)
 
-    precompute = commands.add_parser("precompute", help="rebuild the precomputed results")
+    study = command("study", "rerun a study, and print its table as CSV", reports=True)
+    which = study.add_mutually_exclusive_group(required=True)
+    which.add_argument("name", nargs="?", metavar="NAME")
+    which.add_argument("--list", action="store_true", help="name the studies")
+    study.add_argument("--seed", type=int, default=0, help="default: %(default)s")
+    study.add_argument("--size", type=int, default=6, help="entries along each side of a tensor (default: 6)")
+    study.add_argument("--tensors", type=int, default=60, help="tensors at each point (default: 60)")
+    study.add_argument("--out", type=Path, metavar="FILE", help="write to this .csv or .json file")
+
+    command("claims", "check the essays' claims against the precomputed studies", reports=True)
+
+    precompute = command("precompute", "rebuild the precomputed results")
     precompute.add_argument("--out", type=Path, metavar="FOLDER", help="default: where the app reads them")
-    precompute.set_defaults(run=_precompute)
+    precompute.add_argument("--missing", action="store_true", help="only those that are absent or damaged")
 
-    commands.add_parser("warm", help="compile the kernels ahead of the first fit").set_defaults(run=_warm)
+    command("warm", "compile the kernels ahead of the first fit")
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
-        options.run(options)
+        import_module(f"swampwatch.commands.{options.command}").run(options)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        return 0
     except (ValueError, OSError) as problem:
         print(f"swampwatch: {problem}", file=sys.stderr)
         return 1

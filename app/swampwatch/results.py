@@ -17,6 +17,8 @@ REFITS = Queue(workers=1, limit=128)
 """One at a time, since a survey uses every core."""
 QUICK = Queue(workers=1, limit=128)
 """Work of a few milliseconds, which should not wait behind whole surveys."""
+LONG = Queue(workers=1, limit=32)
+"""Work of many seconds, which should not hold up the refits."""
 
 
 @dataclass(frozen=True)

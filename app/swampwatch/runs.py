@@ -9,9 +9,7 @@ import numpy as np
 from cp_engine.stopping import Rule, Usual
 from cp_engine.survey import Survey
 from cp_engine.tensors import EXACT
-
-FAR = 10
-"""An error this many times the answer is on a plateau."""
+from cp_engine.trace import FAR
 
 
 class Outcome(StrEnum):

@@ -3,13 +3,16 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 from urllib.parse import urlencode
 
 import param
 
 from cp_engine import grid
-from swampwatch.notation import number, percent, power
+from swampwatch.notation import counted, number, power
+
+LAST_SEED = 999_999
 
 
 @dataclass(frozen=True)
@@ -97,48 +100,25 @@ def _allowed(parameter: param.Parameter) -> str:
     return "0 or 1" if isinstance(parameter, param.Boolean) else "a value as the page writes it"
 
 
-class WindowState(State):
+SWEEPS_LABEL = partial(counted, noun="sweep")
+RIDGE_DIAL = Dial(grid.RIDGES, lambda ridge: power(ridge, 3) if ridge else "none")
+
+
+class SeededState(State):
+    """A page of generated runs, which can be played back."""
+
+    seed = param.Integer(0, bounds=(0, LAST_SEED), label="Seed", doc="Chooses the tensors and starts.")
+    sweep = param.Integer(0, bounds=(0, 20_000), doc="Where playback is paused; 0 shows the whole run.")
+
+
+class WindowState(SeededState):
     """The window test's two dials."""
 
-    delta = param.Number(1e-2, bounds=(1e-12, 1), label="δ", doc="Stop once the error falls by less than this share…")
+    delta = param.Number(1e-2, bounds=(1e-12, 1), label="δ", doc="Stop if the fall is under δ…")
     window = param.Integer(10, bounds=(1, 1000), label="Window", doc="…over this many sweeps.")
     marks = choice("none", "Also mark", {"none": "nothing else", "deltas": "four δ at once", "tools": "other tools"})
 
     dials: ClassVar[dict[str, Dial]] = {
         "delta": Dial(grid.DELTAS, lambda delta: power(delta, 3)),
-        "window": Dial(grid.WINDOWS, lambda window: f"{window} sweep{'s' * (window > 1)}"),
+        "window": Dial(grid.WINDOWS, SWEEPS_LABEL),
     }
-
-
-COLUMNS = {"usual": None, "yours": None} | {as_text(delta): delta for delta in grid.FIXED_DELTAS}
-
-
-class ExploreState(WindowState):
-    noise = param.Number(0.0, bounds=(0, 1), label="Noise", doc="Random error added to the data.")
-    cosine = param.Number(
-        0.9, bounds=(0, 0.999), allow_None=True, label="Cosine", doc="How alike the true terms are: 1 is identical."
-    )
-    spread = param.Number(20.0, bounds=(1, 1000), label="Spread", doc="Strongest true term over the weakest.")
-    size = param.Integer(6, bounds=(3, 12), label="Tensor size", doc="Entries along each side.")
-    seed = param.Integer(0, bounds=(0, 999_999), label="Seed", doc="Chooses the tensors and starts.")
-    cap = param.Integer(6000, bounds=(10, 20_000), label="Sweep cap", doc="The budget of each fit.")
-    tensor = param.Integer(5, bounds=(1, grid.TENSORS), label="Tensor")
-    rank = param.Integer(3, bounds=(min(grid.RANKS), max(grid.RANKS)), label="Rank")
-    column = param.Selector(default="yours", objects=list(COLUMNS))
-    zoom = param.Boolean(False, label="Zoom in")
-
-    dials: ClassVar[dict[str, Dial]] = {
-        "noise": Dial(grid.NOISES, lambda noise: percent(noise, 3) if noise else "none"),
-        "cosine": Dial(grid.COSINES, as_text),
-        **WindowState.dials,
-    }
-
-    def apply(self, texts: Mapping[str, str]) -> list[str]:
-        # Turning the δ dial while another column is shown would seem to do nothing.
-        return super().apply({"column": "yours", **texts} if "delta" in texts else texts)
-
-    @property
-    def setting(self) -> grid.Setting:
-        return grid.Setting(
-            noise=self.noise, cosine=self.cosine, spread=self.spread, size=self.size, seed=self.seed, cap=self.cap
-        )

@@ -74,3 +74,14 @@ def test_a_buried_term_is_not_blamed_on_the_stop(visit):
     frame = visit(noise=0.03, cosine=0.99).settle()
     assert "no fault of the stop" in frame["html:why"]
     assert 'class="wrong"' not in frame["html:cells"]
+
+
+@pytest.mark.parametrize("rule", ["collinearity", "agreement", "ridge"])
+def test_each_proposed_rule_can_be_chosen(visit, rule):
+    problem, kind = (
+        cp.Leaning(index=4),
+        {"collinearity": cp.CollinearityWindow, "agreement": cp.Agreement}.get(rule, cp.Window),
+    )
+    starts = [problem.start(3, number) for number in range(5)]
+    traces = cp.record([problem.tensor()] * 5, starts, stop=kind(1e-2), ridge=1e-4 * (rule == "ridge"))
+    assert visit(rule=rule).settle()["data:stops"]["x"] == [len(trace) for trace in traces]

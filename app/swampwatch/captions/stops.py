@@ -6,8 +6,9 @@ from cp_engine.problems import PLANTED_RANK
 from cp_engine.rank import ratio_rule
 from cp_engine.stopping import Rule, Usual, Window
 from cp_engine.tensors import EXACT
+from cp_engine.trace import FAR
 from swampwatch.notation import counted, number, percent, power, span
-from swampwatch.runs import FAR, Outcome, Runs
+from swampwatch.runs import Outcome, Runs
 
 
 def rule_name(rule: Rule) -> str:

@@ -9,11 +9,12 @@ from bokeh.models import Plot
 
 from cp_engine.grid import FIXED_DELTAS
 from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual, Window
+from cp_engine.trace import FAR
 from swampwatch.captions.stops import rule_name
 from swampwatch.charts import layers
-from swampwatch.charts.layers import BLUE, GREEN, GREY, ORANGE, PURPLE
+from swampwatch.charts.layers import BLUE, GREEN, GREY, ORANGE, PURPLE, Legend, Note
 from swampwatch.notation import number, span
-from swampwatch.runs import FAR, Cut, Outcome, Runs
+from swampwatch.runs import Cut, Outcome, Runs
 
 LOWEST = 1e-16
 """Errors are drawn no lower, since a log axis has no zero."""
@@ -80,13 +81,13 @@ def curves_frame(runs: Runs, rule: Rule, others: Sequence[Rule], noise: float, z
         "data:stops": layers.mark_data(stops),
         "data:others": layers.mark_data(extra),
         "data:notes": layers.note_data(notes),
+        "timed": {"last": runs.cap, "sources": ["whole", "kept", "stops", "others", "notes"]},
         "range:curves-x": [0.95, runs.cap * 1.15],
         "range:curves-y": [bottom, 1.5],
     }
 
 
-def curves_legend(runs: Runs, rule: Rule, others: Sequence[Rule]) -> list[tuple[str, str, str]]:
-    """Colour, symbol and meaning of each kind of marker on the chart."""
+def curves_legend(runs: Runs, rule: Rule, others: Sequence[Rule]) -> Legend:
     shown = {cut.outcome for cut in runs.cuts(rule)}
     legend = [(colour, symbol, str(outcome)) for outcome, (colour, _, symbol) in _LOOKS.items() if outcome in shown]
     for other, (colour, _, symbol) in zip(others, _EXTRA_LOOKS):
@@ -95,7 +96,7 @@ def curves_legend(runs: Runs, rule: Rule, others: Sequence[Rule]) -> list[tuple[
     return legend
 
 
-def _story(cuts: list[Cut], ends: list[Cut], cap: int) -> list[tuple[float, float, str, str, str]]:
+def _story(cuts: list[Cut], ends: list[Cut], cap: int) -> list[Note]:
     """Labels on the start that lost the most by stopping."""
     cut, end = max(zip(cuts, ends), key=lambda pair: pair[0].error / max(pair[1].error, LOWEST))
     if cut.outcome is not Outcome.EARLY or cut.error < FAR * end.error:

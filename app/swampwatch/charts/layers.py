@@ -6,13 +6,22 @@ from typing import Any
 import holoviews as hv
 import holoviews.plotting.bokeh  # registers the backend
 import numpy as np
-from bokeh.models import CustomJSHover, CustomJSTickFormatter, HoverTool, Plot
+from bokeh.models import Axis, CustomJSHover, CustomJSTickFormatter, FixedTicker, HoverTool, Plot
 
 Columns = dict[str, list[Any]]
+Legend = list[tuple[str, str, str]]
+"""Colour, symbol and meaning."""
+Note = tuple[float, float, str, str, str]
+"""x, y, text, and the text's side that touches the point: horizontal, then vertical."""
 
 # Distinct under the common kinds of colour blindness, on white and on near-black.
-BLUE, ORANGE, GREEN, PURPLE, GREY = "#2a82c4", "#d95f0e", "#12966f", "#b667a4", "#7d8792"
+BLUE, ORANGE, GREEN, PURPLE, GREY, GOLD = "#2a82c4", "#d95f0e", "#12966f", "#b667a4", "#7d8792", "#a98600"
 CLEAR = "#00000000"
+LOOKS = (
+    (BLUE, "circle", "●"), (ORANGE, "square", "■"), (GREEN, "triangle", "▲"), (PURPLE, "diamond", "◆"),
+    (GREY, "inverted_triangle", "▼"), (GOLD, "star", "★"),
+)  # fmt: skip
+"""Colour, marker and legend symbol for each of several series."""
 
 
 def _named(element: Any, name: str, **options: Any) -> Any:
@@ -65,8 +74,7 @@ def notes(name: str) -> Any:
     return _named(element, name, text_align="text_align", text_baseline="text_baseline", text_font_size="13px")
 
 
-def note_data(rows: Iterable[tuple[float, float, str, str, str]]) -> Columns:
-    """Rows of x, y, text, and the text's side that touches the point: horizontal, then vertical."""
+def note_data(rows: Iterable[Note]) -> Columns:
     x, y, texts, aligns, baselines = _columns(rows, 5)
     return {"x": rounded(x), "y": rounded(y), "text": texts, "text_align": aligns, "text_baseline": baselines}
 
@@ -102,6 +110,23 @@ def chart(
             )
         )
     return plot
+
+
+def label_ticks(axis: Axis, labels: dict[float, str]) -> None:
+    axis.ticker, axis.major_label_overrides = list(labels), labels
+
+
+def shrink(plot: Plot, x_ticks: Sequence[float], y_ticks: Sequence[float] | None) -> None:
+    """Make a small multiple, whose title is in the page. All keep one left margin, so that they line up."""
+    plot.update(min_border_left=38, min_border_right=4, min_border_top=4, min_border_bottom=4)
+    for axis, ticks in zip(plot.axis, (x_ticks, y_ticks)):
+        axis.update(axis_label=None, major_label_text_font_size="10px", major_tick_out=2, major_label_standoff=2)
+        if ticks is None:
+            axis.ticker.desired_num_ticks = 3
+        else:
+            axis.ticker = FixedTicker(ticks=list(ticks))
+    for grid, axis in zip(plot.grid, plot.axis):
+        grid.ticker = axis.ticker
 
 
 def rounded(values: Any) -> list[float | None]:

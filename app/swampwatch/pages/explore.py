@@ -1,22 +1,62 @@
 """The Explore page: four dials over error curves, stop markers and rank cells."""
 
-import secrets
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import ClassVar
 
+import param
 from bokeh.models import Plot
 
+from cp_engine import grid
 from cp_engine.problems import PLANTED_RANK
+from cp_engine.proposals import WINDOW_KINDS
 from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual, Window
 from cp_engine.survey import Survey, SurveySpec, on_dials
 from swampwatch.captions.stops import rank_caption, rank_label, rule_name, stop_caption
 from swampwatch.charts.curves import curves_chart, curves_frame, curves_legend, other_rules
 from swampwatch.charts.ranks import ranks_chart, ranks_frame
 from swampwatch.markup import part
-from swampwatch.notation import power
+from swampwatch.notation import percent, power
 from swampwatch.pages.page import Frame, Page
 from swampwatch.results import QUICK
 from swampwatch.runs import Runs
-from swampwatch.state import COLUMNS, ExploreState
+from swampwatch.state import RIDGE_DIAL, Dial, WindowState, as_text, choice
+
+COLUMNS = {"usual": None, "yours": None} | {as_text(delta): delta for delta in grid.FIXED_DELTAS}
+
+
+class ExploreState(WindowState):
+    noise = param.Number(0.0, bounds=(0, 1), label="Noise", doc="Random error added to the data.")
+    cosine = param.Number(0.9, bounds=(0, 0.999), allow_None=True, label="Cosine", doc="How alike the true terms are.")
+    spread = param.Number(20.0, bounds=(1, 1000), label="Spread", doc="Strongest true term over the weakest.")
+    size = param.Integer(6, bounds=(3, 12), label="Tensor size", doc="Entries along each side.")
+    rule = choice(
+        "window",
+        "Rule",
+        {"window": "window test", "collinearity": "+ still terms", "agreement": "+ agreement", "ridge": "+ a ridge"},
+    )
+    ridge = param.Number(grid.DEFAULT_RIDGE, bounds=(0, 1), label="Ridge", doc="A penalty on large terms.")
+    cap = param.Integer(6000, bounds=(10, 20_000), label="Sweep cap", doc="The budget of each fit.")
+    tensor = param.Integer(5, bounds=(1, grid.TENSORS), label="Tensor")
+    rank = param.Integer(3, bounds=(min(grid.RANKS), max(grid.RANKS)), label="Rank")
+    column = param.Selector(default="yours", objects=list(COLUMNS))
+    zoom = param.Boolean(False, label="Zoom in")
+
+    dials: ClassVar[dict[str, Dial]] = {
+        "noise": Dial(grid.NOISES, lambda noise: percent(noise, 3) if noise else "none"),
+        "cosine": Dial(grid.COSINES, as_text),
+        "ridge": RIDGE_DIAL,
+        **WindowState.dials,
+    }
+
+    def apply(self, texts: Mapping[str, str]) -> list[str]:
+        # Turning the δ dial while another column is shown would seem to do nothing.
+        return super().apply({"column": "yours", **texts} if "delta" in texts else texts)
+
+    @property
+    def setting(self) -> grid.Setting:
+        family = {name: getattr(self, name) for name in ("noise", "cosine", "spread", "size", "seed", "cap")}
+        return grid.Setting(**family, ridge=self.ridge if self.rule == "ridge" else 0.0)
 
 
 class Explore(Page):
@@ -34,20 +74,17 @@ class Explore(Page):
         if not on_dials(rules["yours"]):
             spec = replace(spec, rules=(*rules.values(), *TOOL_DEFAULTS))
         if survey := self.results.get(spec):
-            source = part("explore.source", self.results.refitted)
+            source = part("common.source", self.results.refitted)
             return self._curves(survey, rules) | self._cells(survey, rules) | {"html:source": source}
         # The curves on screen are a twenty-fourth of the work, so they come first.
         first = self.results.get(replace(spec, tensors=(state.tensor - 1,), ranks=(state.rank,)), QUICK)
         frame = self._curves(first, rules) if first else {}
         return frame | {"html:source": "", "stale": ["cells-panel", *["curves-panel"] * (not first)]}
 
-    def on_reseed(self, _: object) -> None:
-        self.state.seed = 1 + secrets.randbelow(self.state.param.seed.bounds[1])
-
     def _rules(self) -> dict[str, Rule]:
         """The rule of each column of rank cells."""
-        state = self.state
-        windows = {column: Window(delta or state.delta, state.window) for column, delta in COLUMNS.items()}
+        state, kind = self.state, WINDOW_KINDS.get(self.state.rule, Window)
+        windows = {column: kind(delta or state.delta, state.window) for column, delta in COLUMNS.items()}
         return {**windows, "usual": Usual()}
 
     def _curves(self, survey: Survey, rules: dict[str, Rule]) -> Frame:

@@ -1,5 +1,6 @@
 """What all pages share. A page turns its state into a frame, and the browser paints the frame."""
 
+import secrets
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar
@@ -11,18 +12,20 @@ from markupsafe import Markup
 from swampwatch.jobs import Watcher
 from swampwatch.markup import part, render
 from swampwatch.results import Results
-from swampwatch.state import State, as_text
+from swampwatch.state import LAST_SEED, State, as_text
 
 Frame = dict[str, Any]
 """Pieces of a picture, as JSON values. `html:id` fills an element, `data:name` a chart's data source
 and `range:name` an axis. A piece that is left out stays as it was."""
 
-TITLES = {"explore": "Explore"}
+TITLES = {"explore": "Explore", "swamps": "Swamps", "findings": "Findings"}
 
 
 class Page:
     name: ClassVar[str]
     state_class: ClassVar[type[State]]
+    constants: ClassVar[dict[str, Any]] = {}
+    """What the page's template needs to know."""
 
     def __init__(self, query: Mapping[str, str], watcher: Watcher) -> None:
         self.state: Any = self.state_class()
@@ -70,6 +73,9 @@ class Page:
         self.state.apply(self._settled)
         self.notices = ["Cancelled. The controls are back where they were."]
 
+    def on_reseed(self, _: object) -> None:
+        self.state.apply({"seed": str(1 + secrets.randbelow(LAST_SEED))})
+
     def on_retry(self, _: object) -> None:
         self.results.close()
 
@@ -83,7 +89,7 @@ class Page:
         script, elements = self.embedded_charts()
         return render(
             f"{self.name}.html", page=self, state=self.state, frame=frame, titles=TITLES, as_text=as_text,
-            chart_script=script, charts=elements, **values,
+            chart_script=script, charts=elements, **self.constants, **values,
         )  # fmt: skip
 
     @property

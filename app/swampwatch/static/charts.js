@@ -14,9 +14,10 @@
     return `${lead === "1" ? "" : `${lead}×`}10${raised}`
   }
 
+  Swampwatch.cut = (columns) => columns
   const gaps = (value) => Array.isArray(value) ? value.map(gaps) : value ?? NaN
   painters.data = (columns, name) => {
-    const data = Object.fromEntries(Object.entries(columns).map(([key, values]) => [key, gaps(values)]))
+    const data = Object.fromEntries(Object.entries(Swampwatch.cut(columns, name)).map(([key, values]) => [key, gaps(values)]))
     models.get(name)?.setv({ data }, { check_eq: false })
   }
   painters.range = ([start, end], name) => models.get(name)?.setv({ start, end })

@@ -29,7 +29,7 @@ var Swampwatch = (() => {
       painters[kind]?.(value, name)
     }
     if (!waiting) painters.controls()
-    document.dispatchEvent(new Event("swampwatch:frame"))
+    document.dispatchEvent(new CustomEvent("swampwatch:frame", { detail: { waiting } }))
   }
 
   painters.html = (html, id) => {

@@ -1,7 +1,5 @@
-"""`swampwatch serve`."""
-
 import gc
-from collections.abc import Sequence
+from argparse import Namespace
 
 import panel as pn
 
@@ -9,7 +7,8 @@ from swampwatch.pages.explore import Explore
 from swampwatch.session import open_session
 
 
-def serve(address: str, port: int, origins: Sequence[str], processes: int) -> None:
+def run(options: Namespace) -> None:
+    address, port = options.address, options.port
     Explore.embedded_charts()
     gc.freeze()  # Panel collects after every visit, and walking the libraries' objects would stall the dials
     hosts = dict.fromkeys(["localhost", "127.0.0.1", *([] if ":" in address else [address])])
@@ -17,8 +16,8 @@ def serve(address: str, port: int, origins: Sequence[str], processes: int) -> No
         {"/": open_session, "/app": open_session},
         address=address,
         port=port,
-        websocket_origin=[*(f"{host}:{port}" for host in hosts), *origins],
-        num_procs=processes,
+        websocket_origin=[*(f"{host}:{port}" for host in hosts), *options.origin],
+        num_procs=options.processes,
         liveness=True,
         show=False,
         check_unused_sessions_milliseconds=2000,

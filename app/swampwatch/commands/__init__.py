@@ -1,0 +1,15 @@
+"""One module a command, each with `run(options)`. Results go to stdout and progress to stderr."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+from cp_engine.progress import Progress
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """Shown once the work has taken a second."""
+    with tqdm(total=1, desc=label, delay=1, leave=False, miniters=0, bar_format="{l_bar}{bar}| {elapsed}") as bar:
+        yield lambda share: bar.update(max(0, min(share, 0.999) - bar.n))

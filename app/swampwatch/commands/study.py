@@ -1,0 +1,24 @@
+from argparse import Namespace
+
+from cp_engine.studies import NAMES, StudySpec, study
+from cp_engine.studies.samples import Sample
+from swampwatch.commands import progress_bar
+from swampwatch.sheets import csv_text, json_text
+
+
+def run(options: Namespace) -> None:
+    if options.list:
+        questions = {name: study(name).__doc__ for name in NAMES}
+        print(json_text(questions) if options.json else "\n".join(f"{n:<14}{q}" for n, q in questions.items()))
+        return
+    if options.out and not options.out.parent.is_dir():
+        raise ValueError(f"There is no folder {options.out.parent}. Make it, or give another --out.")
+    spec = StudySpec(options.name, Sample(options.seed, options.size, options.tensors))
+    with progress_bar(options.name) as progress:
+        table = spec.result(spec.compute(progress))
+    as_json = options.json or (options.out and options.out.suffix.lower() == ".json")
+    text = json_text(table) + "\n" if as_json else csv_text([table[0], *(row.values() for row in table)])
+    if options.out:
+        options.out.write_text(text, encoding="utf-8")
+    else:
+        print(text, end="")

@@ -1,0 +1,24 @@
+"""Study tables -> plain answers and checked claims. Every "yes" and "holds" is computed from the table."""
+
+from collections.abc import Mapping
+
+from cp_engine.studies.tables import Row, Table
+from swampwatch.notation import percent
+
+Tables = Mapping[str, Table]
+
+
+def share(row: Row, name: str) -> str:
+    """A rate with its interval: 22% (13 to 34%)."""
+    low, high = (round(100 * row[f"{name}_{side}"]) for side in ("low", "high"))
+    return f"{percent(row[name])} ({low} to {high}%)"
+
+
+def tally(row: Row, name: str) -> str:
+    """A rate as a count: 13 of 60."""
+    return f"{round(row[name] * row['tensors'])} of {row['tensors']}"
+
+
+def clearly_above(a: Row, b: Row, name: str) -> bool:
+    """Whether a's interval lies wholly above b's."""
+    return bool(a[f"{name}_low"] > b[f"{name}_high"])

@@ -1,0 +1,71 @@
+"""The Swamps page: four kinds of run side by side, and the deadline test on every start of each."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+import param
+from bokeh.models import Plot
+
+from cp_engine import grid
+from cp_engine.deadline import Deadline
+from cp_engine.gallery import CAP, GallerySpec, Kind
+from swampwatch.captions.deadlines import run_caption, strip_caption
+from swampwatch.charts.gallery import ROWS, SLOTS, gallery_charts, gallery_frame
+from swampwatch.charts.strip import LEGEND, strip_chart, strip_frame
+from swampwatch.charts.terms import terms_chart, terms_frame, terms_reach
+from swampwatch.markup import part
+from swampwatch.pages.page import Frame, Page
+from swampwatch.results import QUICK
+from swampwatch.state import RIDGE_DIAL, SWEEPS_LABEL, Dial, SeededState, as_text
+
+
+class SwampsState(SeededState):
+    threshold = param.Number(0.25, bounds=(0, 100), label="Threshold", doc="Fire above this elasticity…")
+    window = param.Integer(20, bounds=(1, 1000), label="Window", doc="…read over this many sweeps.")
+    deadline = param.Integer(50, bounds=(1, CAP), label="Deadline", doc="Firing by then means “boundary”.")
+    cosine = param.Number(0.9, bounds=(0, 0.999), label="Cosine", doc="How alike the plateau's terms are.")
+    ridge = param.Number(0.0, bounds=(0, 1), label="Ridge", doc="A penalty on large terms.")
+    overfit = param.Boolean(False, label="Noisy overfit")
+    conditioning = param.Boolean(False, label="Conditioning")
+
+    dials: ClassVar[dict[str, Dial]] = {
+        "threshold": Dial(grid.THRESHOLDS, as_text),
+        "window": Dial(grid.ELASTICITY_WINDOWS, SWEEPS_LABEL),
+        "deadline": Dial(grid.DEADLINES, "sweep {:,}".format),
+        "cosine": Dial(grid.COSINES[1:], as_text),
+        "ridge": RIDGE_DIAL,
+    }
+
+
+class Swamps(Page):
+    name = "swamps"
+    state_class = SwampsState
+    state: SwampsState
+    constants: ClassVar = {"slots": SLOTS, "rows": ROWS, "legend": LEGEND}
+
+    @staticmethod
+    def charts() -> dict[str, Plot]:
+        return gallery_charts() | {f"terms-{s}": terms_chart(f"terms-{s}") for s in SLOTS} | {"strip": strip_chart()}
+
+    def draw(self) -> Frame:
+        state = self.state
+        test = Deadline(state.threshold, state.window, state.deadline)
+        kinds = (Kind.OVERFIT if state.overfit else Kind.ORDINARY, Kind.PLATEAU, Kind.SWAMP, Kind.STALL)
+        specs = [GallerySpec(kind, state.cosine, state.ridge, state.seed) for kind in kinds]
+        if test.threshold not in grid.THRESHOLDS or test.window not in grid.ELASTICITY_WINDOWS:
+            specs = [replace(spec, thresholds=(test.threshold,), windows=(test.window,)) for spec in specs]
+        galleries = [gallery for spec in specs if (gallery := self.results.get(spec, QUICK))]
+        if len(galleries) < len(specs):
+            return {"stale": ["runs-panel", "strip-panel"]}
+        frame = strip_frame(galleries, test) | {
+            "html:count": part("common.caption", *strip_caption(galleries, test)),
+            "html:source": part("common.source", self.results.refitted),
+            "timed": {
+                "last": CAP,
+                "sources": [f"{row}-{slot}-{layer}" for row in ROWS for slot in SLOTS for layer in ("line", "marks")],
+            },
+        }
+        for slot, gallery in enumerate(galleries):
+            frame |= gallery_frame(slot, gallery, test) | terms_frame(f"terms-{slot}", gallery, terms_reach(galleries))
+            frame[f"html:run-{slot}"] = part("common.caption", *run_caption(gallery, test))
+        return frame
