@@ -1,6 +1,9 @@
 """CP tensor fits that say why they stopped."""
 
+from cp_engine.choosing import RankChoice, choose_rank
 from cp_engine.deadline import Deadline, elasticity
+from cp_engine.diagnosis import Diagnosis, Regime, diagnose, examine
+from cp_engine.evidence import Evidence
 from cp_engine.fitting import Fit, fit, record
 from cp_engine.problems import BorderRank, Leaning, Random, Turning
 from cp_engine.progress import Cancelled
@@ -17,17 +20,24 @@ __all__ = [
     "Cancelled",
     "CollinearityWindow",
     "Deadline",
+    "Diagnosis",
+    "Evidence",
     "Fit",
     "Leaning",
     "Random",
+    "RankChoice",
     "Reason",
+    "Regime",
     "Rule",
     "Stop",
     "Trace",
     "Turning",
     "Usual",
     "Window",
+    "choose_rank",
+    "diagnose",
     "elasticity",
+    "examine",
     "fit",
     "ratio_rule",
     "record",

@@ -10,6 +10,7 @@ from cp_engine.progress import Progress, silent
 from cp_engine.solvers.als_blas import BlasAls
 from cp_engine.solvers.als_compiled import CompiledAls
 from cp_engine.solvers.lanes import LANES
+from cp_engine.solvers.starts import random_start
 from cp_engine.stopping import Reason, Rule, Stop, Usual
 from cp_engine.tensors import Array, Factors, checked, checked_count, compose, unit_columns, unit_scaled
 from cp_engine.trace import Trace
@@ -75,14 +76,6 @@ def record(
     units = {id(tensor): tensor for tensor in tensors}
     units = {key: unit_scaled(tensor)[0] for key, tensor in units.items()}
     return _Run([units[id(t)] for t in tensors], starts, ridge).finish(stop or Usual(), max_sweeps, progress)[0]
-
-
-def random_start(shape: Sequence[int], rank: int, seed: int) -> Factors:
-    # A stream of its own: a tensor that was built from default_rng(seed) must not start at its answer.
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise ValueError(f"seed is {seed!r}. Give a whole number, 0 or more.")
-    rng = np.random.default_rng(np.random.SeedSequence(int(seed), spawn_key=(rank,)))
-    return [rng.standard_normal((size, rank)) for size in shape]
 
 
 def _checked_start(init: Sequence[ArrayLike], shape: tuple[int, ...], rank: int) -> Factors:

@@ -1,5 +1,6 @@
 """Test tensors with known answers, each a pure function of a frozen spec."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,9 +35,7 @@ class Problem:
         raise NotImplementedError
 
     def tensor(self) -> Array:
-        clean = compose(self.factors())
-        draw = self._rng(1).standard_normal(clean.shape)
-        return clean + self.noise * np.linalg.norm(clean) / np.linalg.norm(draw) * draw
+        return with_noise(compose(self.factors()), self.noise, self._rng(1))
 
     def start(self, rank: int, number: int) -> Factors:
         return list(self._rng(2, rank, number).standard_normal((3, self.size, rank)))
@@ -71,9 +70,19 @@ class Leaning(Problem):
             raise ValueError(f"spread is {self.spread}. Give the largest weight over the smallest, 1 or more.")
 
     def factors(self) -> Factors:
-        lean = np.linalg.cholesky((1 - self.cosine) * np.eye(PLANTED_RANK) + self.cosine).T
-        first, *rest = np.linalg.qr(self._normal())[0] @ lean
-        return [first * self.spread ** -np.array([0, self._rng(3).random(), 1]), *rest]
+        return leaning_terms(self._normal(), self.cosine, self.spread ** -np.array([0, self._rng(3).random(), 1]))
+
+
+def leaning_terms(draws: Iterable[Array], cosine: float, weights: Array) -> Factors:
+    """From a standard normal matrix for each mode: columns at exactly `cosine`, in terms of these sizes."""
+    lean = np.linalg.cholesky((1 - cosine) * np.eye(len(weights)) + cosine).T
+    first, *rest = (np.linalg.qr(draw)[0] @ lean for draw in draws)
+    return [first * weights, *rest]
+
+
+def with_noise(clean: Array, noise: float, rng: np.random.Generator) -> Array:
+    draw = rng.standard_normal(clean.shape)
+    return clean + noise * np.linalg.norm(clean) / np.linalg.norm(draw) * draw
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -81,6 +81,11 @@ def unit_columns(factors: Sequence[Array]) -> tuple[Array, Factors]:
     return np.prod(norms, axis=0), [f / np.maximum(n, 1e-300) for f, n in zip(factors, norms)]
 
 
+def term_cosines(first: Sequence[Array], second: Sequence[Array]) -> Array:
+    """The cosine between each term of one fit and each of another."""
+    return np.prod([a.T @ b for a, b in zip(unit_columns(first)[1], unit_columns(second)[1])], axis=0)
+
+
 def most_aligned(cosines: Array) -> float:
     """The off-diagonal entry of largest magnitude, with its sign; 0 for a single term."""
     pairs = cosines - np.diag(cosines.diagonal())

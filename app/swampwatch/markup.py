@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from swampwatch import notation
+from cp_engine import notation
 
 _ENVIRONMENT = Environment(
     loader=PackageLoader("swampwatch"),

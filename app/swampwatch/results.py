@@ -52,14 +52,15 @@ class Results:
         """The result, or None while it is being computed."""
         if (result := self.ready(spec)) is not None:
             return result
+        self.refitted = True
         return self._watch(queue, spec, lambda progress: _keep(spec, spec.result(spec.compute(progress))).result)
 
-    def call(self, function: Callable[..., T], *args: Hashable) -> T | None:
+    def call(self, function: Callable[..., T], *args: Hashable, queue: Queue = QUICK) -> T | None:
         """`function(*args, progress)`, shared between browsers, or None while it is being computed."""
         key = (function, *args)
         if kept := _recall(key):
             return kept.result
-        return self._watch(QUICK, key, lambda progress: _keep(key, function(*args, progress)).result)
+        return self._watch(queue, key, lambda progress: _keep(key, function(*args, progress)).result)
 
     def begin(self) -> None:
         self._asked, self.refitted = set(), False
@@ -79,7 +80,6 @@ class Results:
         self._asked.add(key)
         if key not in self._jobs:
             self._jobs[key] = (queue, queue.watch(key, work, self._watcher))
-        self.refitted = True
         return self._jobs[key][1].result
 
 

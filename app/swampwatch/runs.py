@@ -6,16 +6,21 @@ from enum import StrEnum
 
 import numpy as np
 
+from cp_engine.rank import WORTHWHILE
 from cp_engine.stopping import Rule, Usual
 from cp_engine.survey import Survey
 from cp_engine.tensors import EXACT
 from cp_engine.trace import FAR
 
+Stops = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""For each start: the sweep, the error there, and whether the rule fired before the run's end."""
+
 
 class Outcome(StrEnum):
     EARLY = "stopped far above the answer"
+    SHORT = "stopped short of the lowest error"
     SETTLED = "stopped near the lowest error found"
-    UNSTOPPED = "the budget ran out first"
+    UNSTOPPED = "never stopped"
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,7 @@ class Runs:
     sweeps: np.ndarray
     curves: np.ndarray
     """Errors at `sweeps`, a row for each start; NaN past a run's end."""
-    stops: Callable[[Rule], tuple[np.ndarray, np.ndarray]]
+    stops: Callable[[Rule], Stops]
     cap: int
     known_error: float = np.inf
     """An error that some fit of this rank is known to reach."""
@@ -41,9 +46,9 @@ class Runs:
     def from_survey(cls, survey: Survey, tensor: int, rank: int) -> "Runs":
         at = survey.spec.tensors.index(tensor), survey.spec.ranks.index(rank)
 
-        def stops(rule: Rule) -> tuple[np.ndarray, np.ndarray]:
+        def stops(rule: Rule) -> Stops:
             sweeps, errors = survey.stops(rule)
-            return sweeps[at], errors[at]
+            return sweeps[at], errors[at], sweeps[at] < survey.spec.setting.cap
 
         return cls(survey.sweeps, survey.curves[at], stops, survey.spec.setting.cap, survey.known_error(tensor, rank))
 
@@ -52,12 +57,9 @@ class Runs:
         return min(float(self.stops(Usual())[1].min()), self.known_error)
 
     def cuts(self, rule: Rule) -> list[Cut]:
-        far = max(FAR * self.answer, EXACT)
-        return [
-            Cut(
-                sweep,
-                error,
-                Outcome.UNSTOPPED if sweep == self.cap else Outcome.EARLY if error > far else Outcome.SETTLED,
-            )
-            for sweep, error in zip(*(column.tolist() for column in self.stops(rule)))
-        ]
+        answer, cuts = self.answer, []
+        for sweep, error, fired in zip(*(column.tolist() for column in self.stops(rule))):
+            excess = error / max(answer, 1e-16) if error > EXACT else 1
+            outcome = Outcome.EARLY if excess > FAR else Outcome.SHORT if excess > 1 / WORTHWHILE else Outcome.SETTLED
+            cuts.append(Cut(sweep, error, outcome if fired else Outcome.UNSTOPPED))
+        return cuts

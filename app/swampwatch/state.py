@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 import param
 
 from cp_engine import grid
-from swampwatch.notation import counted, number, power
+from cp_engine.notation import counted, number, power
 
 LAST_SEED = 999_999
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swampwatch.notation import number, percent, power, thousands
+from cp_engine.notation import number, percent, power, thousands
 from swampwatch.pages.explore import ExploreState
 
 

@@ -16,3 +16,9 @@ def test_the_count_matches_independent_fits(visit):
 def test_a_ridge_keeps_the_swamps_terms_small(visit):
     plain, ridged = (visit(page="swamps", ridge=ridge).settle()["data:term-2-line"]["ys"][0] for ridge in (0, 0.01))
     assert max(ridged) < max(plain) / 3
+
+
+def test_the_second_opinion_names_each_regime(visit):
+    frame = visit(page="swamps", opinion=1).settle()
+    for slot, regime in enumerate(["converged", "slow", "boundary", "slow"]):
+        assert f"<b>{regime}</b>" in frame[f"html:opinion-{slot}"]

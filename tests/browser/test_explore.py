@@ -75,3 +75,14 @@ def test_swampwatch_serve_runs_from_any_folder(visit, tmp_path):
         page = visit(url=server.url.removesuffix("app"))
         expect(page.locator("#source")).to_have_text("precomputed")
         page.goto("about:blank")
+
+
+def test_the_second_opinion_looks_ahead_from_every_stop(visit):
+    page = visit()
+    page.locator("#cell-5-opinion").click()
+    expect(page.locator("#opinion")).to_contain_text("slow")
+    expect(page.locator("#why")).to_contain_text("The rank is 3")
+    assert source(settle(page), "curves-reached")["x"] == source(page, "stops")["x"]
+    assert min(source(page, "curves-reached")["y"]) < 1e-12
+    page.get_by_label("Second opinion", exact=True).uncheck()
+    assert source(settle(page), "curves-reached")["x"] == []

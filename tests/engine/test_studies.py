@@ -20,7 +20,14 @@ def test_intervals_match_scipy(hits, count):
     assert (row["r_low"], row["r_high"]) == pytest.approx(tuple(theirs), abs=1e-4)
 
 
-@pytest.mark.parametrize("name", NAMES)
+def test_the_scoreboard_runs_the_real_libraries():
+    table, fresh = shipped("scoreboard"), study("scoreboard").measure(None, Sample(tensors=2))
+    assert table.where(kind="library").column("method") == ["TensorLy", "pyttb"]
+    assert {"Swampwatch", "TensorLy"} <= {row["method"] for row in fresh} <= set(table.column("method"))
+    assert fresh[0]["right"] == 1
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "scoreboard"])
 def test_a_shipped_study_equals_a_rerun_of_its_first_point(name):
     table, module = shipped(name), study(name)
     assert min(table.column("tensors")) >= 60

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cp_engine.deadline import Deadline
 from cp_engine.gallery import Gallery, Kind
-from swampwatch.notation import counted, number
+from cp_engine.notation import counted, number
 
 _MEANINGS = {
     Kind.ORDINARY: "Unlike terms, no noise.",

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
+from cp_engine.notation import counted, number, percent, power, span
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.rank import ratio_rule
 from cp_engine.stopping import Rule, Usual, Window
 from cp_engine.tensors import EXACT
 from cp_engine.trace import FAR
-from swampwatch.notation import counted, number, percent, power, span
 from swampwatch.runs import Outcome, Runs
 
 
@@ -52,14 +52,11 @@ def stop_caption(runs: Runs, rule: Rule) -> tuple[str, str]:
     if worst <= EXACT:
         headline = f"{name} lets {len(stopped)} of {total} starts reach the answer."
         return headline, f"The error is down to rounding, {number(worst, 1)} or less, {when}.{saving}{unstopped}"
-    gap = worst / runs.answer - 1
-    within = percent(max(gap, 1e-4)) if gap < 1 else f"a factor of {number(gap + 1)}"
-    headline = f"{name} stops {len(stopped)} of {total} starts within {within} of the lowest error."
+    gap = worst / max(runs.answer, 1e-16) - 1
+    headline = f"{name} stops {len(stopped)} of {total} starts within {percent(max(gap, 1e-4))} of the lowest error."
+    if short := sum(cut.outcome is Outcome.SHORT for cut, _ in stopped):
+        headline = f"{name} stops {short} of {total} starts short, up to {number(gap + 1)} times too high."
     return headline, f"The lowest found is {number(runs.answer, 3)}. They stop {when}.{saving}{unstopped}"
-
-
-def rank_label(named: int | None, largest: int) -> str:
-    return f"{largest}+" if named is None else str(named)
 
 
 def rank_caption(errors: Mapping[int, float], buried: bool) -> str:

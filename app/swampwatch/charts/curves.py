@@ -8,19 +8,18 @@ import numpy as np
 from bokeh.models import Plot
 
 from cp_engine.grid import FIXED_DELTAS
+from cp_engine.notation import number, span
 from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual, Window
 from cp_engine.trace import FAR
 from swampwatch.captions.stops import rule_name
 from swampwatch.charts import layers
-from swampwatch.charts.layers import BLUE, GREEN, GREY, ORANGE, PURPLE, Legend, Note
-from swampwatch.notation import number, span
+from swampwatch.charts.layers import BLUE, GREEN, GREY, LOWEST, ORANGE, PURPLE, Legend, Note
+from swampwatch.charts.opinion import opinion_layers
 from swampwatch.runs import Cut, Outcome, Runs
-
-LOWEST = 1e-16
-"""Errors are drawn no lower, since a log axis has no zero."""
 
 _LOOKS = {
     Outcome.EARLY: (ORANGE, "inverted_triangle", "▼"),
+    Outcome.SHORT: (ORANGE, "diamond", "◆"),
     Outcome.SETTLED: (BLUE, "circle", "●"),
     Outcome.UNSTOPPED: (GREY, "square", "□"),
 }
@@ -37,13 +36,14 @@ def curves_chart() -> Plot:
             layers.lines("levels", line_dash="dashed", line_width=1.5),
             layers.lines("whole", line_width=1.5, alpha=0.7),
             layers.lines("kept", line_width=3),
+            *opinion_layers("curves"),
             layers.marks("others", size=15),
             layers.marks("stops"),
             layers.notes("notes"),
         ],
         "sweep",
         "relative error",
-        hover=["whole", "others", "stops"],
+        hover=["whole", "others", "stops", "curves-reached"],
     )
 
 
@@ -54,7 +54,9 @@ def other_rules(marks: str, rule: Window) -> Sequence[Rule]:
     return TOOL_DEFAULTS if marks == "tools" else ()
 
 
-def curves_frame(runs: Runs, rule: Rule, others: Sequence[Rule], noise: float, zoom: bool) -> dict[str, Any]:
+def curves_frame(
+    runs: Runs, rule: Rule, others: Sequence[Rule], noise: float, zoom: bool, floor: float = 0
+) -> dict[str, Any]:
     cuts, ends = runs.cuts(rule), runs.cuts(Usual())
     whole, kept, stops = [], [], []
     for start, (curve, cut, end) in enumerate(zip(runs.curves, cuts, ends), 1):
@@ -69,7 +71,7 @@ def curves_frame(runs: Runs, rule: Rule, others: Sequence[Rule], noise: float, z
         for start, cut in enumerate(runs.cuts(other), 1)
     ]
     lowest = max(min(end.error for end in ends), LOWEST)
-    bottom = 10 ** math.floor(math.log10(min(lowest, noise or 1) / 1.5)) if zoom else LOWEST / 2
+    bottom = 10 ** math.floor(math.log10(min(lowest, noise or 1, floor or 1) / 1.5)) if zoom else LOWEST / 2
     levels, notes = [], _story(cuts, ends, runs.cap)
     if noise:
         levels.append(([1, runs.cap], [noise, noise], GREY, "noise level"))
@@ -81,7 +83,10 @@ def curves_frame(runs: Runs, rule: Rule, others: Sequence[Rule], noise: float, z
         "data:stops": layers.mark_data(stops),
         "data:others": layers.mark_data(extra),
         "data:notes": layers.note_data(notes),
-        "timed": {"last": runs.cap, "sources": ["whole", "kept", "stops", "others", "notes"]},
+        "timed": {
+            "last": runs.cap,
+            "sources": ["whole", "kept", "stops", "others", "notes", "curves-ahead", "curves-reached"],
+        },
         "range:curves-x": [0.95, runs.cap * 1.15],
         "range:curves-y": [bottom, 1.5],
     }

@@ -8,8 +8,8 @@ from bokeh.models import CrosshairTool, Plot, Span
 from cp_engine.deadline import Deadline
 from cp_engine.gallery import CAP, Gallery
 from swampwatch.charts import layers
-from swampwatch.charts.curves import LOWEST
-from swampwatch.charts.layers import BLUE, GREY, ORANGE
+from swampwatch.charts.layers import BLUE, GREY, LOWEST, ORANGE
+from swampwatch.charts.opinion import opinion_layers
 
 SLOTS = range(4)
 ROWS = {
@@ -32,6 +32,7 @@ def gallery_charts() -> dict[str, Plot]:
                 layers.lines(f"{name}-guides", line_width=1, line_dash="dashed"),
                 layers.lines(f"{name}-line", line_width=2.25),
                 layers.marks(f"{name}-marks", size=10),
+                *(opinion_layers(name) if row == "error" else ()),
             ]
             plot = charts[name] = layers.chart(name, parts, "sweep", label, "xy" if low > 0 else "x", [f"{name}-line"])
             plot.x_range, plot.y_range = charts["error-0"].x_range, charts[f"{row}-0"].y_range
@@ -40,6 +41,12 @@ def gallery_charts() -> dict[str, Plot]:
             layers.shrink(plot, (1, 10, 100, 1000), ticks)
             plot.xaxis.visible = row in ("cosine", "condition")
     return charts
+
+
+def window_stop(gallery: Gallery) -> tuple[int, float]:
+    """The point on the drawn curve where δ = 10⁻² stops it."""
+    sweep = int(gallery.window_stop)
+    return sweep, max(float(np.interp(sweep, gallery.sweeps, gallery.trace.error)), LOWEST)
 
 
 def gallery_frame(slot: int, gallery: Gallery, test: Deadline) -> dict[str, Any]:
@@ -51,9 +58,9 @@ def gallery_frame(slot: int, gallery: Gallery, test: Deadline) -> dict[str, Any]
         "cosine": trace.cosine,
         "condition": trace.condition,
     }
-    stop, frame = int(gallery.window_stop), dict[str, Any]()
+    frame: dict[str, Any] = {}
     marks = {
-        "error": [(stop, np.interp(stop, sweeps, columns["error"]), GREY, "circle", False, "δ = 10⁻² stops")],
+        "error": [(*window_stop(gallery), GREY, "circle", False, "δ = 10⁻² stops")],
         "elasticity": [(fired, test.threshold, ORANGE, "diamond", True, "the test fires")] * bool(fired),
     }
     guides = [([1, CAP], [test.threshold] * 2, GREY, "threshold"), ([test.deadline] * 2, [-9, 9], GREY, "deadline")]

@@ -17,6 +17,8 @@ Note = tuple[float, float, str, str, str]
 # Distinct under the common kinds of colour blindness, on white and on near-black.
 BLUE, ORANGE, GREEN, PURPLE, GREY, GOLD = "#2a82c4", "#d95f0e", "#12966f", "#b667a4", "#7d8792", "#a98600"
 CLEAR = "#00000000"
+LOWEST = 1e-16
+"""Errors are drawn no lower, since a log axis has no zero."""
 LOOKS = (
     (BLUE, "circle", "●"), (ORANGE, "square", "■"), (GREEN, "triangle", "▲"), (PURPLE, "diamond", "◆"),
     (GREY, "inverted_triangle", "▼"), (GOLD, "star", "★"),
@@ -80,7 +82,14 @@ def note_data(rows: Iterable[Note]) -> Columns:
 
 
 def chart(
-    name: str, layers: Sequence[Any], x: str, y: str, log: str = "xy", hover: Sequence[str] = (), **options: Any
+    name: str,
+    layers: Sequence[Any],
+    x: str,
+    y: str,
+    log: str = "xy",
+    hover: Sequence[str] = (),
+    most_ticks: int = 9,
+    **options: Any,
 ) -> Plot:
     """Render the layers. Frames set the ranges `name-x` and `name-y`; `hover` names the layers with read-outs."""
     overlay = hv.Overlay(layers).opts(
@@ -96,6 +105,9 @@ def chart(
     for axis in plot.axis:
         axis.update(axis_label_text_font_style="normal", minor_tick_line_color=None)
         axis.update(axis_label_text_font_size="13px", major_label_text_font_size="12px")
+    for side, axis in zip("xy", plot.axis):
+        if side in log:  # the page's script picks the ticks, since Bokeh's turn linear over a short range
+            axis.ticker = FixedTicker(name=f"{name}-{side}-ticks", tags=[most_ticks])
     plot.xaxis.formatter = CustomJSTickFormatter(code="return Swampwatch.number(tick, 5)")
     plot.yaxis.formatter = CustomJSTickFormatter(code="return Swampwatch.number(tick)")
     if hover:

@@ -6,8 +6,7 @@ from typing import Any
 from bokeh.models import Plot
 
 from swampwatch.charts import layers
-from swampwatch.charts.curves import LOWEST
-from swampwatch.charts.layers import BLUE, GREY, ORANGE
+from swampwatch.charts.layers import BLUE, GREY, LOWEST, ORANGE
 
 
 def ranks_chart() -> Plot:
@@ -23,9 +22,9 @@ def ranks_chart() -> Plot:
         "best error",
         log="y",
         hover=["ranks-points"],
+        most_ticks=5,
     )
     plot.xaxis[0].ticker.update(min_interval=1, num_minor_ticks=0)
-    plot.yaxis[0].ticker.desired_num_ticks = 3
     return plot
 
 

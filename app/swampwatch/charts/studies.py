@@ -6,10 +6,10 @@ from typing import Any
 
 from cp_engine.deadline import Deadline
 from cp_engine.grid import FIXED_DELTAS, RIDGES, WINDOWS
+from cp_engine.notation import power
 from cp_engine.studies.tables import Row, Table
 from swampwatch.charts.layers import Note
 from swampwatch.charts.series import Series
-from swampwatch.notation import power
 
 _PERCENT = (-4, 106)
 _COSINES = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -49,6 +49,10 @@ def _categories(labels: Sequence[object]) -> dict[float, str]:
     return {index: str(label) for index, label in enumerate(labels)}
 
 
+def _beside(text: str, x: float, y: float, below: object) -> Note:
+    return x, y, f"\n\n{text}" if below else f"{text}\n\n", "center", "middle"
+
+
 def _by_cost(label: str, rows: Table, joined: bool = True) -> Series:
     return Series(label, _points(rows, rows.column("sweeps"), "right", 100), joined)
 
@@ -58,8 +62,7 @@ def _cost(table: Table) -> dict[str, Any]:
     series = [_by_cost(rule, table.where(rule=rule)) for rule in ("window", "collinearity", "agreement", "ridge")]
     notes: list[Note] = []
     for index, row in enumerate(sorted(singles, key=lambda row: row["sweeps"])):
-        text = f"\n\n{row['rule']}" if index % 2 else f"{row['rule']}\n\n"
-        notes.append((row["sweeps"], 100 * row["right"], text, "center", "middle"))
+        notes.append(_beside(row["rule"], row["sweeps"], 100 * row["right"], below=index % 2))
     series.append(_by_cost("the usual test, and other tools' defaults", singles, joined=False))
     return {"series": series, "x_range": (35, 2e5), "y_range": (-4, 114), "notes": notes}
 
@@ -124,9 +127,25 @@ def _conditioning(table: Table) -> dict[str, Any]:
     return {"series": _side_by_side(groups), "x_range": (-0.5, len(_COSINES) - 0.5), "y_range": (1, 1e7)}
 
 
+def _scoreboard(table: Table) -> dict[str, Any]:
+    series, notes = [], []
+    for kind in table.distinct("kind"):
+        rows = table.where(kind=kind)
+        series.append(Series(kind, _points(rows, rows.column("seconds"), "right", 100), joined=False))
+        for index, row in enumerate(sorted(rows, key=lambda row: row["seconds"])):
+            notes.append(_beside(row["method"], row["seconds"], 100 * row["right"], below=index % 2))
+    seconds = table.column("seconds")
+    return {"series": series, "x_range": (min(seconds) / 2, max(seconds) * 2), "y_range": (-4, 114), "notes": notes}
+
+
 _ALONG = "Each line runs from δ = 10⁻² on the left to 10⁻⁵. Bars are 95% intervals."
 _MIDDLE = "Medians, with bars from the 5th to the 95th percentile."
 FIGURES = {
+    "scoreboard": Figure(
+        "seconds a tensor", "rank right, %", "x", _scoreboard,
+        "Ranks 1 to 6, mixed sizes, cosines and noise. The others fit ranks 1 to 8 for the ratio rule: trace rules "
+        "from five starts on our ALS, libraries once with their defaults.",
+    ),
     "cost": Figure("sweeps a tensor", "rank right, %", "x", _cost, _ALONG),
     "overshoot": Figure(
         "δ", "stopped ÷ reached error", "xy", _overshoot, "The 95th percentile of runs; bars reach down to the median."

@@ -4,11 +4,24 @@ import math
 from collections.abc import Callable
 
 from cp_engine.deadline import Deadline
+from cp_engine.notation import number, percent, power, thousands
 from cp_engine.studies.tables import Table
-from swampwatch.findings import clearly_above, share
-from swampwatch.notation import number, percent, power, thousands
+from swampwatch.findings import clearly_above, share, tally
 
 Answer = tuple[str, str]
+
+
+def scoreboard(table: Table) -> Answer:
+    ours = table.one(kind="look-ahead")
+    best = max(table.where(kind="trace rule"), key=lambda row: row["right"])
+    others = [
+        f"{name}: {share(row, 'right')} in {number(row['seconds'])} s."
+        for name, row in [("The best trace rule", best), *((row["method"], row) for row in table.where(kind="library"))]
+    ]
+    return (
+        f"The second opinion is right for {tally(ours, 'right')} tensors, in {number(ours['seconds'])} s each.",
+        " ".join([f"It names a wrong rank for {tally(ours, 'wrong')}.", *others]),
+    )
 
 
 def cost(table: Table) -> Answer:
@@ -125,5 +138,5 @@ def conditioning(table: Table) -> Answer:
 
 ANSWERS: dict[str, Callable[[Table], Answer]] = {
     answer.__name__: answer
-    for answer in (cost, overshoot, collinearity, agreement, depth, ridge, windows, overlap, conditioning)
+    for answer in (scoreboard, cost, overshoot, collinearity, agreement, depth, ridge, windows, overlap, conditioning)
 }

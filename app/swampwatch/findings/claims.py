@@ -6,8 +6,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from cp_engine.notation import number, percent, thousands
 from swampwatch.findings import Tables, share, tally
-from swampwatch.notation import number, percent, thousands
 
 STUDIES = ("overfit", "cost", "overshoot", "depth", "ridge", "thresholds")
 _OVERFIT = "?noise=0.01&cosine=random&tensor=1&rank=4&zoom=1"

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from bokeh.models import Plot
 
 from cp_engine.grid import Setting
+from cp_engine.notation import percent
 from cp_engine.studies import NAMES, StudySpec, study
 from cp_engine.studies.map import NOISES, SPREADS
 from cp_engine.studies.tables import Table
@@ -15,7 +16,6 @@ from swampwatch.findings import share
 from swampwatch.findings.answers import ANSWERS
 from swampwatch.findings.claims import STUDIES, claims
 from swampwatch.markup import part
-from swampwatch.notation import percent
 from swampwatch.pages.page import Frame, Page
 from swampwatch.results import LONG
 from swampwatch.state import State, as_text, choice

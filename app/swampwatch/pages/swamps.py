@@ -8,14 +8,16 @@ from bokeh.models import Plot
 
 from cp_engine import grid
 from cp_engine.deadline import Deadline
-from cp_engine.gallery import CAP, GallerySpec, Kind
+from cp_engine.gallery import CAP, Gallery, GallerySpec, Kind
+from cp_engine.opinions import look_ahead, opinion
 from swampwatch.captions.deadlines import run_caption, strip_caption
-from swampwatch.charts.gallery import ROWS, SLOTS, gallery_charts, gallery_frame
+from swampwatch.charts.gallery import ROWS, SLOTS, gallery_charts, gallery_frame, window_stop
+from swampwatch.charts.opinion import opinion_frame
 from swampwatch.charts.strip import LEGEND, strip_chart, strip_frame
 from swampwatch.charts.terms import terms_chart, terms_frame, terms_reach
 from swampwatch.markup import part
 from swampwatch.pages.page import Frame, Page
-from swampwatch.results import QUICK
+from swampwatch.results import LONG, QUICK
 from swampwatch.state import RIDGE_DIAL, SWEEPS_LABEL, Dial, SeededState, as_text
 
 
@@ -26,6 +28,7 @@ class SwampsState(SeededState):
     cosine = param.Number(0.9, bounds=(0, 0.999), label="Cosine", doc="How alike the plateau's terms are.")
     ridge = param.Number(0.0, bounds=(0, 1), label="Ridge", doc="A penalty on large terms.")
     overfit = param.Boolean(False, label="Noisy overfit")
+    opinion = param.Boolean(False, label="Second opinion")
     conditioning = param.Boolean(False, label="Conditioning")
 
     dials: ClassVar[dict[str, Dial]] = {
@@ -67,5 +70,16 @@ class Swamps(Page):
         }
         for slot, gallery in enumerate(galleries):
             frame |= gallery_frame(slot, gallery, test) | terms_frame(f"terms-{slot}", gallery, terms_reach(galleries))
+            frame |= self._opinion(slot, gallery)
             frame[f"html:run-{slot}"] = part("common.caption", *run_caption(gallery, test))
         return frame
+
+    def _opinion(self, slot: int, gallery: Gallery) -> Frame:
+        found, reached, stop, spec = None, None, window_stop(gallery), gallery.spec
+        if self.state.opinion:
+            problem, start = spec.run(int(gallery.shown))[0], int(gallery.shown) % grid.STARTS
+            found = self.results.call(opinion, problem, spec.rank, queue=LONG)
+            reached = self.results.call(look_ahead, problem, spec.rank, ((start, stop[0]),), spec.ridge)
+        return opinion_frame(f"error-{slot}", found, [stop], reached or (), CAP) | {
+            f"html:opinion-{slot}": part("common.opinion", found, brief=True)
+        }

@@ -20,7 +20,19 @@
     const data = Object.fromEntries(Object.entries(Swampwatch.cut(columns, name)).map(([key, values]) => [key, gaps(values)]))
     models.get(name)?.setv({ data }, { check_eq: false })
   }
-  painters.range = ([start, end], name) => models.get(name)?.setv({ start, end })
+  painters.range = ([start, end], name) => {
+    models.get(name)?.setv({ start, end })
+    const ticker = models.get(`${name}-ticks`)
+    ticker?.setv({ ticks: logTicks(Math.min(start, end), Math.max(start, end), ticker.tags[0]) })
+  }
+
+  function logTicks(low, high, most) {
+    const decades = Math.log10(high / low), stride = Math.ceil(decades / most), ticks = []
+    for (let power = Math.floor(Math.log10(low) / stride) * stride; 10 ** power <= high; power += stride) {
+      for (const lead of decades * 3 < most ? [1, 2, 5] : [1]) ticks.push(Number(`${lead}e${power}`))
+    }
+    return ticks.filter((tick) => low <= tick && tick <= high)
+  }
   painters.values = ({ theme }) => {
     document.documentElement.dataset.theme = theme === "auto" ? (dark.matches ? "dark" : "light") : theme
     for (const link of document.querySelectorAll("a[data-page]")) {

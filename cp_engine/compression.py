@@ -1,0 +1,37 @@
+"""What the singular values of a tensor's unfoldings give: a small core, and a floor under the error."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cp_engine.tensors import Array, unfold
+
+
+def singular_bases(tensor: Array) -> list[tuple[Array, Array]]:
+    """The left singular vectors and singular values of each unfolding."""
+    return [_left_singular(unfold(tensor, mode)) for mode in range(tensor.ndim)]
+
+
+def project(tensor: Array, bases: Sequence[Array]) -> Array:
+    """The Tucker core in these orthonormal bases."""
+    for basis in bases:  # each product moves its mode to the back
+        tensor = (tensor.reshape(len(basis), -1).T @ basis).reshape(*tensor.shape[1:], -1)
+    return tensor
+
+
+def observed_spectra(tensor: Array) -> list[Array]:
+    """The singular values of each unfolding's complete fibres. Fewer fibres can only lower the floor."""
+    unfoldings = (unfold(tensor, mode) for mode in range(tensor.ndim))
+    return [np.linalg.svdvals(rows[:, ~np.isnan(rows).any(axis=0)]) for rows in unfoldings]
+
+
+def error_floor(spectra: Sequence[Array], rank: int) -> float:
+    """No fit of this rank has a smaller residual, since each of its unfoldings has that rank at most (Eckart–Young)."""
+    tail = max(float(np.linalg.norm(values[rank:])) for values in spectra)
+    return max(0.0, tail - 1e-14)  # less what rounding may have added
+
+
+def _left_singular(rows: Array) -> tuple[Array, Array]:
+    if rows.shape[1] > 4 * rows.shape[0]:  # the right vectors would be as large as the tensor
+        rows = np.linalg.qr(rows.T, mode="r").T
+    return np.linalg.svd(rows, full_matrices=False)[:2]
