@@ -9,6 +9,7 @@ from cp_engine.problems import BorderRank, Leaning, Random, Turning
 from cp_engine.progress import Cancelled
 from cp_engine.proposals import Agreement, CollinearityWindow
 from cp_engine.rank import ratio_rule
+from cp_engine.readers import LabelledTensor, read_tensor
 from cp_engine.stopping import TOOL_DEFAULTS, Budget, Reason, Rule, Stop, Usual, Window
 from cp_engine.trace import Trace
 
@@ -23,6 +24,7 @@ __all__ = [
     "Diagnosis",
     "Evidence",
     "Fit",
+    "LabelledTensor",
     "Leaning",
     "Random",
     "RankChoice",
@@ -40,5 +42,6 @@ __all__ = [
     "examine",
     "fit",
     "ratio_rule",
+    "read_tensor",
     "record",
 ]

@@ -111,7 +111,10 @@ def _regime(scan: Scan, verdict: Verdict, rank: int) -> tuple[Regime, str]:
     arrived = _als_arrivals(scan, rank)
     starts = f"{arrived} of {_ALS_STARTS} random starts within {_ALS_SWEEPS} sweeps"
     if 3 * arrived > _ALS_STARTS:
-        return Regime.CONVERGED, f"There is {best}, and plain ALS reaches it from {starts}. The floor is real."
+        return (
+            Regime.CONVERGED,
+            f"There is {best}, and plain ALS reaches it from {starts}. More sweeps will not lower it.",
+        )
     return Regime.SLOW, (
         f"There is {best}, but plain ALS reaches it from {starts}: it plateaus or stalls. Use the fit found here, "
         "or start ALS from it."

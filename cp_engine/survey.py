@@ -70,7 +70,7 @@ class SurveySpec:
         curves, sweeps, errors = [], [], []
         for traces in traces_by_tensor(self.setting, self.tensors, rank, progress):
             stops = stop_sweeps(self.rules or DIAL_RULES, traces).T
-            curves.append([np.append(t.error, np.nan)[np.minimum(drawn - 1, len(t))] for t in traces])
+            curves.append([trace.errors_at(drawn) for trace in traces])
             sweeps.append(stops)
             errors.append([trace.error[row - 1] for trace, row in zip(traces, stops)])
         return {

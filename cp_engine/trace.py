@@ -31,6 +31,10 @@ class Trace:
         """The error at a sweep over the error at the end. Errors at rounding level count as equal."""
         return 1.0 if self.error[sweep - 1] <= EXACT else float(self.error[sweep - 1] / max(self.error[-1], 1e-16))
 
+    def errors_at(self, sweeps: np.ndarray) -> Array:
+        """NaN past the run's end."""
+        return np.where(sweeps <= len(self), self.error[np.minimum(sweeps, len(self)) - 1], np.nan)
+
     def until(self, sweep: int) -> "Trace":
         return Trace(*(getattr(self, column)[:sweep] for column in COLUMNS))
 

@@ -1,10 +1,13 @@
 """The `swampwatch` command line. A command's module is imported only when it runs, so that `--help` is quick."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+
+from swampwatch.sheets import printable
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -24,6 +27,25 @@ def _parser() -> argparse.ArgumentParser:
         "--origin", action="append", default=[], metavar="HOST:PORT", help="another name that browsers reach it by"
     )
     serve.add_argument("--processes", type=int, default=1, help="server processes (default: 1; not on Windows)")
+
+    def reading(name: str, summary: str) -> argparse.ArgumentParser:
+        added = command(name, summary, reports=True)
+        added.add_argument("file", type=Path, metavar="FILE")
+        added.add_argument("--variable", metavar="NAME", help="the array or column to read, if there are several")
+        return added
+
+    rank, diagnose = reading("rank", "name a tensor's rank"), reading("diagnose", "say how a fit of one rank ends")
+    rank.add_argument("--max-rank", type=int, metavar="R", help="the largest rank to name (default: about 10)")
+    diagnose.add_argument("--rank", type=int, required=True, metavar="R")
+    for added in (rank, diagnose):
+        added.add_argument(
+            "--modes", type=lambda text: text.split(","), default=(), metavar="A,B,C", help="a table's key columns"
+        )
+        added.add_argument("--max-entries", type=int, default=10_000_000, metavar="N", help="default: %(default)s")
+
+    trace = reading("trace", "show where each rule stops an error trace; - reads standard input")
+    trace.add_argument("--delta", type=float, default=1e-3, help="default: %(default)s")
+    trace.add_argument("--window", type=int, default=10, help="default: %(default)s")
 
     study = command("study", "rerun a study, and print its table as CSV", reports=True)
     which = study.add_mutually_exclusive_group(required=True)
@@ -45,13 +67,15 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # δ and 10⁻³ must survive a pipe on Windows
     options = _parser().parse_args(arguments)
     try:
         import_module(f"swampwatch.commands.{options.command}").run(options)
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         return 0
     except (ValueError, OSError) as problem:
-        print(f"swampwatch: {problem}", file=sys.stderr)
+        print(f"swampwatch: {printable(str(problem))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("swampwatch: interrupted", file=sys.stderr)

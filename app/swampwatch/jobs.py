@@ -37,13 +37,14 @@ class Queue:
         self._jobs: dict[Hashable, Job] = {}
 
     def __len__(self) -> int:
-        return len(self._jobs)
+        """How many jobs wait or run."""
+        return sum(not job.done for job in list(self._jobs.values()))
 
     def watch(self, key: Hashable, work: Work, watcher: Watcher) -> Job:
         """Join the job with this key, or queue one. `watcher` is called from the worker's thread."""
         with self._lock:
             if key not in self._jobs:
-                if len(self._jobs) >= self._limit:
+                if len(self) >= self._limit:
                     return Job(key, None, problem="The server is busy with other fits. Try again shortly.", done=True)
                 self._jobs[key] = Job(key, work, {watcher})
                 self._pool.submit(self._run, self._jobs[key])

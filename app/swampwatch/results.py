@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
+from cp_engine.progress import Progress
 from cp_engine.store import Spec, Store
-from swampwatch.jobs import Job, Queue, Watcher, Work
+from swampwatch.jobs import Job, Queue, Watcher
 
 T = TypeVar("T")
 
@@ -19,6 +20,8 @@ QUICK = Queue(workers=1, limit=128)
 """Work of a few milliseconds, which should not wait behind whole surveys."""
 LONG = Queue(workers=1, limit=32)
 """Work of many seconds, which should not hold up the refits."""
+READS, SCANS = Queue(workers=2, limit=64), Queue(workers=2, limit=64)
+"""Work on analysts' own files, each job in a process of its own."""
 
 
 @dataclass(frozen=True)
@@ -53,14 +56,23 @@ class Results:
         if (result := self.ready(spec)) is not None:
             return result
         self.refitted = True
-        return self._watch(queue, spec, lambda progress: _keep(spec, spec.result(spec.compute(progress))).result)
+        return self.shared(spec, lambda progress: spec.result(spec.compute(progress)), queue)
 
     def call(self, function: Callable[..., T], *args: Hashable, queue: Queue = QUICK) -> T | None:
         """`function(*args, progress)`, shared between browsers, or None while it is being computed."""
-        key = (function, *args)
+        return self.shared((function, *args), lambda progress: function(*args, progress), queue)
+
+    def shared(self, key: Hashable, work: Callable[[Progress], T], queue: Queue) -> T | None:
         if kept := _recall(key):
             return kept.result
-        return self._watch(queue, key, lambda progress: _keep(key, function(*args, progress)).result)
+        return self.private(key, lambda progress: _keep(key, work(progress)).result, queue)
+
+    def private(self, key: Hashable, work: Callable[[Progress], T], queue: Queue) -> T | None:
+        """The result is held only while this browser keeps asking for it."""
+        self._asked.add(key)
+        if key not in self._jobs:
+            self._jobs[key] = (queue, queue.watch(key, work, self._watcher))
+        return self._jobs[key][1].result
 
     def begin(self) -> None:
         self._asked, self.refitted = set(), False
@@ -75,12 +87,6 @@ class Results:
     def close(self) -> None:
         self.begin()
         self.settle()
-
-    def _watch(self, queue: Queue, key: Hashable, work: Work) -> Any:
-        self._asked.add(key)
-        if key not in self._jobs:
-            self._jobs[key] = (queue, queue.watch(key, work, self._watcher))
-        return self._jobs[key][1].result
 
 
 def _recall(key: Hashable) -> _Kept | None:

@@ -1,16 +1,16 @@
 """The starts of one tensor at one rank, as charts and captions read them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
 
 from cp_engine.rank import WORTHWHILE
-from cp_engine.stopping import Rule, Usual
+from cp_engine.stopping import Reason, Rule, Usual
 from cp_engine.survey import Survey
 from cp_engine.tensors import EXACT
-from cp_engine.trace import FAR
+from cp_engine.trace import FAR, Trace, log_spaced
 
 Stops = tuple[np.ndarray, np.ndarray, np.ndarray]
 """For each start: the sweep, the error there, and whether the rule fired before the run's end."""
@@ -51,6 +51,17 @@ class Runs:
             return sweeps[at], errors[at], sweeps[at] < survey.spec.setting.cap
 
         return cls(survey.sweeps, survey.curves[at], stops, survey.spec.setting.cap, survey.known_error(tensor, rank))
+
+    @classmethod
+    def from_traces(cls, traces: Sequence[Trace], cap: int = 0, known_error: float = np.inf) -> "Runs":
+        def stops(rule: Rule) -> Stops:
+            found = rule.stops(traces)
+            errors = [trace.error[stop.sweep - 1] for trace, stop in zip(traces, found)]
+            fired = [stop.reason is not Reason.BUDGET for stop in found]
+            return np.array([stop.sweep for stop in found]), np.array(errors), np.array(fired)
+
+        sweeps = log_spaced(cap := cap or max(map(len, traces)))
+        return cls(sweeps, np.array([trace.errors_at(sweeps) for trace in traces]), stops, cap, known_error)
 
     @property
     def answer(self) -> float:

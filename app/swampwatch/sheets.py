@@ -1,11 +1,14 @@
-"""Results as CSV and JSON text."""
+"""Results as CSV, JSON and terminal text."""
 
 import csv
 import io
 import json
 import math
+import re
 from collections.abc import Iterable
 from typing import Any
+
+_NUMBER = re.compile(r"-?\d+\.?\d*(e[-+]?\d+)?")
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
@@ -18,9 +21,14 @@ def json_text(value: object) -> str:
     return json.dumps(_finite(value), indent=1, allow_nan=False)
 
 
+def printable(text: str) -> str:
+    """One line with no control characters, so that a file's labels cannot drive a terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def _cell(value: object) -> object:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(value):
         return f"'{value}"
     return _finite(value)
 

@@ -13,7 +13,7 @@ from swampwatch.pages.page import TITLES
 
 @pytest.mark.parametrize("name", TITLES)
 def test_frames_fill_every_column_that_holoviews_draws(visit, name):
-    visitor = visit(page=name)
+    visitor = visit(page=name, example="spectra")
     frame, filled = visitor.settle(), 0
     for chart in visitor.page.charts().values():
         for layer in chart.select(GlyphRenderer):

@@ -13,7 +13,7 @@ from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual, Window
 from cp_engine.trace import FAR
 from swampwatch.captions.stops import rule_name
 from swampwatch.charts import layers
-from swampwatch.charts.layers import BLUE, GREEN, GREY, LOWEST, ORANGE, PURPLE, Legend, Note
+from swampwatch.charts.layers import BLUE, GOLD, GREEN, GREY, LOWEST, ORANGE, PURPLE, Legend, Note
 from swampwatch.charts.opinion import opinion_layers
 from swampwatch.runs import Cut, Outcome, Runs
 
@@ -26,6 +26,8 @@ _LOOKS = {
 _EXTRA_LOOKS = (
     (PURPLE, "diamond", "◇"), (GREEN, "triangle", "△"), (BLUE, "plus", "✚"),
     (ORANGE, "star", "☆"), (GREEN, "circle", "○"), (PURPLE, "x", "✕"),
+    (GOLD, "hex", "⬡"), (BLUE, "square", "□"), (ORANGE, "cross", "+"), (GOLD, "inverted_triangle", "▽"),
+    (GREY, "asterisk", "✳"),
 )  # fmt: skip
 
 
@@ -68,7 +70,7 @@ def curves_frame(
     extra = [
         (*_point(cut), colour, shape, False, f"{rule_name(other)}, start {start}")
         for other, (colour, shape, _) in zip(others, _EXTRA_LOOKS)
-        for start, cut in enumerate(runs.cuts(other), 1)
+        for start, cut in _marked(runs, other)
     ]
     lowest = max(min(end.error for end in ends), LOWEST)
     bottom = 10 ** math.floor(math.log10(min(lowest, noise or 1, floor or 1) / 1.5)) if zoom else LOWEST / 2
@@ -88,7 +90,7 @@ def curves_frame(
             "sources": ["whole", "kept", "stops", "others", "notes", "curves-ahead", "curves-reached"],
         },
         "range:curves-x": [0.95, runs.cap * 1.15],
-        "range:curves-y": [bottom, 1.5],
+        "range:curves-y": [bottom, 1.5 * max(1.0, float(np.nanmax(runs.curves)))],
     }
 
 
@@ -96,9 +98,16 @@ def curves_legend(runs: Runs, rule: Rule, others: Sequence[Rule]) -> Legend:
     shown = {cut.outcome for cut in runs.cuts(rule)}
     legend = [(colour, symbol, str(outcome)) for outcome, (colour, _, symbol) in _LOOKS.items() if outcome in shown]
     for other, (colour, _, symbol) in zip(others, _EXTRA_LOOKS):
-        sweeps = [cut.sweep for cut in runs.cuts(other)]
-        legend.append((colour, symbol, f"{rule_name(other)}: sweep {span(min(sweeps), max(sweeps))}"))
+        sweeps = [cut.sweep for _, cut in _marked(runs, other)]
+        when = f"sweep {span(min(sweeps), max(sweeps))}" if sweeps else "never"
+        legend.append((colour, symbol, f"{rule_name(other)}: {when}"))
     return legend
+
+
+def _marked(runs: Runs, rule: Rule) -> list[tuple[int, Cut]]:
+    """The starts that the rule stops, or that reach its own cap."""
+    cuts = enumerate(runs.cuts(rule), 1)
+    return [(start, cut) for start, cut in cuts if cut.outcome is not Outcome.UNSTOPPED or cut.sweep == rule.cap]
 
 
 def _story(cuts: list[Cut], ends: list[Cut], cap: int) -> list[Note]:

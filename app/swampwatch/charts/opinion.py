@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from cp_engine.diagnosis import Diagnosis
 from cp_engine.notation import number
 from cp_engine.opinions import Opinion
 from swampwatch.charts import layers
@@ -22,7 +23,7 @@ def opinion_layers(name: str) -> list[Any]:
 
 def opinion_frame(
     name: str,
-    opinion: Opinion | None = None,
+    opinion: Opinion | Diagnosis | None = None,
     stops: Sequence[tuple[int, float]] = (),
     reached: Sequence[float] = (),
     cap: int = 0,

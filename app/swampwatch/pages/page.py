@@ -18,7 +18,7 @@ Frame = dict[str, Any]
 """Pieces of a picture, as JSON values. `html:id` fills an element, `data:name` a chart's data source
 and `range:name` an axis. A piece that is left out stays as it was."""
 
-TITLES = {"explore": "Explore", "swamps": "Swamps", "findings": "Findings"}
+TITLES = {"explore": "Explore", "swamps": "Swamps", "findings": "Findings", "data": "Your data"}
 
 
 class Page:
@@ -66,7 +66,11 @@ class Page:
         if texts := message.get("set"):
             self.notices = self.state.apply({str(name): str(text) for name, text in texts.items()})
         action = getattr(self, f"on_{message.get('action')}", None)
-        return (action and action(message.get("value"))) or {}
+        try:
+            return (action and action(message.get("value"))) or {}
+        except ValueError as refusal:
+            self.notices = [str(refusal)]
+            return {}
 
     def on_cancel(self, _: object) -> None:
         """Go back to the last setting that was shown in full."""
@@ -85,11 +89,12 @@ class Page:
     def close(self) -> None:
         self.results.close()
 
-    def body(self, frame: Frame, **values: Any) -> Markup:
+    def body(self, frame: Frame, offline: str = "") -> Markup:
+        """`offline` describes a copy that has no server."""
         script, elements = self.embedded_charts()
         return render(
             f"{self.name}.html", page=self, state=self.state, frame=frame, titles=TITLES, as_text=as_text,
-            chart_script=script, charts=elements, **self.constants, **values,
+            chart_script=script, charts=elements, **self.constants, offline=offline,
         )  # fmt: skip
 
     @property

@@ -26,6 +26,10 @@
     ticker?.setv({ ticks: logTicks(Math.min(start, end), Math.max(start, end), ticker.tags[0]) })
   }
 
+  painters.labels = (labels, name) => {
+    models.get(`${name}-labels`)?.setv({ ticks: Object.keys(labels).map(Number) }, { check_eq: false })
+  }
+
   function logTicks(low, high, most) {
     const decades = Math.log10(high / low), stride = Math.ceil(decades / most), ticks = []
     for (let power = Math.floor(Math.log10(low) / stride) * stride; 10 ** power <= high; power += stride) {
@@ -68,7 +72,7 @@
     dress()
     for (const [key, value] of Object.entries(shown)) {
       const [kind, name] = key.split(":")
-      if (kind === "data" || kind === "range") painters[kind](value, name)
+      if (["data", "range", "labels"].includes(kind)) painters[kind](value, name)
     }
     const ready = () => { document.body.dataset.drawn = true }
     charts.is_idle ? ready() : charts.idle.connect(ready)

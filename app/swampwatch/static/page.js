@@ -2,6 +2,7 @@
 var Swampwatch = (() => {
   const shown = {}, painters = {}, local = {}, starters = [], queue = []
   const element = (id) => document.getElementById(id)
+  const standalone = document.body.classList.contains("standalone")
   let post = null, waiting = false
 
   // One message is in flight at a time and settings merge meanwhile, so a drag builds no backlog.
@@ -17,7 +18,7 @@ var Swampwatch = (() => {
       waiting = true
       post(queue.shift())
     }
-    document.body.dataset.settled = Boolean(post) && !waiting && !shown.busy
+    document.body.dataset.settled = (Boolean(post) || standalone) && !waiting && !shown.busy
   }
 
   function receive({ answered, ...frame }) {
@@ -39,6 +40,9 @@ var Swampwatch = (() => {
     target.innerHTML = target.written = html
     if (refocus) element(refocus)?.focus()
   }
+  painters.shown = (ids) => {
+    for (const node of document.querySelectorAll("[data-optional]")) node.hidden = !ids.includes(node.id)
+  }
   painters.busy = (busy) => { element("busy").hidden = !busy }
   painters.progress = (share) => {
     if (share === null) element("progress").removeAttribute("value")
@@ -55,7 +59,7 @@ var Swampwatch = (() => {
     addressTimer = search === location.search ? null : setTimeout(writeAddress, 120)
     if (addressTimer) history.replaceState(null, "", search || location.pathname)
   }
-  painters.url = () => addressTimer ?? writeAddress()
+  painters.url = () => (post || !standalone) && (addressTimer ?? writeAddress())
 
   local.reload = () => location.reload()
   addEventListener("pagehide", () => post?.({ action: "leave" }))

@@ -1,0 +1,45 @@
+"""What the commands that read a file share."""
+
+import textwrap
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from typing import Any
+
+from cp_engine.evidence import Evidence
+from cp_engine.readers import Ambiguous, LabelledTensor, read_tensor
+from swampwatch.captions.own import Rows, tensor_summary
+from swampwatch.sheets import json_text, printable
+
+
+@contextmanager
+def naming_the_flag() -> Iterator[None]:
+    try:
+        yield
+    except Ambiguous as question:
+        raise ValueError(
+            f"{question.problem}: {', '.join(question.choices)}. Choose one with --variable NAME."
+        ) from None
+
+
+def tensor_of(options: Namespace) -> tuple[LabelledTensor, str, dict[str, Any]]:
+    """The tensor, and what was read as a sentence and as JSON fields."""
+    with naming_the_flag():
+        tensor = read_tensor(options.file, options.variable, options.modes, options.max_entries)
+    read = {"variable": tensor.variable, "shape": tensor.values.shape, "modes": tensor.modes, "missing": tensor.missing}
+    return tensor, tensor_summary(options.file.name, tensor), read
+
+
+def evidence_fields(evidence: Evidence) -> dict[str, Any]:
+    return {f.name: getattr(evidence, f.name) for f in fields(evidence) if f.name not in ("weights", "factors")}
+
+
+def report(options: Namespace, values: dict[str, Any], verdict: str, summary: str, rows: Rows, key: str) -> None:
+    if options.json:
+        print(json_text(values))
+        return
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    table = "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
+    verdict, summary, key = (textwrap.fill(printable(text), 100) for text in (verdict, summary, key))
+    print(*filter(None, (verdict, summary, table, key)), sep="\n\n")

@@ -1,0 +1,36 @@
+import sys
+from argparse import Namespace
+from dataclasses import asdict
+
+from cp_engine.readers import Limits, bounded_bytes
+from cp_engine.readers.error_logs import MAX_BYTES, read_log
+from cp_engine.readers.offers import decoded
+from cp_engine.stopping import Window
+from swampwatch.captions import own
+from swampwatch.captions.stops import rule_name
+from swampwatch.commands.reporting import naming_the_flag, report
+
+
+def run(options: Namespace) -> None:
+    rules, piped = own.trace_rules(Window(options.delta, options.window)), str(options.file) == "-"
+    data = sys.stdin.buffer.read(MAX_BYTES + 1) if piped else bounded_bytes(options.file, Limits())
+    with naming_the_flag():
+        log = read_log(decoded(data), options.variable)
+    trace = own.best_trace(log)
+    state, *verdict = own.trace_verdict(trace)
+    fields = {
+        "source": log.source,
+        "notes": log.notes,
+        "runs": len(log.traces),
+        "sweeps": len(trace),
+        "last_error": trace.error[-1],
+        "state": state,
+        "explanation": " ".join(verdict),
+        "stops": [
+            {"rule": rule_name(rule), **asdict(stop := rule.stop(trace)), "error": trace.error[stop.sweep - 1]}
+            for rule in rules
+        ],
+    }
+    summary = own.log_summary("the input" if piped else options.file.name, log)
+    which = "The table is for the run that ends lowest." * (len(log.traces) > 1)
+    report(options, fields, " ".join(verdict), summary, own.stop_rows(trace, rules), which)

@@ -1,0 +1,37 @@
+"""Generated stand-ins for an analyst's own data."""
+
+import numpy as np
+
+from cp_engine.fitting import fit
+from cp_engine.problems import BorderRank, Leaning, with_noise
+from cp_engine.progress import Progress
+from cp_engine.readers import LabelledTensor
+from cp_engine.readers.error_logs import ErrorLog, read_log
+from cp_engine.readers.offers import labelled
+from cp_engine.tensors import compose
+
+EXAMPLES = {
+    "spectra": "Spectra with gaps",
+    "plateau": "A plateau",
+    "swamp": "A swamp",
+    "noise": "Pure noise",
+    "trace": "An error trace",
+}
+
+
+def example(name: str, progress: Progress) -> LabelledTensor | ErrorLog:
+    rng = np.random.default_rng(0)
+    if name == "trace":
+        errors = fit(Leaning().tensor(), 3, max_sweeps=100).trace.error
+        return read_log(repr(errors.tolist()))
+    if name != "spectra":
+        problem = {"plateau": Leaning(noise=1e-4), "swamp": BorderRank()}.get(name)
+        return labelled(problem.tensor() if problem else rng.standard_normal((8, 8, 8)))
+    emission, excitation = np.arange(300.0, 451, 5), np.arange(240.0, 301, 4)
+    peaks = [
+        np.exp(-(((axis[:, None] - centres) / width) ** 2))
+        for axis, centres, width in ((emission, [335, 365, 405], 30), (excitation, [255, 280, 268], 14))
+    ]
+    values = with_noise(compose([rng.random((8, 3)), *peaks]), 0.02, rng)
+    values[rng.random(values.shape) < 0.05] = np.nan
+    return labelled(values, ["sample", "emission in nm", "excitation in nm"], [list("ABCDEFGH"), emission, excitation])

@@ -1,0 +1,69 @@
+import json
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import cp_engine as cp
+from swampwatch.cli import main
+
+
+@pytest.fixture
+def file(tmp_path):
+    np.savez(tmp_path / "two.npz", easy=cp.Random(noise=0.01).tensor(), swamp=cp.BorderRank().tensor())
+    return str(tmp_path / "two.npz")
+
+
+def test_rank_and_diagnose_print_a_table_or_json(file, capsys):
+    assert main(["rank", file, "--variable", "easy"]) == 0
+    printed = capsys.readouterr().out
+    assert printed.startswith("The rank is 3")
+    assert "core consistency" in printed
+    assert main(["rank", file, "--variable", "easy", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["rank"] == 3
+    assert main(["diagnose", file, "--variable", "swamp", "--rank", "2", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["regime"] == "boundary"
+
+
+def test_trace_prints_each_rules_stop(tmp_path, capsys):
+    fit = cp.fit(cp.Leaning().tensor(), 3, max_sweeps=300)
+    np.savetxt(tmp_path / "errors.txt", fit.trace.error)
+    assert main(["trace", str(tmp_path / "errors.txt"), "--delta", "0.02", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["stops"][0]["sweep"] == cp.Window(0.02).stop(fit.trace).sweep
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ([], "easy, swamp. Choose one with --variable"),
+        (["--variable", "easy", "--max-entries", "100"], "216 entries"),
+        (["--variable", "easy", "--max-rank", "0"], "max_rank"),
+    ],
+)
+def test_bad_input_gets_one_line_and_a_failure(file, capsys, options, cause):
+    assert main(["rank", file, *options]) == 1
+    out, (line,) = (captured := capsys.readouterr()).out, captured.err.splitlines()
+    assert cause in line
+    assert not out
+
+
+def test_help_imports_no_numerical_library():
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "swampwatch", "--help"], capture_output=True, text=True
+    )
+    assert "diagnose" in run.stdout
+    assert "numpy" not in run.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_a_large_scan_shows_progress_and_ends_cleanly_on_ctrl_c(tmp_path):
+    np.save(tmp_path / "large.npy", np.random.default_rng(0).random((15, 40, 7000), dtype=np.float32))
+    command = [sys.executable, "-m", "swampwatch", "rank", str(tmp_path / "large.npy")]
+    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=restore) as process:
+        assert b"rank:" in process.stderr.read(10)
+        process.send_signal(signal.SIGINT)
+        rest = process.stderr.read()
+    assert (process.returncode, b"Traceback" in rest) == (130, False)

@@ -1,0 +1,44 @@
+import numpy as np
+from playwright.sync_api import expect
+
+import cp_engine as cp
+from tests.driving import settle, source
+from tests.readers.writers import frame
+
+
+def test_a_file_goes_from_upload_to_report(visit, browser, tmp_path):
+    table = frame(cp.Random(noise=0.01).tensor()).replace({"sample": {"s1": "$$<img src=x>$$"}})
+    table.to_excel(tmp_path / "<mine>.xlsx")
+    page = visit("page=data")
+    page.locator("[data-upload=tensor]").set_input_files(tmp_path / "<mine>.xlsx")
+    expect(page.locator("#verdict")).to_contain_text("The rank is 3", timeout=60_000)
+    expect(page.locator("#read")).to_contain_text("<mine>.xlsx, 6×6×6: sample (6)")
+    before = source(settle(page), "stops")["x"]
+    page.locator("#dial-delta").press("End")
+    assert source(settle(page), "stops")["x"] != before
+    page.get_by_role("button", name="Show rank 4").click()
+    expect(page.locator("#regime")).to_contain_text("overfit")
+    with page.expect_download() as saved:
+        settle(page).get_by_role("button", name="Report (HTML)").click()
+    saved.value.save_as(tmp_path / "report.html")
+    report = visit(url=(tmp_path / "report.html").as_uri(), offline=True)
+    expect(report.locator("#verdict")).to_contain_text("The rank is 3")
+    assert source(report, "loadings-0-lines") == source(page, "loadings-0-lines")
+
+
+def test_a_file_of_many_pieces_arrives_whole_and_its_scan_can_be_cancelled(visit, tmp_path):
+    np.save(tmp_path / "large.npy", np.random.default_rng(0).random((15, 40, 7000)))
+    page = visit("page=data")
+    page.locator("[data-upload=tensor]").set_input_files(tmp_path / "large.npy")
+    expect(page.locator("#read")).to_contain_text("15×40×7000", timeout=60_000)
+    page.get_by_role("button", name="Cancel").click()
+    expect(settle(page).locator("#read")).to_be_empty()
+
+
+def test_a_pasted_trace_is_drawn_with_its_stops(visit):
+    page = visit("page=data")
+    page.locator("#pasted").fill(str((0.1 - 5e-6 * np.arange(200)).tolist()))
+    page.get_by_role("button", name="Read the trace").click()
+    expect(page.locator("#verdict")).to_contain_text("still falling", timeout=60_000)
+    expect(page.locator("#stops")).to_contain_text("pyttb")
+    assert source(settle(page), "stops")["x"] == [11]

@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from tensorly.decomposition import parafac
+
+import cp_engine as cp
+from cp_engine.readers.error_logs import read_log
+from swampwatch.captions.own import stop_rows, trace_verdict
+from swampwatch.own.downloads import traces_csv
+
+ERRORS = [0.5, 0.25, 0.125, 0.0625, 0.06]
+TENSOR = cp.Leaning(cosine=0.95, spread=1).tensor()
+
+
+def errors_of(text, **options):
+    (trace,) = read_log(text, **options).traces
+    return trace.error
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        str(ERRORS),
+        f"errors = {[*map(np.float64, ERRORS)]}",
+        repr(np.array(ERRORS)),
+        str(np.array(ERRORS)),
+        "[1] 0.5 0.25 0.125\n[4] 0.0625 0.06\n",
+        "0.5 0.25\t0.125; 0.0625, 6e-2",
+        "0,5 0,25 0,125 0,0625 0,06",
+        "\n".join(map(str, ERRORS)),
+        ",\n".join(map(str, ERRORS)),
+        "\n\n".join(map(str, ERRORS)).replace(".", ","),
+        "Error\n" + "\n".join(map(str, ERRORS)),
+        "\n".join(f"{n},{e}" for n, e in enumerate(ERRORS)),
+        "My run\nITERATION;seconds;rel_error\n"
+        + "\n".join(f"{n};{n / 3};{e}" for n, e in enumerate(ERRORS, 1)).replace(".", ","),
+        ",fit\n" + "\n".join(f"{n},{1 - e}" for n, e in enumerate(ERRORS)),
+        str([1 - e for e in ERRORS]),
+        "CP_ALS:\n"
+        + "".join(f" Iter {n:2}: f = {1 - e:e} f-delta = 1.0e-01\n" for n, e in enumerate(ERRORS, 1))
+        + " Final f = 0.94",
+        "".join(f"CP_ALS: iteration {n}, objective {e}, improvement inf.\r" for n, e in enumerate(ERRORS, 1)),
+    ],
+)
+def test_every_way_of_writing_a_trace_reads_alike(text):
+    np.testing.assert_allclose(errors_of(text), ERRORS)
+
+
+def test_tensorlys_log_gives_its_errors(capsys):
+    errors = parafac(TENSOR, 3, verbose=1, return_errors=True)[1]
+    np.testing.assert_array_equal(errors_of(capsys.readouterr().out), errors)
+
+
+def test_a_line_search_run_is_not_called_finished(capsys):
+    errors = parafac(TENSOR, 3, verbose=1, linesearch=True, return_errors=True)[1]
+    logged = read_log(capsys.readouterr().out).traces[0]
+    assert len(errors) < 60 < len(logged)
+    assert cp.Usual().stop(logged).reason is cp.Reason.BUDGET
+    for trace in (logged, read_log(str(errors)).traces[0]):
+        state, *words = trace_verdict(trace)
+        assert state == "falling"
+        assert "converged" not in " ".join(words)
+
+
+@pytest.mark.parametrize("every", [1, 10])
+def test_pyttbs_log_gives_its_errors(capsys, every):
+    ttb, start = pytest.importorskip("pyttb", reason="a benchmark dependency"), cp.Leaning().start(3, 0)
+    ours = cp.fit(TENSOR, 3, init=start, max_sweeps=41).trace.error
+    ttb.cp_als(ttb.tensor(TENSOR), 3, stoptol=0, maxiters=41, init=ttb.ktensor(start), printitn=every)
+    np.testing.assert_allclose(errors_of(capsys.readouterr().out)[::every], ours[::every], atol=1e-6)
+
+
+def test_our_own_download_reads_back():
+    traces = [cp.fit(TENSOR, 3, seed, max_sweeps=30).trace for seed in range(3)]
+    for before, after in zip(traces, read_log(traces_csv(traces).decode()).traces, strict=True):
+        np.testing.assert_array_equal(before.error, after.error)
+
+
+@pytest.mark.parametrize(
+    ("errors", "state"),
+    [
+        (0.1 - 5e-6 * np.arange(200), "falling"),
+        (np.r_[0.5, 0.2, np.full(30, 0.1)], "still"),
+        (0.5 ** np.arange(1, 50), "exact"),
+        (np.r_[0.5, 0.2, 0.1, 0.2, 0.3, 0.4], "rising"),
+    ],
+)
+def test_errors_alone_never_show_a_floor(errors, state):
+    found, _, detail = trace_verdict(read_log(str(errors.tolist())).traces[0])
+    assert found == state
+    assert "ive the tensor" in detail
+
+
+def test_a_rule_that_never_fires_is_told_from_one_that_meets_its_cap():
+    trace = read_log(str((0.9 ** np.arange(60)).tolist())).traces[0]
+    stops = {row[0]: row[1] for row in stop_rows(trace, cp.TOOL_DEFAULTS)}
+    assert (stops["TensorLy"], stops["Tensor Toolbox"]) == ("not yet", "50 (its cap)")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("hello there", "No errors"),
+        ("0.5", "Fewer than three"),
+        ("[0.5, 0.4, nan, 0.2]", "Value 3"),
+        ("[0.5 0.4 ... 0.2]", "left out"),
+        ("a,b\n0.5,0.4\n0.4,0.3\n0.3,0.1", "a or b"),
+        ("Iter 1: f = 0.5\nIter 2: f = 0.6\nIter 999999999: f = 0.7", "limits"),
+    ],
+)
+def test_a_bad_trace_is_refused(text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_log(text)
