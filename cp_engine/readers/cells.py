@@ -114,7 +114,7 @@ def _table_rows(counts: np.ndarray, cells: Callable[[int], list[str]]) -> np.nda
 
     def is_note(row: int) -> bool:
         first = next(filter(None, cells(row)))
-        return bool(re.match(r"#[\s\w]|//", first)) or (counts[row] == 1 < usual and not _is_number(first))
+        return bool(re.match(r"#[\s\w]|//|```", first)) or (counts[row] == 1 < usual and not _is_number(first))
 
     def is_title(row: int, below: int) -> bool:
         words = [cell for cell in cells(below) if cell.lower() not in _BLANKS and not _is_number(cell)]
@@ -122,7 +122,7 @@ def _table_rows(counts: np.ndarray, cells: Callable[[int], list[str]]) -> np.nda
 
     while len(rows) > 1 and is_title(rows[0], rows[1]):
         rows = rows[1:]
-    while len(rows) > 1 and is_note(rows[-1]) and re.search(r"[\s:#]", "".join(cells(rows[-1]))):
+    while len(rows) > 1 and is_note(rows[-1]) and re.search(r"[\s:#`]", "".join(cells(rows[-1]))):
         rows = rows[:-1]
     return rows
 

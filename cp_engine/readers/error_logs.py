@@ -71,7 +71,7 @@ def _from_table(columns: list[Column], variable: str | None) -> ErrorLog:
     counters = [
         name
         for name, column in values.items()
-        if len(values) > 1 and _SWEEPS.fullmatch(name.replace("column 1", "")) and (column == np.round(column)).all()
+        if _SWEEPS.fullmatch(name.replace("column 1", "")) and (column == np.round(column)).all()
     ]
     others = [name for name in values if name not in counters and not _RUNS.fullmatch(name)]
     if not others:
@@ -105,7 +105,7 @@ def _log(counts: Array, values: Array, source: str, is_fit: bool | None) -> Erro
         sweeps = counts[first:end] + (counts[first] == 0)
         filled = np.exp(np.interp(np.arange(1, sweeps[-1] + 1), sweeps, np.log(np.maximum(errors[first:end], 1e-300))))
         filled[sweeps.astype(int) - 1] = errors[first:end]
-        filled[: int(sweeps[0]) - 1] *= 2  # nothing is known before the first value, so no rule may fire there
+        filled[: int(sweeps[0]) - 1] = np.nan  # nothing is known before the first value
         traces.append(Trace(filled, *np.full((3, len(filled)), np.nan)))
     notes = {
         "The values are fits, so the error is 1 − fit.": is_fit,

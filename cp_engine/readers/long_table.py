@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -34,7 +35,7 @@ def table_offers(columns: list[Column], modes: Sequence[str]) -> dict[str, Offer
     for place, column in enumerate(columns, 1):
         if not column.name or any(column.name == other.name for other in columns[: place - 1]):
             column.name = f"{column.name or 'column'} {place}"
-    every = {column.name: _key(column, str.casefold) for column in columns}
+    every = {column.name: _key(column, _folded) for column in columns}
     keys = [every[named(list(every), mode)] for mode in modes] or _likely_keys(list(every.values()))
     rest = [key for key in every.values() if key not in keys]
     numeric = [key for key in rest if key.column.numeric_share > 0.5]
@@ -96,6 +97,11 @@ def _key(column: Column, fold: Callable[[str], str]) -> _Key:
     return _Key(column, places[column.codes], int(places.max()) + 1)
 
 
+def _folded(text: str) -> str:
+    """Without the differences that typing makes: case, spacing, a full stop, the Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+
+
 def _natural(text: str) -> tuple[list[tuple[int, str]], str]:
     """Sorts s2 before s10."""
     parts = re.split(r"(\d+)", text.casefold())
@@ -125,9 +131,22 @@ def _tensor(keys: list[_Key], value: Column, notes: list[str]) -> LabelledTensor
         name = ", ".join(f"{k.column.name} = {k.column.texts[k.column.codes[row]][:40]}" for k in keys)
         lines = value.lines[[int((cells == cells[row]).argmax()), row]]
         raise Refusal(f"Lines {lines[0]} and {lines[1]} are duplicates: both hold {name}. Keep one, or average them.")
+    _refuse_stray_labels(keys)
     values = np.full([key.size for key in keys], np.nan)
     values[tuple(key.codes for key in keys)] = value.numbers()[value.codes]
     return labelled(values, [key.column.name for key in keys], [*map(_labels, keys)], notes)
+
+
+def _refuse_stray_labels(keys: list[_Key]) -> None:
+    """A label used once, in an otherwise full table that lacks just that row, is a slip and not a new slice."""
+    for key in keys:
+        counts, fibres = np.bincount(key.codes), _cells([other for other in keys if other is not key])
+        lone, usual = counts[key.codes] == 1, int((counts > 1).sum())
+        if lone.any() and np.median(counts) >= 4 and len(lone) >= 0.95 * usual * (fibres.max() + 1):
+            stray = lone & (np.bincount(fibres[~lone], minlength=fibres.max() + 1)[fibres] < usual)
+            if stray.any():
+                flagged = np.arange(len(key.column.texts)) == key.column.codes[stray.argmax()]
+                raise Refusal(f"{key.column.where(flagged)} is used nowhere else, so it looks like a slip. Mend it.")
 
 
 def _labels(key: _Key) -> list[object]:

@@ -100,6 +100,7 @@ def test_a_rule_that_never_fires_is_told_from_one_that_meets_its_cap():
     ("text", "cause"),
     [
         ("hello there", "No errors"),
+        ("iteration,error\n1,\n2,\n3,\n", "No errors"),
         ("0.5", "Fewer than three"),
         ("[0.5, 0.4, nan, 0.2]", "Value 3"),
         ("[0.5 0.4 ... 0.2]", "left out"),

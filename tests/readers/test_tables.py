@@ -47,6 +47,8 @@ def grouped(value):
         TABLE.assign(group=TABLE["sample"] == "s1", weight=TABLE.wave / 7, unit="mV").to_csv(index=False),
         TABLE.assign(id=TABLE["sample"] + TABLE.time).to_csv(index=False),
         CLEAN.replace(",", " , ").replace("s2", "S2", 3),
+        CLEAN.replace("\ns1,", "\nＳ1.,", 1),
+        f"```csv\n{CLEAN}```\n",
         CLEAN.replace("\n", ",\n"),
         CLEAN + CLEAN.splitlines()[0],
     ],
@@ -69,13 +71,14 @@ def test_absent_rows_are_missing_whatever_the_values(seed, share, counts):
     [
         (CLEAN + "s1,252.5,s3,9.25\n", "Lines 9 and 62 are duplicates: both hold sample = s1, wave = 252.5, time = s3"),
         (pd.concat([TABLE, TABLE.assign(signal=TABLE.signal + 0.01)]).to_csv(index=False), "duplicates"),
-        (CLEAN.replace("s3,9", "s3,<9", 1).replace(f"{VALUES[0, 0, 1]}", "<LOD"), "Line 3: “<LOD” in column “signal”"),
+        (CLEAN.replace(f"{VALUES[0, 0, 1]}", "<LOD"), "Line 3: “<LOD” in column “signal”"),
         (CLEAN.replace("\ns1,250.0,s2", "\n,250.0,s2"), "Line 3.*no label"),
         (
             "a;b;v\n" + "".join(f"a{i // 3};b{i % 3};1.23{i}\n" for i in range(9)),
             "Line 2: “1.230”.*decimals or thousands",
         ),
         ("1.5,2.5,3.5\n4.5,5.5,6.5\n7.5,8.5,9.5\n", "not a long table"),
+        (CLEAN.replace("\ns1,250.0", "\ns1,#REF!", 1), "Line 2: “#REF!” in column “wave” is used nowhere else"),
         ("a,b,v\n", "not a long table"),
     ],
 )

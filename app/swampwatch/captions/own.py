@@ -64,9 +64,8 @@ def best_trace(log: ErrorLog) -> Trace:
 
 def trace_verdict(trace: Trace) -> tuple[str, str, str]:
     """A state, a headline and what follows from it. Errors alone never show that a fit has finished."""
-    last, steps = float(trace.error[-1]), min(10, len(trace) - 1)
-    fall = float(trace.error[-1 - steps] - last) / steps
-    recent = float(np.mean(-np.diff(trace.error[-4:])))
+    known = trace.error[~np.isnan(trace.error)][-4:]
+    last, recent = float(known[-1]), float(known[0] - known[-1]) / max(1, len(known) - 1)
     ask = "Errors alone cannot tell a floor from a plateau or a swamp. Give the tensor, and Swampwatch will look ahead."
     if last <= EXACT:
         return (
@@ -80,7 +79,7 @@ def trace_verdict(trace: Trace) -> tuple[str, str, str]:
             f"The error is still at {number(last, 3)}, to the digits given. That may be a floor or a plateau.",
             ask,
         )
-    if fall <= 0 or recent < 0:
+    if recent < 0:
         headline = f"The error is rising at its end, at {number(last, 3)}."
         return "rising", headline, f"Plain ALS never does that, so check that these are its errors. {ask}"
     pace = f"{number(recent, 1)} a sweep ({percent(recent / last, 1)} of itself)"
