@@ -7,15 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cp_engine.progress import Progress, silent
+from cp_engine.solvers import Als
 from cp_engine.solvers.als_blas import BlasAls
-from cp_engine.solvers.als_compiled import CompiledAls
-from cp_engine.solvers.lanes import LANES
 from cp_engine.solvers.starts import random_start
 from cp_engine.stopping import Reason, Rule, Stop, Usual
 from cp_engine.tensors import Array, Factors, checked, checked_count, compose, unit_columns, unit_scaled
 from cp_engine.trace import Trace
-
-Solver = CompiledAls | BlasAls
 
 _COMPILED_WORK = 100_000
 """Entries times rank, up to which the compiled kernel beats BLAS."""
@@ -97,8 +94,10 @@ class _Run:
         rank = starts[0][0].shape[1]
         work = (units[0].size + rank * sum(units[0].shape)) * rank
         self._chunk = max(1, _CHUNK_WORK // work)
-        self._solvers: list[Solver]
+        self._solvers: list[Als]
         if work <= _COMPILED_WORK:
+            from cp_engine.solvers.als_compiled import LANES, CompiledAls  # Numba is loaded only when it is needed
+
             groups = (slice(i, i + LANES) for i in range(0, len(units), LANES))
             self._solvers = [CompiledAls(units[group], starts[group], ridge) for group in groups]
         else:

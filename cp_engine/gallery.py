@@ -6,16 +6,16 @@ from enum import StrEnum
 import numpy as np
 
 from cp_engine.deadline import Deadline, elasticity
-from cp_engine.fitting import fit, record
+from cp_engine.fitting import record
 from cp_engine.grid import ELASTICITY_WINDOWS, STARTS, TENSORS, THRESHOLDS
 from cp_engine.problems import BorderRank, Leaning, Problem, Random
 from cp_engine.progress import Progress, silent
-from cp_engine.stopping import Budget, Window
-from cp_engine.tensors import Arrays, Factors, khatri_rao
+from cp_engine.stills import Stills, stills
+from cp_engine.stopping import Window
+from cp_engine.tensors import Arrays, Factors
 from cp_engine.trace import COLUMNS, Trace, log_spaced
 
 CAP = 6000
-_ENTRIES = 9
 
 
 class Kind(StrEnum):
@@ -63,10 +63,7 @@ class GallerySpec:
         traces = record(tensors, starts, CAP, ridge=self.ridge, progress=progress) if self.ridge else plain
         shown = self._example(plain)  # chosen without the ridge, so that its dial deforms one run
         trace = traces[shown]
-        drawn, stills = log_spaced(len(trace)), log_spaced(len(trace), 24)
-        entries = np.argsort(-np.abs(tensors[shown]).ravel())[: 4 * _ENTRIES : 4]
-        fits = (fit(tensors[shown], self.rank, 0, starts[shown], int(s), Budget(), self.ridge) for s in stills)
-        scale = np.abs(tensors[shown]).max()
+        drawn, film = log_spaced(len(trace)), stills(tensors[shown], starts[shown], len(trace), self.ridge)
         return {
             "shown": np.array(shown),
             "sweeps": drawn,
@@ -75,13 +72,14 @@ class GallerySpec:
             "window_stop": np.array(Window(1e-2).stop(trace).sweep),
             "firings": np.array([[_firings(traces, t, w) for t in self.thresholds] for w in self.windows]),
             "lengths": np.array([len(t) for t in traces]),
-            "stills": stills,
-            "terms": np.array([khatri_rao(f.factors)[entries] * f.weights / scale for f in fits], dtype=np.float32),
-            "entries": tensors[shown].ravel()[entries] / scale,
+            "stills": film.sweeps,
+            "terms": film.terms,
+            "entries": film.entries,
         }
 
     def result(self, arrays: Arrays) -> "Gallery":
-        return Gallery(self, **arrays)
+        others = dict(arrays)
+        return Gallery(self, Stills(*map(others.pop, ("stills", "terms", "entries"))), **others)
 
     def _example(self, traces: list[Trace]) -> int:
         """The plateau that hides the longest fall; of any other kind, the run that ends with the median error."""
@@ -97,6 +95,7 @@ def _firings(traces: list[Trace], threshold: float, window: int) -> list[int]:
 @dataclass(frozen=True, eq=False)
 class Gallery:
     spec: GallerySpec
+    stills: Stills
     shown: np.ndarray
     """The number of the one run that is drawn."""
     sweeps: np.ndarray
@@ -109,11 +108,6 @@ class Gallery:
     firings: np.ndarray
     """By window, threshold and run; 0 where the test never fires."""
     lengths: np.ndarray
-    stills: np.ndarray
-    terms: np.ndarray
-    """Each term's value in a few large entries of the tensor, by still, entry and term."""
-    entries: np.ndarray
-    """The tensor's own values there. Its largest is ±1."""
 
     @property
     def trace(self) -> Trace:

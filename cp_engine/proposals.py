@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cp_engine.solvers.compiling import kernel
 from cp_engine.stopping import Window, fall
 from cp_engine.tensors import EXACT, Array
 from cp_engine.trace import Trace
@@ -32,27 +31,15 @@ class Agreement(Window):
     """
 
     def fires(self, traces: Sequence[Trace], ends: Sequence[int], thresholds: Array) -> np.ndarray:
+        from cp_engine.solvers.agreeing import agree  # Numba is loaded only when a kernel is needed
+
         errors, falls = np.empty((2, len(traces), max(ends)))
         for row, (trace, end) in enumerate(zip(traces, ends)):
             errors[row, :end], falls[row, :end] = np.maximum(trace.error[:end], EXACT), self.measure(trace)[:end]
         fired = np.zeros((len(thresholds), len(traces)), dtype=np.int64)
         for sweeps, delta in zip(fired, thresholds):
-            _agree(errors, falls, np.array(ends), delta, sweeps)
+            agree(errors, falls, np.array(ends), delta, sweeps)
         return fired
 
 
 WINDOW_KINDS = {"window": Window, "collinearity": CollinearityWindow, "agreement": Agreement}
-
-
-@kernel
-def _agree(errors: Array, falls: Array, ends: np.ndarray, delta: float, fired: np.ndarray) -> None:
-    for s in range(errors.shape[1]):
-        running = False
-        for i in range(len(ends)):
-            running |= s < ends[i]
-            if s < ends[i] and falls[i, s] < delta:
-                for j in range(len(ends)):
-                    if j != i and abs(errors[j, min(s, ends[j] - 1)] - errors[i, s]) < delta * errors[i, s]:
-                        fired[i] = ends[i] = s + 1
-        if not running:
-            return

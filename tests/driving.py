@@ -20,16 +20,20 @@ SWAMPWATCH_SERVE = ("swampwatch", "serve")
 
 @dataclass
 class Server:
-    url: str
+    port: int
     process: subprocess.Popen
     log: Path
 
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}/app"
+
 
 @contextmanager
-def serving(command=PANEL_SERVE, cwd=ROOT, **environment):
+def serving(command=PANEL_SERVE, cwd=ROOT, port=0, **environment):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        port = port or probe.getsockname()[1]
     arguments = [sys.executable, "-m", *(word.format(port=port) for word in command)]
     with tempfile.TemporaryDirectory() as folder, (log := Path(folder, "server.log")).open("w") as output:
         process = subprocess.Popen(
@@ -40,7 +44,7 @@ def serving(command=PANEL_SERVE, cwd=ROOT, **environment):
             while not _answers(f"http://127.0.0.1:{port}/liveness"):
                 assert process.poll() is None, log.read_text()
                 time.sleep(0.05)
-            yield Server(f"http://127.0.0.1:{port}/app", process, log)
+            yield Server(port, process, log)
         finally:
             process.terminate()
             process.wait()
@@ -62,3 +66,20 @@ def settle(page):
 def source(page, name):
     """What a chart's data source holds in the browser."""
     return page.evaluate("name => Swampwatch.model(name).data", name)
+
+
+def picture(page):
+    """All that the page shows: the visible text and controls, and every visible chart's data and axes."""
+    return page.evaluate("""() => {
+        const seen = (selector) => [...document.querySelectorAll(selector)].filter((e) => e.checkVisibility())
+        const texts = Object.keys(Swampwatch.shown).filter((key) => /^html:(?!notices|source|pin$)/.test(key))
+        const drawn = ({ renderers, x_range, y_range }) => [
+            renderers.map(({ data_source: { name, data } }) => (data.x ?? data.xs).length && [name, JSON.stringify(data)]).filter(Boolean),
+            x_range.start, x_range.end, y_range.start, y_range.end,
+        ]
+        return {
+            values: Swampwatch.shown.values,
+            texts: Object.fromEntries(seen(texts.map((key) => `#${key.slice(5)}`).join()).map((e) => [e.id, e.innerText]).filter(([, text]) => text)),
+            charts: Object.fromEntries(seen("[data-chart]").map(({ dataset: { chart } }) => [chart, drawn(Swampwatch.model(chart))])),
+        }
+    }""")  # noqa: E501

@@ -58,6 +58,9 @@ def _parser() -> argparse.ArgumentParser:
 
     command("claims", "check the essays' claims against the precomputed studies", reports=True)
 
+    export = command("export", "write the Explore page as one file that needs no server")
+    export.add_argument("--out", type=Path, required=True, metavar="FILE.html")
+
     precompute = command("precompute", "rebuild the precomputed results")
     precompute.add_argument("--out", type=Path, metavar="FOLDER", help="default: where the app reads them")
     precompute.add_argument("--missing", action="store_true", help="only those that are absent or damaged")

@@ -1,5 +1,6 @@
 """HTML from templates. Everything is escaped, so users' text stays text."""
 
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -36,3 +37,8 @@ def part(macro: str, *args: Any, **values: Any) -> str:
     """Call a macro, named as `file.macro`, of a template in `parts/`."""
     file, name = macro.split(".")
     return str(getattr(_ENVIRONMENT.get_template(f"parts/{file}.html").module, name)(*args, **values))
+
+
+def prose(source: str, values: Mapping[str, Any]) -> Markup:
+    """Fill in text that is part of the product, such as a lesson's. Never give it a user's text as `source`."""
+    return Markup(_ENVIRONMENT.from_string(source).render(values))

@@ -11,6 +11,7 @@ import param
 
 from cp_engine import grid
 from cp_engine.notation import counted, number, power
+from swampwatch.lessons import LESSONS
 
 LAST_SEED = 999_999
 
@@ -44,6 +45,11 @@ def as_text(value: object) -> str:
 
 class State(param.Parameterized):
     theme = choice("auto", "Theme", {"auto": "Auto", "light": "Light", "dark": "Dark"})
+    projector = param.Boolean(False, label="Projector")
+    embed = param.String("", regex="^[a-z,]{0,200}$", doc="The only controls to show, in a page without its header.")
+    lesson = param.Selector(default="none", objects=["none", *LESSONS])
+    step = param.Integer(1, bounds=(1, max(len(lesson.steps) for lesson in LESSONS.values())))
+    guess = param.Integer(0, bounds=(0, 9), doc="The option chosen; 0 until the step is revealed.")
 
     dials: ClassVar[dict[str, Dial]] = {}
 
@@ -54,10 +60,18 @@ class State(param.Parameterized):
     def defaults(cls) -> dict[str, str]:
         return {name: as_text(p.default) for name, p in cls.param.objects(False).items() if name != "name"}
 
-    def query(self, **first: str) -> str:
-        """Whatever differs from the defaults."""
-        defaults = self.defaults()
-        return urlencode(first | {name: text for name, text in self.texts().items() if text != defaults[name]})
+    def query(self, base: Mapping[str, str] | None = None, **first: str) -> str:
+        """Whatever differs from `base`, or else from the defaults."""
+        base = base or self.defaults()
+        return urlencode(first | {name: text for name, text in self.texts().items() if text != base[name]})
+
+    def looks(self) -> dict[str, str]:
+        """What carries over from one page or step to the next."""
+        texts, defaults = self.texts(), self.defaults()
+        return {name: texts[name] for name in ("theme", "projector", "embed") if texts[name] != defaults[name]}
+
+    def link(self, **where: str) -> str:
+        return f"?{urlencode(where | self.looks())}"
 
     def apply(self, texts: Mapping[str, str]) -> list[str]:
         """Take every good value. Returns a notice for each bad one, which changes nothing."""

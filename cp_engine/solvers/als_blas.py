@@ -14,7 +14,7 @@ _BLOCK_ENTRIES = 1 << 16
 
 
 class BlasAls:
-    """One fit, with the interface of `CompiledAls`.
+    """One fit.
 
     The modes are split into a front and a back group, which index the rows and columns of one
     matrix. A product with one group's factors serves every mode of the other group.

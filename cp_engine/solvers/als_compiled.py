@@ -23,8 +23,6 @@ _BLOCK = 6
 
 
 class CompiledAls:
-    """Tensors have unit norm and starts have unit columns."""
-
     def __init__(self, tensors: Sequence[Array], starts: Sequence[Factors], ridge: float) -> None:
         shape, self._rank = tensors[0].shape, starts[0][0].shape[1]
         self.fits, self._ridge = len(tensors), RIDGE + ridge
@@ -44,7 +42,6 @@ class CompiledAls:
         self.state: list[Array] = [self._x, self._factors, self._weights]
 
     def advance(self, sweeps: int) -> Array:
-        """Run on. Returns the new trace rows, indexed by fit, column and sweep."""
         rows = lanes.zeros(sweeps, 4)
         _sweeps(
             self._x, self._missing, self._impute, self._factors, self._weights,
@@ -53,7 +50,6 @@ class CompiledAls:
         return rows.T[: self.fits]
 
     def model(self) -> tuple[Array, Factors]:
-        """Weights and unit factors of the first fit."""
         stacked = self._factors[: self._offsets[-1], : self._rank, 0].copy()
         return self._weights[: self._rank, 0].copy(), np.split(stacked, self._offsets[1:-1])
 

@@ -1,35 +1,18 @@
 import re
 
 import pytest
-from bokeh.core.property.vectorization import Field
-from bokeh.models import GlyphRenderer
 
 import cp_engine as cp
 from cp_engine.grid import COSINES, NOISES
 from cp_engine.store import Store
 from swampwatch import results
-from swampwatch.pages.page import TITLES
-
-
-@pytest.mark.parametrize("name", TITLES)
-def test_frames_fill_every_column_that_holoviews_draws(visit, name):
-    visitor = visit(page=name, example="spectra")
-    frame, filled = visitor.settle(), 0
-    for chart in visitor.page.charts().values():
-        for layer in chart.select(GlyphRenderer):
-            drawn = {value.field for value in layer.glyph.properties_with_values().values() if isinstance(value, Field)}
-            if (columns := frame.get(f"data:{layer.data_source.name}")) is not None:
-                filled += 1
-                assert drawn <= set(columns)
-                assert len({len(column) for column in columns.values()}) == 1
-    assert filled == sum(key.startswith("data:") for key in frame)
 
 
 def test_markers_and_caption_match_independent_fits(visit):
     frame, problem = visit(delta=0.02, window=20).settle(), cp.Leaning(index=4)
     fits = [cp.fit(problem.tensor(), 3, init=problem.start(3, n), stop=cp.Window(0.02, 20)) for n in range(5)]
     sweeps = [fit.stop.sweep for fit in fits]
-    assert frame["data:stops"]["x"] == sweeps == [xs[-1] for xs in frame["data:kept"]["xs"]]
+    assert frame["data:stops"]["x"] == sweeps
     assert frame["data:stops"]["y"] == pytest.approx([fit.error for fit in fits], rel=1e-4)
     assert f"sweep {min(sweeps)} to {max(sweeps)}" in frame["html:caption"]
     assert "precomputed" in frame["html:source"]

@@ -9,6 +9,7 @@ def test_it_opens_on_the_plateau_and_fits_the_screen(visit):
     page = visit()
     expect(page.locator("#caption")).to_contain_text("far above the answer")
     assert min(source(page, "stops")["y"]) > 1e6 * min(ys[-1] for ys in source(page, "whole")["ys"])
+    assert [xs[-1] for xs in source(page, "kept")["xs"]] == source(page, "stops")["x"]
     assert page.evaluate("document.documentElement.scrollHeight") <= 768
     page.get_by_role("button", name="The noisy overfit").click()
     expect(page.locator("#caption")).to_contain_text("of the lowest error")

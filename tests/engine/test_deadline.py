@@ -47,6 +47,6 @@ def test_shipped_galleries_equal_a_refit(kind):
 
 def test_a_swamps_terms_grow_and_cancel():
     swamp = Store().load(GallerySpec(Kind.SWAMP))
-    assert np.abs(swamp.terms[-1]).max() > 3 * np.abs(swamp.entries).max()
-    np.testing.assert_allclose(swamp.terms[-1].sum(axis=1), swamp.entries, atol=0.03)
+    assert np.abs(swamp.stills.terms[-1]).max() > 3 * np.abs(swamp.stills.entries).max()
+    np.testing.assert_allclose(swamp.stills.terms[-1].sum(axis=1), swamp.stills.entries, atol=0.03)
     assert swamp.elasticity(cp.Deadline())[-1] == pytest.approx(0.49, abs=0.01)

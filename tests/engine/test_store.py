@@ -17,8 +17,8 @@ def test_everything_is_shipped_whole_and_small():
     store = Store()
     assert [spec for spec in SHIPPED if store.load(spec) is None] == [], STALE
     listed = {entry["file"] for entry in json.loads((FOLDER / "manifest.json").read_text())["entries"].values()}
-    assert {path.name for path in FOLDER.iterdir()} == listed | {"manifest.json"}
-    assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 20e6
+    assert {path.name for path in FOLDER.iterdir() if path.is_file()} == listed | {"manifest.json"}
+    assert sum(path.stat().st_size for path in FOLDER.rglob("*")) < 20e6
 
 
 @pytest.mark.parametrize("setting", [Setting(), *GRID[9::20]])

@@ -36,6 +36,9 @@ def curves_chart() -> Plot:
         "curves",
         [
             layers.lines("levels", line_dash="dashed", line_width=1.5),
+            layers.notes("level-notes"),
+            layers.lines("pinned", line_width=2, line_dash="dashed"),
+            layers.marks("pinned-stops"),
             layers.lines("whole", line_width=1.5, alpha=0.7),
             layers.lines("kept", line_width=3),
             *opinion_layers("curves"),
@@ -45,7 +48,7 @@ def curves_chart() -> Plot:
         ],
         "sweep",
         "relative error",
-        hover=["whole", "others", "stops", "curves-reached"],
+        hover=["whole", "pinned", "others", "stops", "curves-reached"],
     )
 
 
@@ -56,35 +59,14 @@ def other_rules(marks: str, rule: Window) -> Sequence[Rule]:
     return TOOL_DEFAULTS if marks == "tools" else ()
 
 
-def curves_frame(
-    runs: Runs, rule: Rule, others: Sequence[Rule], noise: float, zoom: bool, floor: float = 0
-) -> dict[str, Any]:
-    cuts, ends = runs.cuts(rule), runs.cuts(Usual())
-    whole, kept, stops = [], [], []
-    for start, (curve, cut, end) in enumerate(zip(runs.curves, cuts, ends), 1):
-        colour, shape, _ = _LOOKS[cut.outcome]
-        whole.append((*_until(runs.sweeps, curve, end), GREY, f"start {start}"))
-        kept.append((*_until(runs.sweeps, curve, cut), colour, f"start {start}"))
-        filled = cut.outcome is not Outcome.UNSTOPPED
-        stops.append((*_point(cut), colour, shape, filled, f"start {start}: {cut.outcome}"))
-    extra = [
-        (*_point(cut), colour, shape, False, f"{rule_name(other)}, start {start}")
-        for other, (colour, shape, _) in zip(others, _EXTRA_LOOKS)
-        for start, cut in _marked(runs, other)
-    ]
-    lowest = max(min(end.error for end in ends), LOWEST)
+def runs_frame(runs: Runs, noise: float = 0, zoom: bool = False, floor: float = 0) -> dict[str, Any]:
+    """The pieces that no stopping rule changes."""
+    lowest = max(min(end.error for end in runs.cuts(Usual())), LOWEST)
     bottom = 10 ** math.floor(math.log10(min(lowest, noise or 1, floor or 1) / 1.5)) if zoom else LOWEST / 2
-    levels, notes = [], _story(cuts, ends, runs.cap)
-    if noise:
-        levels.append(([1, runs.cap], [noise, noise], GREY, "noise level"))
-        notes.append((1.05, noise, "\nnoise level", "left", "middle"))
     return {
-        "data:whole": layers.line_data(whole),
-        "data:kept": layers.line_data(kept),
-        "data:levels": layers.line_data(levels),
-        "data:stops": layers.mark_data(stops),
-        "data:others": layers.mark_data(extra),
-        "data:notes": layers.note_data(notes),
+        "data:whole": _whole_lines(runs, GREY),
+        "data:levels": layers.line_data([([1, runs.cap], [noise, noise], GREY, "noise level")] * bool(noise)),
+        "data:level-notes": layers.note_data([(1.05, noise, "\nnoise level", "left", "middle")] * bool(noise)),
         "timed": {
             "last": runs.cap,
             "sources": ["whole", "kept", "stops", "others", "notes", "curves-ahead", "curves-reached"],
@@ -92,6 +74,41 @@ def curves_frame(
         "range:curves-x": [0.95, runs.cap * 1.15],
         "range:curves-y": [bottom, 1.5 * max(1.0, float(np.nanmax(runs.curves)))],
     }
+
+
+def stops_frame(runs: Runs, rule: Rule, others: Sequence[Rule] = (), neutral: bool = False) -> dict[str, Any]:
+    """The page draws each whole curve solid up to its marker. `neutral` markers pass no judgement."""
+    cuts, stops = runs.cuts(rule), []
+    for start, cut in enumerate(cuts, 1):
+        colour, shape, _ = _LOOKS[Outcome.SETTLED if neutral else cut.outcome]
+        label = "stopped here" if neutral else f"start {start}: {cut.outcome}"
+        stops.append((*_point(cut), colour, shape, cut.outcome is not Outcome.UNSTOPPED, label))
+    extra = [
+        (*_point(cut), colour, shape, False, f"{rule_name(other)}, start {start}")
+        for other, (colour, shape, _) in zip(others, _EXTRA_LOOKS)
+        for start, cut in _marked(runs, other)
+    ]
+    return {
+        "data:stops": layers.mark_data(stops),
+        "data:others": layers.mark_data(extra),
+        "data:notes": layers.note_data([] if neutral else _story(cuts, runs.cuts(Usual()), runs.cap)),
+    }
+
+
+def pinned_frame(runs: Runs | None = None, rule: Rule | None = None) -> dict[str, Any]:
+    """Earlier curves, kept for comparison. Without runs, nothing is drawn."""
+    cuts = runs.cuts(rule) if runs and rule else []
+    return {
+        "data:pinned": _whole_lines(runs, GOLD, "pinned ") if runs else layers.line_data([]),
+        "data:pinned-stops": layers.mark_data((*_point(cut), GOLD, "circle", False, "pinned stop") for cut in cuts),
+    }
+
+
+def _whole_lines(runs: Runs, colour: str, prefix: str = "") -> layers.Columns:
+    lines = enumerate(zip(runs.curves, runs.cuts(Usual())), 1)
+    return layers.line_data(
+        (*_until(runs.sweeps, curve, end), colour, f"{prefix}start {n}") for n, (curve, end) in lines
+    )
 
 
 def curves_legend(runs: Runs, rule: Rule, others: Sequence[Rule]) -> Legend:

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import holoviews as hv
-import holoviews.plotting.bokeh  # registers the backend
 import numpy as np
 from bokeh.models import Axis, CustomJSHover, CustomJSTickFormatter, FixedTicker, HoverTool, Plot
 
@@ -26,6 +24,14 @@ LOOKS = (
 """Colour, marker and legend symbol for each of several series."""
 
 
+def _holoviews() -> Any:
+    """Imported only to draw: a server that has its drawings never needs it."""
+    import holoviews
+    import holoviews.plotting.bokeh  # registers the backend
+
+    return holoviews
+
+
 def _named(element: Any, name: str, **options: Any) -> Any:
     """The element holds two unlike samples, since HoloViews turns a constant column into a fixed style."""
 
@@ -38,7 +44,9 @@ def _named(element: Any, name: str, **options: Any) -> Any:
 
 
 def lines(name: str, **style: Any) -> Any:
-    element = hv.Contours([{"x": [1, 2], "y": [1, 2], "color": colour} for colour in (BLUE, GREY)], vdims="color")
+    element = _holoviews().Contours(
+        [{"x": [1, 2], "y": [1, 2], "color": colour} for colour in (BLUE, GREY)], vdims="color"
+    )
     return _named(element, name, color="color", line_join="round", **style)
 
 
@@ -50,7 +58,7 @@ def line_data(rows: Iterable[tuple[Any, Any, str, str]]) -> Columns:
 
 def marks(name: str, size: int = 12, **style: Any) -> Any:
     samples = [(1, 1, BLUE, BLUE, "circle"), (2, 2, GREY, GREY, "square")]
-    element = hv.Scatter(samples, vdims=["y", "line_color", "fill_color", "marker"])
+    element = _holoviews().Scatter(samples, vdims=["y", "line_color", "fill_color", "marker"])
     mapped = {option: option for option in ("line_color", "fill_color", "marker")}
     return _named(element, name, size=size, line_width=1.75, **mapped, **style)
 
@@ -70,7 +78,7 @@ def mark_data(rows: Iterable[tuple[float, float, str, str, bool, str]]) -> Colum
 
 
 def notes(name: str) -> Any:
-    element = hv.Labels(
+    element = _holoviews().Labels(
         [(1, 1, "a", "left", "top"), (2, 2, "b", "right", "bottom")], vdims=["text", "text_align", "text_baseline"]
     )
     return _named(element, name, text_align="text_align", text_baseline="text_baseline", text_font_size="13px")
@@ -92,13 +100,14 @@ def chart(
     **options: Any,
 ) -> Plot:
     """Render the layers. Frames set the ranges `name-x` and `name-y`; `hover` names the layers with read-outs."""
-    overlay = hv.Overlay(layers).opts(
+    overlay = _holoviews().Overlay(layers).opts(
         logx="x" in log, logy="y" in log, xlabel=x, ylabel=y, xlim=(1, 10), ylim=(1, 10), responsive=True,
         show_grid=True, show_legend=False, toolbar=None, default_tools=[], title="", backend="bokeh", **options,
     )  # fmt: skip
-    plot = hv.render(overlay, backend="bokeh")
+    plot = _holoviews().render(overlay, backend="bokeh")
     plot.update(
-        name=name, sizing_mode="stretch_both", tools=[], background_fill_color=None, border_fill_color=None,
+        name=name, tags=[x, y],
+        sizing_mode="stretch_both", tools=[], background_fill_color=None, border_fill_color=None,
         outline_line_color=None, output_backend="canvas", min_border_right=14, min_border_top=8,
     )  # fmt: skip
     plot.x_range.name, plot.y_range.name = f"{name}-x", f"{name}-y"

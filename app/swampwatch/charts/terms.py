@@ -6,24 +6,25 @@ from typing import Any
 import numpy as np
 from bokeh.models import Plot
 
-from cp_engine.gallery import Gallery
+from cp_engine.stills import Stills
 from swampwatch.charts import layers
 from swampwatch.charts.layers import GREY, LOOKS
 
 
-def terms_chart(name: str) -> Plot:
-    parts = [layers.lines(f"{name}-bars", line_width=4), layers.lines(f"{name}-entries", line_width=2)]
+def terms_chart(name: str, large: bool = False) -> Plot:
+    parts = [layers.lines(f"{name}-bars", line_width=9 if large else 4), layers.lines(f"{name}-entries", line_width=2)]
     plot = layers.chart(name, parts, "entry", "value", log="")
-    layers.shrink(plot, (), None)
+    if not large:
+        layers.shrink(plot, (), None)
     return plot
 
 
-def terms_reach(galleries: Sequence[Gallery]) -> float:
-    return 1.1 * max(1.0, *(float(np.abs(gallery.terms).max()) for gallery in galleries))
+def terms_reach(films: Sequence[Stills]) -> float:
+    return 1.1 * max(1.0, *(float(np.abs(film.terms).max()) for film in films))
 
 
-def terms_frame(name: str, gallery: Gallery, reach: float) -> dict[str, Any]:
-    places, rank = np.arange(1, len(gallery.entries) + 1), gallery.spec.rank
+def terms_frame(name: str, film: Stills, reach: float) -> dict[str, Any]:
+    places, rank = np.arange(1, len(film.entries) + 1), film.terms.shape[2]
 
     def bars(still: np.ndarray) -> layers.Columns:
         return layers.line_data(
@@ -32,11 +33,16 @@ def terms_frame(name: str, gallery: Gallery, reach: float) -> dict[str, Any]:
             for r in range(rank)
         )  # fmt: skip
 
-    entries = [([x - 0.45, x + 0.45], [y, y], GREY, "the tensor") for x, y in zip(places, gallery.entries)]
+    entries = [([x - 0.45, x + 0.45], [y, y], GREY, "the tensor") for x, y in zip(places, film.entries)]
     return {
-        f"data:{name}-bars": bars(gallery.terms[-1]),
-        f"film:{name}-bars": {"sweeps": gallery.stills.tolist(), "ys": [bars(still)["ys"] for still in gallery.terms]},
+        f"data:{name}-bars": bars(film.terms[-1]),
+        f"film:{name}-bars": {"sweeps": film.sweeps.tolist(), "ys": [bars(still)["ys"] for still in film.terms]},
         f"data:{name}-entries": layers.line_data(entries),
         f"range:{name}-x": [0.4, len(places) + 0.6],
         f"range:{name}-y": [-reach, reach],
     }
+
+
+def no_terms(name: str) -> dict[str, Any]:
+    empty = {f"data:{name}-{layer}": layers.line_data([]) for layer in ("bars", "entries")}
+    return empty | {f"film:{name}-bars": None, f"range:{name}-x": [0.4, 9.6], f"range:{name}-y": [-1.1, 1.1]}

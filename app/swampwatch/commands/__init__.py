@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from tqdm import tqdm
 
 from cp_engine.progress import Progress
+from cp_engine.store import Result_co, Spec, Store
 
 
 @contextmanager
@@ -13,3 +14,10 @@ def progress_bar(label: str) -> Iterator[Progress]:
     """Shown once the work has taken a second."""
     with tqdm(total=1, desc=label, delay=1, leave=False, miniters=0, bar_format="{l_bar}{bar}| {elapsed}") as bar:
         yield lambda share: bar.update(max(0, min(share, 0.999) - bar.n))
+
+
+def stored_or_computed(spec: Spec[Result_co]) -> Result_co:
+    if (result := Store().load(spec)) is not None:
+        return result
+    with progress_bar("refit") as progress:
+        return spec.result(spec.compute(progress))

@@ -1,24 +1,17 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from cp_engine.store import Store
 from cp_engine.studies import StudySpec
-from cp_engine.studies.tables import Table
-from swampwatch.commands import progress_bar
+from swampwatch.commands import stored_or_computed
 from swampwatch.findings.claims import STUDIES, claims
 from swampwatch.sheets import json_text
 
 
 def run(options: Namespace) -> None:
-    checked = claims({name: _table(StudySpec(name)) for name in STUDIES})
+    checked = claims({name: stored_or_computed(StudySpec(name)) for name in STUDIES})
     if options.json:
         print(json_text([asdict(claim) for claim in checked]))
         return
     for claim in checked:
         refused = " (The essay refuses this too.)" * (claim.stance == "refused" and claim.verdict == "fails")
         print(f"{claim.verdict:<6} {claim.claim}{refused}\n       {claim.measurement}\n       {claim.link}")
-
-
-def _table(spec: StudySpec) -> Table:
-    with progress_bar(spec.name) as progress:
-        return Store().load(spec) or spec.result(spec.compute(progress))

@@ -3,10 +3,15 @@ from argparse import Namespace
 from cp_engine.shipped import SHIPPED
 from cp_engine.store import FOLDER, Store
 from swampwatch.commands import progress_bar
+from swampwatch.drawings import drawings_store
+from swampwatch.pages import page_class
+from swampwatch.pages.page import TITLES
 
 
 def run(options: Namespace) -> None:
-    store = Store(options.out or FOLDER)
-    with progress_bar("precompute") as progress:
-        store.save(SHIPPED, options.missing, progress)
-    print(f"{store.folder} holds {len(SHIPPED)} files and their manifest.")
+    folder = options.out or FOLDER
+    with progress_bar("results") as progress:
+        Store(folder).save(SHIPPED, options.missing, progress)
+    with progress_bar("charts") as progress:
+        drawings_store(folder).save([page_class(name).drawing_spec() for name in TITLES], options.missing, progress)
+    print(f"{folder} holds {len(SHIPPED)} results, the charts of {len(TITLES)} pages, and their manifests.")

@@ -3,13 +3,13 @@ from argparse import Namespace
 
 import panel as pn
 
-from swampwatch.pages.explore import Explore
+from swampwatch.pages import page_class
 from swampwatch.session import open_session
 
 
 def run(options: Namespace) -> None:
     address, port = options.address, options.port
-    Explore.embedded_charts()
+    page_class("explore")
     gc.freeze()  # Panel collects after every visit, and walking the libraries' objects would stall the dials
     hosts = dict.fromkeys(["localhost", "127.0.0.1", *([] if ":" in address else [address])])
     pn.serve(

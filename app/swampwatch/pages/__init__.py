@@ -1,16 +1,25 @@
 """State and charts -> one page. A page's module is imported when somebody first opens it."""
 
+import re
 from collections.abc import Mapping
 from importlib import import_module
 
 from swampwatch.jobs import Watcher
+from swampwatch.lessons import step_at
 from swampwatch.pages.page import TITLES, Page
+
+
+def page_class(name: str) -> type[Page]:
+    return getattr(import_module(f"swampwatch.pages.{name}"), name.title())
 
 
 def open_page(query: Mapping[str, str], watcher: Watcher) -> Page:
     asked = query.get("page", "explore").lower()
+    number = query.get("step", "1")
+    if step := step_at(query.get("lesson", "").lower(), int(number) if re.fullmatch(r"\d", number) else 1):
+        asked = step.page
     name = asked if asked in TITLES else "explore"
-    page: Page = getattr(import_module(f"swampwatch.pages.{name}"), name.title())(query, watcher)
+    page = page_class(name)(query, watcher)
     if name != asked:
         page.notices.append(f"There is no page “{asked[:40]}”. Showing Explore.")
     return page

@@ -1,7 +1,7 @@
 """The Your data page: an analyst's own tensor or error trace."""
 
 import base64
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
 import param
@@ -12,11 +12,11 @@ from cp_engine.notation import power
 from cp_engine.readers import FORMATS, Ambiguous, LabelledTensor, Limits
 from cp_engine.readers.error_logs import ErrorLog
 from cp_engine.readers.offers import MAX_ORDER
-from cp_engine.stopping import Window
+from cp_engine.stopping import Rule, Window
 from cp_engine.trace import Trace
 from swampwatch.captions import own
 from swampwatch.captions.stops import stop_caption
-from swampwatch.charts.curves import curves_chart, curves_frame, curves_legend, other_rules
+from swampwatch.charts.curves import curves_chart, curves_legend, other_rules, runs_frame, stops_frame
 from swampwatch.charts.loadings import loadings_chart, loadings_frame, loadings_legend
 from swampwatch.charts.opinion import opinion_frame
 from swampwatch.charts.ranks import ranks_chart, ranks_frame
@@ -154,7 +154,7 @@ class Data(Page):
             "factors.csv": lambda: downloads.factors_csv(found, tensor),
         }
         if not (traces := self._compute(analysis.curves, tensor, rank, self.state.seed)):
-            return frame | {"stale": ["curves-panel"]}
+            return frame | {"mark:stale": ["curves-panel"]}
         runs = Runs.from_traces(traces, analysis.sweep_cap(tensor.values, rank), found.error)
         settings = (
             f"rank {rank} shown, largest rank {self.state.max_rank}, {STARTS} ALS starts from seed {self.state.seed}"
@@ -173,18 +173,20 @@ class Data(Page):
                 "shown": ["curves-panel", "stops-panel"],
                 "html:verdict": part("common.caption", *own.trace_verdict(best)[1:]),
                 "html:caption": "",
-                "html:stops": part("data.stops", own.stop_rows(best, rules), len(log.traces)),
+                "html:stops": part("data.stops", own.stop_rows(best, rules)),
             }
         )
 
-    def _curves(self, runs: Runs, traces: list[Trace], settings: str, floor: float = 0, others: Any = None) -> Frame:
+    def _curves(
+        self, runs: Runs, traces: list[Trace], settings: str, floor: float = 0, others: Sequence[Rule] = ()
+    ) -> Frame:
         state, rule = self.state, self._rule
         others = others or other_rules(state.marks, rule)
         about = f"Swampwatch {VERSION}. δ = {power(rule.delta, 3)}, window {rule.window}, {settings}."
         self._files["traces.csv"] = lambda: downloads.traces_csv(traces)
         self._files["report.html"] = lambda: standalone(self, self.body(self.frame(), offline=about))
         legend = part("common.legend", curves_legend(runs, rule, others))
-        return curves_frame(runs, rule, others, 0, state.zoom, floor) | {"html:legend": legend}
+        return runs_frame(runs, 0, state.zoom, floor) | stops_frame(runs, rule, others) | {"html:legend": legend}
 
     @property
     def _rule(self) -> Window:

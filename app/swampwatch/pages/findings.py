@@ -39,7 +39,7 @@ class Findings(Page):
 
     def draw(self) -> Frame:
         tables = {name: table for name in NAMES if (table := self.results.get(StudySpec(name), LONG))}
-        frame: Frame = {"stale": [f"{name}-panel" for name in NAMES if name not in tables]}
+        frame: Frame = {"mark:stale": [f"{name}-panel" for name in NAMES if name not in tables]}
         for name in filter(tables.__contains__, FIGURES):
             table = tables[name].where(family=self.state.family) if name == "cost" else tables[name]
             pieces, legend = series_frame(name, **FIGURES[name].draw(table))

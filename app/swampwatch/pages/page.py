@@ -2,23 +2,24 @@
 
 import secrets
 from collections.abc import Mapping
-from functools import cache
 from typing import Any, ClassVar
 
-from bokeh.embed import components
 from bokeh.models import Plot
 from markupsafe import Markup
 
+from swampwatch.drawings import DrawingSpec, drawing
 from swampwatch.jobs import Watcher
+from swampwatch.lessons import LESSONS
 from swampwatch.markup import part, render
 from swampwatch.results import Results
 from swampwatch.state import LAST_SEED, State, as_text
 
 Frame = dict[str, Any]
 """Pieces of a picture, as JSON values. `html:id` fills an element, `data:name` a chart's data source
-and `range:name` an axis. A piece that is left out stays as it was."""
+and `range:name` an axis; `mark:class` lists the elements with that class.
+A piece that is left out stays as it was."""
 
-TITLES = {"explore": "Explore", "swamps": "Swamps", "findings": "Findings", "data": "Your data"}
+TITLES = {"explore": "Explore", "swamps": "Swamps", "quiz": "Quiz", "findings": "Findings", "data": "Your data"}
 
 
 class Page:
@@ -42,20 +43,28 @@ class Page:
         """The page's own pieces, as far as their results are ready."""
         raise NotImplementedError
 
+    def base(self) -> dict[str, str]:
+        """The values that the page's link need not spell out."""
+        return self.state_class.defaults()
+
+    def extras(self) -> Frame:
+        """Pieces beside the page's own, such as a lesson's."""
+        return {}
+
     def frame(self) -> Frame:
         self.results.begin()
-        pieces = self.draw()
+        pieces = self.draw() | self.extras()
         owed = self.results.settle()
         if not owed:
             self._settled = self.state.texts()
         problems = [job.problem for job in owed if job.problem]
         shares = [job.share for job in owed if not job.problem]
         return {
-            "stale": [],
+            "mark:stale": [],
             **pieces,
             "values": self.state.texts(),
             "dials": self.state.readings(),
-            "url": self.state.query(**({} if self.name == "explore" else {"page": self.name})),
+            "url": self.state.query(self.base(), **({} if self.name == "explore" else {"page": self.name})),
             "busy": bool(shares),
             "progress": None if not shares or None in shares else round(min(filter(None, shares), default=0), 2),
             "html:notices": part("common.notices", self.notices + problems, retry=bool(problems)),
@@ -89,12 +98,12 @@ class Page:
     def close(self) -> None:
         self.results.close()
 
-    def body(self, frame: Frame, offline: str = "") -> Markup:
-        """`offline` describes a copy that has no server."""
-        script, elements = self.embedded_charts()
+    def body(self, frame: Frame, offline: str = "", lookup: object = None) -> Markup:
+        """`offline` describes a copy that has no server, and `lookup` holds the frames that it can show."""
+        drawn = drawing(self.drawing_spec())
         return render(
             f"{self.name}.html", page=self, state=self.state, frame=frame, titles=TITLES, as_text=as_text,
-            chart_script=script, charts=elements, **self.constants, offline=offline,
+            chart_script=drawn.script, charts=drawn.elements, **self.constants, offline=offline, lookup=lookup, lessons=LESSONS,
         )  # fmt: skip
 
     @property
@@ -102,7 +111,5 @@ class Page:
         return TITLES[self.name]
 
     @classmethod
-    @cache
-    def embedded_charts(cls) -> tuple[Markup, dict[str, Markup]]:
-        script, elements = components(cls.charts())
-        return Markup(script), {name: Markup(element) for name, element in elements.items()}
+    def drawing_spec(cls) -> DrawingSpec:
+        return DrawingSpec(cls.name, cls.charts)

@@ -15,9 +15,12 @@ from swampwatch.charts.gallery import ROWS, SLOTS, gallery_charts, gallery_frame
 from swampwatch.charts.opinion import opinion_frame
 from swampwatch.charts.strip import LEGEND, strip_chart, strip_frame
 from swampwatch.charts.terms import terms_chart, terms_frame, terms_reach
+from swampwatch.lessons import Step
+from swampwatch.lessons.facts import Facts, swamps_facts
 from swampwatch.markup import part
-from swampwatch.pages.page import Frame, Page
-from swampwatch.results import LONG, QUICK
+from swampwatch.pages.page import Frame
+from swampwatch.pages.teaching import TeachingPage
+from swampwatch.results import LONG
 from swampwatch.state import RIDGE_DIAL, SWEEPS_LABEL, Dial, SeededState, as_text
 
 
@@ -39,8 +42,12 @@ class SwampsState(SeededState):
         "ridge": RIDGE_DIAL,
     }
 
+    @property
+    def test(self) -> Deadline:
+        return Deadline(self.threshold, self.window, self.deadline)
 
-class Swamps(Page):
+
+class Swamps(TeachingPage):
     name = "swamps"
     state_class = SwampsState
     state: SwampsState
@@ -51,15 +58,9 @@ class Swamps(Page):
         return gallery_charts() | {f"terms-{s}": terms_chart(f"terms-{s}") for s in SLOTS} | {"strip": strip_chart()}
 
     def draw(self) -> Frame:
-        state = self.state
-        test = Deadline(state.threshold, state.window, state.deadline)
-        kinds = (Kind.OVERFIT if state.overfit else Kind.ORDINARY, Kind.PLATEAU, Kind.SWAMP, Kind.STALL)
-        specs = [GallerySpec(kind, state.cosine, state.ridge, state.seed) for kind in kinds]
-        if test.threshold not in grid.THRESHOLDS or test.window not in grid.ELASTICITY_WINDOWS:
-            specs = [replace(spec, thresholds=(test.threshold,), windows=(test.window,)) for spec in specs]
-        galleries = [gallery for spec in specs if (gallery := self.results.get(spec, QUICK))]
-        if len(galleries) < len(specs):
-            return {"stale": ["runs-panel", "strip-panel"]}
+        test = self.state.test
+        if not (galleries := self._galleries(self.state)):
+            return {"mark:stale": ["runs-panel", "strip-panel"]}
         frame = strip_frame(galleries, test) | {
             "html:count": part("common.caption", *strip_caption(galleries, test)),
             "html:source": part("common.source", self.results.refitted),
@@ -68,11 +69,25 @@ class Swamps(Page):
                 "sources": [f"{row}-{slot}-{layer}" for row in ROWS for slot in SLOTS for layer in ("line", "marks")],
             },
         }
+        reach = terms_reach([gallery.stills for gallery in galleries])
         for slot, gallery in enumerate(galleries):
-            frame |= gallery_frame(slot, gallery, test) | terms_frame(f"terms-{slot}", gallery, terms_reach(galleries))
+            frame |= gallery_frame(slot, gallery, test) | terms_frame(f"terms-{slot}", gallery.stills, reach)
             frame |= self._opinion(slot, gallery)
-            frame[f"html:run-{slot}"] = part("common.caption", *run_caption(gallery, test))
+            frame[f"html:run-{slot}"] = part("common.run", *run_caption(gallery, test))
         return frame
+
+    def facts(self, state: SwampsState, step: Step) -> Facts | None:
+        galleries = {gallery.spec.kind: gallery for gallery in self._galleries(state)}
+        return swamps_facts(galleries, state.test, int(step.settings(False).get("sweep", CAP))) if galleries else None
+
+    def _galleries(self, state: SwampsState) -> list[Gallery]:
+        """All four, or none while any is being fitted."""
+        kinds = (Kind.OVERFIT if state.overfit else Kind.ORDINARY, Kind.PLATEAU, Kind.SWAMP, Kind.STALL)
+        specs = [GallerySpec(kind, state.cosine, state.ridge, state.seed) for kind in kinds]
+        if state.threshold not in grid.THRESHOLDS or state.window not in grid.ELASTICITY_WINDOWS:
+            specs = [replace(spec, thresholds=(state.threshold,), windows=(state.window,)) for spec in specs]
+        galleries = [gallery for spec in specs if (gallery := self.results.get(spec))]
+        return galleries if len(galleries) == len(specs) else []
 
     def _opinion(self, slot: int, gallery: Gallery) -> Frame:
         found, reached, stop, spec = None, None, window_stop(gallery), gallery.spec

@@ -37,29 +37,31 @@
     }
     return ticks.filter((tick) => low <= tick && tick <= high)
   }
-  painters.values = ({ theme }) => {
+  painters.values = ({ theme, projector }) => {
     document.documentElement.dataset.theme = theme === "auto" ? (dark.matches ? "dark" : "light") : theme
-    for (const link of document.querySelectorAll("a[data-page]")) {
-      const query = new URLSearchParams(link.search)
-      theme === "auto" ? query.delete("theme") : query.set("theme", theme)
-      link.search = query
-    }
+    document.documentElement.classList.toggle("projector", projector === "1")
     dress()
   }
 
   function dress() {
     const style = getComputedStyle(document.body), read = (name) => style.getPropertyValue(name).trim()
-    const [ink, muted, rule, font] = ["--ink", "--muted", "--rule", "--font"].map(read)
-    if (!all.length || look === ink) return
-    look = ink
+    const [ink, muted, rule, font, scale] = ["--ink", "--muted", "--rule", "--font", "--scale"].map(read)
+    if (!all.length || look === ink + scale) return
+    look = ink + scale
     for (const model of all) {
+      // Sizes are scaled from what Python set, which is remembered here.
+      const own = (name) => (model.plain ??= {})[name] ??= parseFloat(model[name]?.value ?? model[name])
+      const type = (name) => ({ [name]: `${own(name) * scale}px` })
       if (model.type.endsWith("Axis")) {
         model.setv({
           axis_label_text_color: muted, major_label_text_color: muted, axis_line_color: rule,
           major_tick_line_color: rule, axis_label_text_font: font, major_label_text_font: font,
+          ...type("axis_label_text_font_size"), ...type("major_label_text_font_size"),
         })
       } else if (model.type === "Grid") model.setv({ grid_line_color: rule, grid_line_alpha: 0.5 })
-      else if (model.type === "Text") model.setv({ text_color: ink, text_font: { value: font } })
+      else if (model.type === "Text") model.setv({ text_color: ink, text_font: { value: font }, ...type("text_font_size") })
+      else if (model.type === "MultiLine") model.line_width = own("line_width") * scale ** 2
+      else if (model.type === "Scatter") model.size = own("size") * scale
     }
   }
   dark.addEventListener("change", () => painters.values(shown.values))

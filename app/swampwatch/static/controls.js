@@ -9,11 +9,15 @@
     for (const control of document.querySelectorAll("[data-param]")) {
       const name = control.dataset.param, value = shown.values[name]
       if (control.type === "range") {
+        if (!shown.dials[name]) continue
         control.value = shown.dials[name][0]
         label(control, shown.dials[name][1])
       } else if (control.type === "checkbox") control.checked = value === "1"
       else if (control.type === "radio") control.checked = value === control.value
       else if (!control.editing) control.value = value
+    }
+    for (const cell of document.querySelectorAll(".cells [data-set]")) {
+      cell.ariaPressed = Object.entries(JSON.parse(cell.dataset.set)).every(([name, value]) => shown.values[name] === String(value))
     }
     for (const node of document.querySelectorAll("[data-when]")) {
       const [name, value] = node.dataset.when.split("=")

@@ -23,6 +23,7 @@ var Swampwatch = (() => {
 
   function receive({ answered, ...frame }) {
     if (answered) waiting = false
+    if ("data:whole" in frame || "data:stops" in frame) frame["data:kept"] = kept({ ...shown, ...frame })
     Object.assign(shown, frame)
     flush()
     for (const [key, value] of Object.entries(frame)) {
@@ -31,6 +32,12 @@ var Swampwatch = (() => {
     }
     if (!waiting) painters.controls()
     document.dispatchEvent(new CustomEvent("swampwatch:frame", { detail: { waiting } }))
+  }
+
+  // Each whole curve, up to its stop marker and in that marker's colour.
+  function kept({ "data:whole": { xs, ys, label }, "data:stops": stops }) {
+    const upTo = (ends) => (line, i) => [...line.filter((_, k) => xs[i][k] < stops.x[i]), ends[i]]
+    return { xs: xs.map(upTo(stops.x)), ys: ys.map(upTo(stops.y)), color: stops.line_color, label }
   }
 
   painters.html = (html, id) => {
@@ -48,8 +55,9 @@ var Swampwatch = (() => {
     if (share === null) element("progress").removeAttribute("value")
     else element("progress").value = share
   }
-  painters.stale = (ids) => {
-    for (const card of document.querySelectorAll(".card[id]")) card.classList.toggle("stale", ids.includes(card.id))
+  painters.mark = (ids, name) => {
+    for (const node of document.querySelectorAll(`.${name}`)) node.classList.toggle(name, ids.includes(node.id))
+    for (const id of ids) element(id)?.classList.add(name)
   }
 
   // Browsers limit how often the address may change, so a drag writes it a few times a second.

@@ -1,0 +1,97 @@
+"""The Explore page over a coarser grid, as one file. The page's own methods compute every piece."""
+
+import base64
+import gzip
+import json
+from argparse import Namespace
+from itertools import product
+from typing import Any, ClassVar
+
+from cp_engine import grid
+from cp_engine.opinions import OpinionsSpec
+from swampwatch.commands import progress_bar, stored_or_computed
+from swampwatch.explore_state import COLUMNS, ExploreState
+from swampwatch.pages.explore import Explore
+from swampwatch.standalone import VERSION, standalone
+from swampwatch.state import Dial, as_text
+
+_POSITIONS = {
+    "noise": (0.0, 1e-4, 1e-3, 1e-2, 3e-2),
+    "cosine": (None, 0.5, 0.8, 0.9, 0.95, 0.99),
+    "delta": tuple(delta for delta in grid.DELTAS if not f"{delta:e}".startswith("5")),
+    "window": (2, 10, 30, 100),
+}
+_TEXTS = {name: [*map(as_text, positions)] for name, positions in _POSITIONS.items()} | {
+    "tensor": [str(tensor + 1) for tensor in range(grid.TENSORS)],
+    "rank": [*map(str, grid.RANKS)],
+    "column": [*COLUMNS, "opinion"],
+    "zoom": ["0", "1"],
+    "projector": ["0", "1"],
+    "theme": ["auto", "light", "dark"],
+}
+
+
+class _State(ExploreState):
+    dials: ClassVar[dict[str, Dial]] = ExploreState.dials | {
+        name: Dial(positions, ExploreState.dials[name].label) for name, positions in _POSITIONS.items()
+    }
+
+
+class _Exported(Explore):
+    state_class = _State
+
+
+def run(options: Namespace) -> None:
+    options.out.touch()  # fail now if it cannot be written
+    settings, tables = list(product(_TEXTS["noise"], _TEXTS["cosine"])), {}
+    with progress_bar("export") as progress:
+        for noise, cosine in settings:
+            packed = gzip.compress(json.dumps(_table(noise, cosine), separators=(",", ":")).encode(), mtime=0)
+            tables[f"{noise},{cosine}"] = base64.b64encode(packed).decode()
+            progress(len(tables) / len(settings))
+    lookup = {
+        "settings": tables,
+        "rules": {
+            ",".join(key): _rule_keys(*key) for key in product(_TEXTS["column"], _TEXTS["delta"], _TEXTS["window"])
+        },
+        "allowed": _TEXTS,
+        "defaults": _State.defaults(),
+        "readings": {
+            name: {as_text(p): (place, _State.dials[name].label(p)) for place, p in enumerate(positions)}
+            for name, positions in _POSITIONS.items()
+        },
+    }
+    page = _Exported({}, lambda: None)
+    frame = page.frame() | {"busy": False, "mark:stale": []}
+    page.close()
+    body = page.body(frame, offline=f"Version {VERSION}. This copy needs no server.", lookup=lookup)
+    options.out.write_bytes(standalone(page, body))
+    print(f"Wrote {options.out} ({options.out.stat().st_size / 1e6:.1f} MB).")
+
+
+def _rule_keys(column: str, delta: str, window: str) -> tuple[str, str]:
+    """Under which key the stops are kept, and under which the reason for the rank."""
+    stops = "usual" if column == "usual" else f"{column if COLUMNS.get(column) else delta}/{window}"
+    return stops, "opinion" if column == "opinion" else stops
+
+
+def _table(noise: str, cosine: str) -> dict[str, dict[str, Any]]:
+    page = _Exported({"noise": noise, "cosine": cosine}, lambda: None)
+    state = page.state
+    survey, opinions = stored_or_computed(state.spec), stored_or_computed(OpinionsSpec(state.setting))
+    table: dict[str, dict[str, Any]] = {name: {} for name in ("runs", "ranges", "stops", "cells", "ranks")}
+    rules = [("yours", *key) for key in product(_TEXTS["delta"], _TEXTS["window"])]
+    for column, delta, window in [*rules, ("usual", *rules[0][1:]), ("opinion", *rules[0][1:])]:
+        state.apply({"delta": delta, "window": window, "column": column, "opinion": str(int(column == "opinion"))})
+        stop, reason = _rule_keys(column, delta, window)
+        table["cells"][f"{delta},{window}"] = page.cells(survey, opinions)
+        for state.tensor in range(1, grid.TENSORS + 1):
+            for state.zoom in (False, True):
+                table["ranks"][f"{state.tensor},{reason},{state.zoom:d}"] = page.reason(survey, opinions)
+            for state.rank in grid.RANKS if column != "opinion" else ():
+                table["stops"][f"{state.tensor},{state.rank},{stop}"] = page.stops(survey)
+    for state.tensor, state.rank, state.zoom in product(range(1, grid.TENSORS + 1), grid.RANKS, (False, True)):
+        pieces, key = page.curves(survey), f"{state.tensor},{state.rank}"
+        table["ranges"][f"{key},{state.zoom:d}"] = {"range:curves-y": pieces.pop("range:curves-y")}
+        table["runs"][key] = pieces
+    return table

@@ -1,0 +1,86 @@
+"""The Explore page's link, and the fits and rules that it stands for."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import ClassVar
+
+import param
+
+from cp_engine import grid
+from cp_engine.notation import percent
+from cp_engine.proposals import WINDOW_KINDS
+from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual, Window
+from cp_engine.survey import Survey, SurveySpec, on_dials
+from swampwatch.runs import Runs
+from swampwatch.state import RIDGE_DIAL, Dial, WindowState, as_text, choice
+
+COLUMNS = {"usual": None, "yours": None} | {as_text(delta): delta for delta in grid.FIXED_DELTAS}
+
+
+class ExploreState(WindowState):
+    noise = param.Number(0.0, bounds=(0, 1), label="Noise", doc="Random error added to the data.")
+    cosine = param.Number(0.9, bounds=(0, 0.999), allow_None=True, label="Cosine", doc="How alike the true terms are.")
+    spread = param.Number(20.0, bounds=(1, 1000), label="Spread", doc="Strongest true term over the weakest.")
+    size = param.Integer(6, bounds=(3, 12), label="Tensor size", doc="Entries along each side.")
+    rule = choice(
+        "window",
+        "Rule",
+        {"window": "window test", "collinearity": "+ still terms", "agreement": "+ agreement", "ridge": "+ a ridge"},
+    )
+    ridge = param.Number(grid.DEFAULT_RIDGE, bounds=(0, 1), label="Ridge", doc="A penalty on large terms.")
+    cap = param.Integer(6000, bounds=(10, 20_000), label="Sweep cap", doc="The budget of each fit.")
+    tensor = param.Integer(5, bounds=(1, grid.TENSORS), label="Tensor")
+    rank = param.Integer(3, bounds=(min(grid.RANKS), max(grid.RANKS)), label="Rank")
+    column = param.Selector(default="yours", objects=[*COLUMNS, "opinion"])
+    opinion = param.Boolean(False, label="Second opinion")
+    zoom = param.Boolean(False, label="Zoom in")
+    pin = param.String("", regex=r"^[\w=&.%+-]{0,400}$", doc="The link of the curves kept for comparison.")
+
+    dials: ClassVar[dict[str, Dial]] = {
+        "noise": Dial(grid.NOISES, lambda noise: percent(noise, 3) if noise else "none"),
+        "cosine": Dial(grid.COSINES, as_text),
+        "ridge": RIDGE_DIAL,
+        **WindowState.dials,
+    }
+
+    def apply(self, texts: Mapping[str, str]) -> list[str]:
+        # Turning the δ dial while another column is shown would seem to do nothing.
+        implied = {"column": "yours"} if "delta" in texts else {}
+        notices = super().apply({**implied, **texts})
+        if self.column == "opinion" and not self.opinion:  # that column and the second opinion go together
+            self.param.update({"opinion": True} if "column" in texts else {"column": "yours"})
+        return notices
+
+    @property
+    def setting(self) -> grid.Setting:
+        family = {name: getattr(self, name) for name in ("noise", "cosine", "spread", "size", "seed", "cap")}
+        return grid.Setting(**family, ridge=self.ridge if self.rule == "ridge" else 0.0)
+
+    @property
+    def your_rule(self) -> Window:
+        return WINDOW_KINDS.get(self.rule, Window)(self.delta, self.window)
+
+    @property
+    def rules(self) -> dict[str, Rule]:
+        """The rule of each column of rank cells."""
+        yours = self.your_rule
+        return {
+            **{column: replace(yours, delta=delta or yours.delta) for column, delta in COLUMNS.items()},
+            "usual": Usual(),
+        }
+
+    @property
+    def shown_rule(self) -> Rule:
+        return self.your_rule if self.column in ("yours", "opinion") else self.rules[self.column]
+
+    @property
+    def spec(self) -> SurveySpec:
+        return SurveySpec(self.setting, None if on_dials(self.your_rule) else (*self.rules.values(), *TOOL_DEFAULTS))
+
+    @property
+    def shown_spec(self) -> SurveySpec:
+        """Only the fits whose curves are drawn."""
+        return replace(self.spec, tensors=(self.tensor - 1,), ranks=(self.rank,))
+
+    def runs(self, survey: Survey) -> Runs:
+        return Runs.from_survey(survey, self.tensor - 1, self.rank)

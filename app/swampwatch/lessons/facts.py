@@ -1,0 +1,56 @@
+"""The numbers that a lesson's text may quote and its questions may ask about."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cp_engine.deadline import Deadline
+from cp_engine.gallery import Gallery, Kind
+from cp_engine.opinions import TensorOpinion
+from cp_engine.problems import PLANTED_RANK
+from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual
+from cp_engine.survey import Survey
+from swampwatch.runs import Outcome, Runs
+
+Facts = dict[str, Any]
+
+
+def explore_facts(survey: Survey, opinions: list[TensorOpinion], rule: Rule, tensor: int, rank: int) -> Facts:
+    runs, found = Runs.from_survey(survey, tensor, rank), opinions[tensor].by_rank[rank]
+    cuts, ends = runs.cuts(rule), runs.cuts(Usual())
+    tools = [runs.cuts(tool) for tool in TOOL_DEFAULTS]
+    return {
+        "last_stop": max(cut.sweep for cut in cuts),
+        "stop_error": min(cut.error for cut in cuts),
+        "final_error": min(end.error for end in ends),
+        "fall": max(cut.error / max(end.error, 1e-16) for cut, end in zip(cuts, ends)),
+        "early": sum(cut.outcome is Outcome.EARLY for cut in cuts),
+        "stopped": sum(cut.outcome is not Outcome.UNSTOPPED for cut in cuts),
+        "spent": sum(cut.sweep for cut in cuts),
+        "usual_spent": sum(end.sweep for end in ends),
+        "patient_tools": sum(any(cut.outcome is Outcome.SETTLED for cut in each) for each in tools),
+        "first_tool_stop": min(cut.sweep for each in tools for cut in each),
+        "errors": survey.best_errors(rule)[tensor],
+        "named": survey.named_ranks(rule)[tensor] or max(survey.spec.ranks),
+        "right": survey.named_ranks(rule).count(PLANTED_RANK),
+        "usual_right": survey.named_ranks(Usual()).count(PLANTED_RANK),
+        "opinion_right": sum(opinion.rank == PLANTED_RANK for opinion in opinions),
+        "regime": found.regime,
+        "best_error": found.error,
+        "floor": found.error_floor,
+    }
+
+
+def swamps_facts(galleries: Mapping[Kind, Gallery], test: Deadline, sweep: int) -> Facts:
+    """`sweep` is where the step pauses playback."""
+    swamp = galleries[Kind.SWAMP]
+    flagged = {kind: int(test.says_boundary(gallery.fired(test)).sum()) for kind, gallery in galleries.items()}
+    return {
+        "term": float(swamp.trace.largest_term[-1]),
+        "growth": float(swamp.trace.largest_term[-1] / np.interp(sweep, swamp.sweeps, swamp.trace.largest_term)),
+        "swamp_error": float(swamp.trace.error[-1]),
+        "hits": flagged.pop(Kind.SWAMP),
+        "false_alarms": sum(flagged.values()),
+        "runs": len(swamp.lengths),
+    }

@@ -1,0 +1,89 @@
+"""A page on which lessons can be played: predict, reveal, move on."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from cp_engine.studies import StudySpec
+from swampwatch.jobs import Watcher
+from swampwatch.lessons import LESSONS, ORDER, STUDIES, Step, step_at
+from swampwatch.lessons.facts import Facts
+from swampwatch.markup import part, prose
+from swampwatch.pages.page import Frame, Page
+from swampwatch.results import LONG
+
+_SKIPPED = 9
+"""The guess of a reader who asked to be shown."""
+
+
+class TeachingPage(Page):
+    def __init__(self, query: Mapping[str, str], watcher: Watcher) -> None:
+        super().__init__(query, watcher)
+        if self._step:
+            self.state.apply({**self.base(), **query})
+        self._bar: dict[tuple[str, int, int], str] = {}
+
+    def facts(self, state: Any, step: Step) -> Facts | None:
+        """What the lesson may say of these settings, once their results are ready."""
+        raise NotImplementedError
+
+    def base(self) -> dict[str, str]:
+        state = self.state_class()
+        state.apply(self._step.settings(bool(self.state.guess)) if self._step else {})
+        return state.texts()
+
+    def extras(self) -> Frame:
+        step, state = self._step, self.state
+        if not step:
+            return {"html:lesson": "", "mark:veiled": [], "mark:omitted": []}
+        if (key := (state.lesson, state.step, state.guess)) not in self._bar and (bar := self._write(step)):
+            self._bar = {key: bar}
+        hidden = [] if state.guess else list(step.hide)
+        return {"html:lesson": self._bar.get(key, ""), "mark:veiled": hidden, "mark:omitted": list(step.omit)}
+
+    def on_guess(self, option: str) -> Frame:
+        return self._go(self.state.lesson, self.state.step, int(option)) if self._step else {}
+
+    def on_next(self, _: object) -> Frame:
+        if not self._step:
+            return {}
+        if not self.state.guess:
+            return self.on_guess(str(_SKIPPED))
+        following = ORDER[self._place + 1 :]
+        return self._go(*following[0], 0) if following else {"go": self.state.link(page="quiz")}
+
+    def on_back(self, _: object) -> Frame:
+        if not self._step or self.state.guess:
+            return self.on_guess("0")
+        return self._go(*ORDER[self._place - 1], _SKIPPED) if self._place else {}
+
+    def on_finish(self, _: object) -> None:
+        self.state.apply({"lesson": "none", "step": "1", "guess": "0", "sweep": "0"})
+
+    @property
+    def _step(self) -> Step | None:
+        step = step_at(self.state.lesson, self.state.step)
+        return step if step and step.page == self.name else None
+
+    @property
+    def _place(self) -> int:
+        return ORDER.index((self.state.lesson, self.state.step))
+
+    def _go(self, lesson: str, number: int, guess: int) -> Frame:
+        step, where = LESSONS[lesson].steps[number - 1], {"lesson": lesson, "step": str(number), "guess": str(guess)}
+        if step.page != self.name:
+            return {"go": self.state.link(**where)}
+        self.notices = self.state.apply(self.state.defaults() | self.state.looks() | step.settings(bool(guess)) | where)
+        return {}
+
+    def _write(self, step: Step) -> str:
+        """The facts are those of the step's own dials, so the text stays true while the reader plays."""
+        revealed = self.state_class()
+        revealed.apply(step.settings(revealed=True))
+        facts, tables = self.facts(revealed, step), {name: self.results.get(StudySpec(name), LONG) for name in STUDIES}
+        if facts is None or not all(tables.values()):
+            return ""
+        values = facts | {"study": lambda name, **columns: tables[name].one(**columns)}  # type: ignore[union-attr]
+        state, names = self.state, list(LESSONS)
+        place = {"lesson": names.index(state.lesson) + 1, "step": state.step, "first": not self._place}
+        words = prose(step.reveal if state.guess else step.text, values)
+        return part("lesson.bar", LESSONS[state.lesson], step, place, words, state.guess, step.answer(facts) + 1)

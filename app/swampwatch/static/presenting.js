@@ -1,0 +1,56 @@
+// For a class: stepping by key or clicker, links to share, and the offer of a first lesson.
+(({ shown, painters, local, starters, element, send }) => {
+  painters.go = (link) => location.assign(link)
+
+  // A clicker sends the page keys. Arrows stay with a slider or a text box that has the focus.
+  const MOVES = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: "back" }
+  document.addEventListener("keydown", (event) => {
+    const stepping = shown["html:lesson"] || document.querySelector("[data-steps]")
+    const taken = event.key.startsWith("Arrow") && event.target.matches("input:not([type=checkbox]), select, textarea")
+    if (!MOVES[event.key] || !stepping || taken || event.altKey || event.ctrlKey || event.metaKey) return
+    event.preventDefault()
+    send({ action: MOVES[event.key] })
+  })
+
+  const controls = [...document.querySelectorAll("main [data-control]")]
+  document.addEventListener("swampwatch:frame", () => {
+    const { embed, projector, theme } = shown.values
+    document.documentElement.classList.toggle("embedded", Boolean(embed))
+    for (const node of controls) node.classList.toggle("left-out", Boolean(embed) && !embed.split(",").includes(node.dataset.control))
+    for (const link of document.querySelectorAll("a[data-page]")) {
+      const query = new URLSearchParams(link.search)
+      theme === "auto" ? query.delete("theme") : query.set("theme", theme)
+      projector === "1" ? query.set("projector", 1) : query.delete("projector")
+      if (link.search !== `?${query}`) link.search = query
+    }
+    if (element("share").open) writeLinks()
+    if (shown["html:lesson"]) local.decline()
+  })
+
+  function writeLinks() {
+    const link = new URL(`?${shown.url}`, location.href)
+    element("link").value = link
+    const chosen = [...element("embed-controls").querySelectorAll(":checked")].map((box) => box.value)
+    link.searchParams.set("embed", chosen.join(",") || "none")
+    element("embed-link").value = link
+  }
+  element("share").addEventListener("toggle", writeLinks)
+  element("embed-controls").addEventListener("change", writeLinks)
+  for (const name of new Set(controls.map((node) => node.dataset.control))) {
+    const box = Object.assign(document.createElement("input"), { type: "checkbox", value: name, checked: name in JSON.parse(element("first-frame").textContent).dials })
+    element("embed-controls").appendChild(Object.assign(document.createElement("label"), { className: "inline" })).append(box, name)
+  }
+  local.copy = (button) => {
+    element(button.dataset.value).select()
+    // The clipboard API needs HTTPS, which a classroom server seldom has.
+    element("copied").textContent = document.execCommand("copy") ? "Copied." : "Selected: copy it with Ctrl+C."
+  }
+
+  local.decline = () => {
+    element("offer").hidden = true
+    try { localStorage.setItem("swampwatch-visited", 1) } catch { /* storage is blocked in some embeds */ }
+  }
+  starters.push(() => {
+    try { element("offer").hidden = Boolean(localStorage.getItem("swampwatch-visited")) } catch { /* as above */ }
+  })
+})(Swampwatch);

@@ -1,0 +1,51 @@
+// Any chart or table saves as an image, and its numbers as CSV.
+(({ local, model }) => {
+  const cell = (value) => typeof value === "number" ? value : `"${String(value).replace(/^[=+@-]/, "'$&").replaceAll('"', '""')}"`
+
+  function chartRows(plot) {
+    const rows = [["layer", "series", ...plot.tags]]
+    for (const { data_source: { name, data } } of plot.renderers) {
+      const xs = data.xs ?? data.x?.map((x) => [x]), ys = data.ys ?? data.y?.map((y) => [y])
+      data.label?.forEach((label, i) => xs[i].forEach((x, k) => isFinite(ys[i][k]) && rows.push([name, label, x, ys[i][k]])))
+    }
+    return rows
+  }
+
+  function chartPicture(plot, context) {
+    const { canvas } = Bokeh.index.find_one(plot).export("png", true)
+    context.drawImage(canvas, 0, 0, context.width, context.height)
+  }
+
+  function tablePicture(table, context) {
+    const origin = table.getBoundingClientRect()
+    Object.assign(context, { textAlign: "center", textBaseline: "middle" })
+    for (const outer of table.querySelectorAll("th, td")) {
+      const node = outer.querySelector("a, button") ?? outer, style = getComputedStyle(node)
+      const { x, y, width, height } = node.getBoundingClientRect(), [left, top] = [x - origin.x, y - origin.y]
+      context.fillStyle = style.backgroundColor
+      context.fillRect(left, top, width, height)
+      Object.assign(context, { fillStyle: style.color, font: `${style.fontSize} ${style.fontFamily}` })
+      context.fillText(words(node), left + width / 2, top + height / 2, width - 2)
+    }
+  }
+
+  const words = (node) => node.innerText.replace(/\s+/g, " ").trim()
+
+  local.save = (button) => {
+    const figure = button.closest("figure"), { chart } = figure.dataset, table = figure.querySelector("table")
+    const name = `swampwatch-${chart ?? figure.dataset.table}.${button.dataset.value}`
+    if (!chart && !table) return
+    if (button.dataset.value === "csv") {
+      const rows = chart ? chartRows(model(chart)) : [...table.rows].map((row) => [...row.cells].map(words))
+      return Swampwatch.save(new Blob(["\ufeff", rows.map((row) => row.map(cell).join(",")).join("\n"), "\n"]), name)
+    }
+    const { width, height } = (table ?? figure).getBoundingClientRect()
+    const canvas = Object.assign(document.createElement("canvas"), { width: 2 * width, height: 2 * height })
+    const context = Object.assign(canvas.getContext("2d"), { width, height })
+    context.scale(2, 2)
+    context.fillStyle = getComputedStyle(figure).getPropertyValue("--card")
+    context.fillRect(0, 0, width, height)
+    chart ? chartPicture(model(chart), context) : tablePicture(table, context)
+    canvas.toBlob((blob) => Swampwatch.save(blob, name))
+  }
+})(Swampwatch);

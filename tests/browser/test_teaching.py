@@ -1,0 +1,111 @@
+import csv
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from swampwatch.lessons import LESSONS, ORDER
+from tests.driving import settle, source
+
+
+def test_a_first_visitor_is_offered_lesson_one_and_a_clicker_walks_them_all(visit):
+    page = visit()
+    page.get_by_role("link", name="Start lesson 1").click()
+    for lesson, number in ORDER:
+        expect(page.locator("#lesson")).to_contain_text(LESSONS[lesson].steps[number - 1].question)
+        expect(settle(page).locator(".option.right")).to_have_count(0)
+        page.keyboard.press("PageDown")
+        expect(settle(page).locator(".option.right")).to_have_count(1)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 1366
+        page.keyboard.press("ArrowRight")
+    expect(page.locator("#caption")).to_contain_text("Floor, plateau or swamp?", timeout=60_000)
+    expect(page.locator("#offer")).to_be_hidden()
+
+
+def test_a_step_hides_its_answer_and_back_undoes_the_reveal(visit):
+    page = visit("lesson=plateau&step=1")
+    assert max(xs[-1] for xs in source(page, "whole")["xs"]) <= 150
+    expect(page.locator("#caption")).to_be_hidden()
+    page.get_by_role("button", name="Hardly at all").click()
+    expect(page.locator("#lesson")).to_contain_text("No. It falls")
+    assert max(xs[-1] for xs in source(settle(page), "whole")["xs"]) == 6000
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#caption")).to_be_hidden()
+
+
+def test_a_quiz_link_gives_a_class_the_same_questions(visit):
+    page = visit("page=quiz")
+    expect(page).to_have_url(re.compile("seed="))
+    assert source(visit(page.url.split("?")[1]), "whole") == source(page, "whole")
+    page.get_by_role("button", name="Swamp").click()
+    expect(page.locator("#score")).to_contain_text("of 1")
+    assert source(page, "terms-bars")["xs"]
+
+
+def test_playback_runs_in_the_browser_and_markers_appear_as_rules_fire(visit):
+    page = visit()
+    stops = source(page, "stops")["x"]
+    page.locator("#playhead").press("Home")
+    assert source(settle(page), "stops")["x"] == []
+    page.get_by_role("button", name="Step on").click()
+    expect(settle(page).locator("#playhead-reading")).to_have_text("sweep 2")
+    page.evaluate("document.addEventListener('swampwatch:frame', () => window.answers = true)")
+    page.get_by_role("button", name="Play").click()
+    page.wait_for_function("Swampwatch.model('stops').data.x.length > 0")
+    assert not page.evaluate("window.answers")
+    page.get_by_role("button", name="Pause").click()
+    sweep = int(settle(page).evaluate("Swampwatch.shown.values.sweep")) or 6000
+    assert source(page, "stops")["x"] == [x for x in stops if x <= sweep]
+
+
+def test_projector_mode_enlarges_type_and_lines_and_still_fits(visit):
+    page = visit()
+    sizes = (
+        "[parseFloat(getComputedStyle(document.body).fontSize), Swampwatch.model('kept-layer').glyph.line_width.value]"
+    )
+    before = page.evaluate(sizes)
+    page.get_by_label("Projector").check()
+    assert all(large > 1.25 * small for large, small in zip(settle(page).evaluate(sizes), before))
+    assert page.evaluate("document.documentElement.scrollHeight") <= 768
+
+
+def test_pinned_curves_stay_while_the_dials_move(visit):
+    page = visit()
+    before = source(page, "whole")["ys"]
+    page.get_by_role("button", name="Pin curves").click()
+    page.locator("#dial-cosine").press("ArrowLeft")
+    assert source(settle(page), "pinned")["ys"] == before != source(page, "whole")["ys"]
+    page.get_by_role("button", name="Unpin").click()
+    assert source(settle(page), "pinned")["ys"] == []
+
+
+def test_links_copy_and_an_embed_shows_only_the_chosen_controls(visit):
+    page = visit("noise=0.01", permissions=["clipboard-read"])
+    page.get_by_text("Share", exact=True).click()
+    page.get_by_role("button", name="Copy link").click()
+    assert page.evaluate("navigator.clipboard.readText()") == page.url
+    for name in ("noise", "cosine", "window"):
+        page.locator("#embed-controls").get_by_label(name).uncheck()
+    embedded = visit(page.get_by_label("Embed link").input_value().split("?")[1])
+    assert embedded.locator("[data-control]:visible").evaluate_all("all => all.map((e) => e.dataset.control)") == [
+        "delta"
+    ]
+    expect(embedded.locator("header")).to_be_hidden()
+    assert source(embedded, "stops") == source(page, "stops")
+
+
+@pytest.mark.parametrize("figure", ["#chart-curves", "[data-table=cells]"])
+def test_a_figure_saves_as_an_image_and_as_csv(visit, figure):
+    page, files = visit(), {}
+    for kind in ("png", "csv"):
+        with page.expect_download() as saved:
+            page.locator(f"{figure} [data-value={kind}]").press("Enter")
+        files[kind] = saved.value.path().read_bytes()
+    assert files["png"].startswith(b"\x89PNG")
+    assert len(files["png"]) > 30_000
+    rows = list(csv.reader(files["csv"].decode("utf-8-sig").splitlines()))
+    if figure == "#chart-curves":
+        assert rows[0] == ["layer", "series", "sweep", "relative error"]
+        assert [int(row[2]) for row in rows if row[0] == "stops"] == source(page, "stops")["x"]
+    else:
+        assert [len(row) for row in rows] == [8] * 8
