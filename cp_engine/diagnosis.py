@@ -109,7 +109,7 @@ def _regime(scan: Scan, verdict: Verdict, rank: int) -> tuple[Regime, str]:
         )
     best = "an exact fit" if model.is_exact else f"a best fit, with an error of {number(model.error, 3)}"
     arrived = _als_arrivals(scan, rank)
-    starts = f"{arrived} of {_ALS_STARTS} random starts within {_ALS_SWEEPS} sweeps"
+    starts = f"{arrived} of {_ALS_STARTS} fresh starts within {_ALS_SWEEPS} sweeps"
     if 3 * arrived > _ALS_STARTS:
         return (
             Regime.CONVERGED,

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -14,15 +14,18 @@ from cp_engine.problems import PLANTED_RANK
 from cp_engine.progress import Progress, silent
 from cp_engine.proposals import WINDOW_KINDS
 from cp_engine.rank import WORTHWHILE, ratio_rule
-from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual, stop_sweeps
+from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual, Window, stop_sweeps
 from cp_engine.tensors import Arrays
 from cp_engine.trace import Trace, log_spaced
 
-DIAL_RULES: tuple[Rule, ...] = (
-    Usual(),
-    *TOOL_DEFAULTS,
-    *(kind(delta, window) for kind in WINDOW_KINDS.values() for window in WINDOWS for delta in DELTAS),
-)
+
+@cache
+def dial_rules(*kinds: type[Window]) -> tuple[Rule, ...]:
+    """These kinds of window test at every position of the dials, with the rules that have no dials."""
+    return (Usual(), *TOOL_DEFAULTS, *(kind(d, window) for kind in kinds for window in WINDOWS for d in DELTAS))
+
+
+DIAL_RULES = dial_rules(*WINDOW_KINDS.values())
 
 
 def traces_by_tensor(
@@ -97,9 +100,13 @@ class Survey:
     def sweeps(self) -> np.ndarray:
         return log_spaced(self.spec.setting.cap)
 
+    @cached_property
+    def _columns(self) -> dict[Rule, int]:
+        return _columns(self.spec.rules or DIAL_RULES)
+
     def stops(self, rule: Rule) -> tuple[np.ndarray, np.ndarray]:
         """Sweeps and errors at the rule's stops."""
-        column = self.spec.rules.index(rule) if self.spec.rules else _dial_columns()[rule]
+        column = self._columns[rule]
         return self.stop_sweep[..., column], self.stop_error[..., column]
 
     def known_error(self, tensor: int, rank: int) -> float:
@@ -125,10 +132,6 @@ class Survey:
         ]
 
 
-def on_dials(rule: Rule) -> bool:
-    return rule in _dial_columns()
-
-
-@cache
-def _dial_columns() -> dict[Rule, int]:
-    return {rule: column for column, rule in enumerate(DIAL_RULES)}
+@lru_cache(maxsize=16)
+def _columns(rules: tuple[Rule, ...]) -> dict[Rule, int]:
+    return {rule: column for column, rule in enumerate(rules)}

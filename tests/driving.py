@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -38,7 +39,7 @@ def serving(command=PANEL_SERVE, cwd=ROOT, port=0, **environment):
     with tempfile.TemporaryDirectory() as folder, (log := Path(folder, "server.log")).open("w") as output:
         process = subprocess.Popen(
             [*arguments, "--address", "127.0.0.1", "--port", str(port)],
-            cwd=cwd, stdout=output, stderr=output, env=os.environ | environment,
+            cwd=cwd, stdout=output, stderr=output, env=os.environ | environment, start_new_session=True,
         )  # fmt: skip
         try:
             while not _answers(f"http://127.0.0.1:{port}/liveness"):
@@ -46,7 +47,7 @@ def serving(command=PANEL_SERVE, cwd=ROOT, port=0, **environment):
                 time.sleep(0.05)
             yield Server(port, process, log)
         finally:
-            process.terminate()
+            os.killpg(process.pid, signal.SIGTERM) if os.name == "posix" else process.terminate()  # with its children
             process.wait()
 
 

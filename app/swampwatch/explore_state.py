@@ -10,11 +10,13 @@ from cp_engine import grid
 from cp_engine.notation import percent
 from cp_engine.proposals import WINDOW_KINDS
 from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual, Window
-from cp_engine.survey import Survey, SurveySpec, on_dials
+from cp_engine.survey import Survey, SurveySpec, dial_rules
 from swampwatch.runs import Runs
 from swampwatch.state import RIDGE_DIAL, Dial, WindowState, as_text, choice
 
 COLUMNS = {"usual": None, "yours": None} | {as_text(delta): delta for delta in grid.FIXED_DELTAS}
+
+_GRID = frozenset(grid.GRID)
 
 
 class ExploreState(WindowState):
@@ -75,7 +77,10 @@ class ExploreState(WindowState):
 
     @property
     def spec(self) -> SurveySpec:
-        return SurveySpec(self.setting, None if on_dials(self.your_rule) else (*self.rules.values(), *TOOL_DEFAULTS))
+        """The shipped files hold every kind of rule. A refit works out only those that the dials can now reach."""
+        if self.delta not in grid.DELTAS or self.window not in grid.WINDOWS:
+            return SurveySpec(self.setting, (*self.rules.values(), *TOOL_DEFAULTS))
+        return SurveySpec(setting := self.setting, None if setting in _GRID else dial_rules(type(self.your_rule)))
 
     @property
     def shown_spec(self) -> SurveySpec:

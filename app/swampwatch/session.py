@@ -13,6 +13,7 @@ from panel.custom import JSComponent
 from swampwatch.markup import render, static
 from swampwatch.pages import open_page
 from swampwatch.pages.page import Frame
+from swampwatch.warming import warm_up
 
 _SHELL = Template("""{% from macros import embed %}<!DOCTYPE html>
 <html lang="en"><head>{{ page_head | safe }}{{ bokeh_js | safe }}</head><body>{{ page_body | safe }}
@@ -43,8 +44,7 @@ class Session:
     def _receive(self, text: str) -> None:
         message = json.loads(text)
         if message.get("action") == "leave":
-            self._connected = False
-            self.page.close()
+            self._leave()
             return
         if not self._connected:
             self._connected, self._sent = True, {}
@@ -67,17 +67,27 @@ class Session:
 
     def _refresh(self) -> None:
         self._waking = False
-        if self._connected:
+        if not self._connections():  # the browser went without a word
+            self._leave()
+        elif self._connected:
             self._send()
+
+    def _leave(self) -> None:
+        self._connected = False
+        self.page.close()
+
+    def _connections(self) -> set[Any]:
+        return self._document.session_context.session._subscribed_connections
 
     def _send_without_delay(self) -> None:
         # Bokeh writes a message in three pieces, and Nagle's algorithm holds the last two for 40 ms.
         # Only newer Panel has an option for this, and `panel serve` leaves it off.
-        for connection in self._document.session_context.session._subscribed_connections:
+        for connection in self._connections():
             connection._socket.set_nodelay(True)
 
 
 def open_session() -> Bridge:
     """Fill the current document with the page that its URL asks for."""
     query = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
+    warm_up()
     return Session(pn.state.curdoc, query).bridge

@@ -1,43 +1,53 @@
 """ALS for small tensors: up to four fits of one shape and rank, one in each vector lane.
 
 The tensor is held as a matrix whose columns are the last mode. One product with the last factor
-serves all the other modes. Factors keep unit columns and are stacked in one array. Arrays are
-padded with zeros to whole blocks of `_multiply`, so that it needs no edge cases.
+serves all the other modes. Factors keep unit columns, and are stacked in one matrix with an even
+number of columns. All are laid out as `blocks` needs.
 """
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from cp_engine.solvers import RIDGE, lanes
+from cp_engine.solvers.blocks import (
+    BLOCK,
+    Pointer,
+    Six,
+    Value,
+    decompose,
+    dot,
+    larger,
+    load,
+    multiply,
+    plus,
+    solve,
+    store,
+    times,
+    zeros,
+)  # fmt: skip
 from cp_engine.solvers.compiling import helper, kernel
 from cp_engine.solvers.lanes import LANES, every, if_above, pointer, shifted
 from cp_engine.tensors import Array, Factors
-
-Pointer = Any
-Value = Any
-_BLOCK = 6
 
 
 class CompiledAls:
     def __init__(self, tensors: Sequence[Array], starts: Sequence[Factors], ridge: float) -> None:
         shape, self._rank = tensors[0].shape, starts[0][0].shape[1]
         self.fits, self._ridge = len(tensors), RIDGE + ridge
-        self._offsets, self._slices = _layout(shape)
-        rows, columns = math.prod(shape[:-1]), shape[-1]
-        tall, wide, width = _padded(rows, _BLOCK), _padded(columns, _BLOCK), _padded(self._rank, 2)
-        self._x, self._missing = lanes.zeros(2, tall, wide)
-        self._factors = lanes.zeros(sum(shape) + _BLOCK, width)
-        self._weights = lanes.zeros(width)
+        self._shape, self._offsets = np.array(shape), np.cumsum([0, *(_padded(size, BLOCK) for size in shape)])
+        rows, width = math.prod(shape[:-1]), _padded(self._rank, 2)
+        tall = _padded(rows, BLOCK)
+        self._x, self._missing = lanes.zeros(2, _padded(shape[-1], BLOCK), tall)
+        self._factors, self._weights = lanes.zeros(width, self._offsets[-1]), lanes.zeros(width)
         for lane in range(LANES):  # spare lanes repeat a fit
-            self._x[:rows, :columns, lane] = tensors[lane % self.fits].reshape(rows, columns)
-            self._factors[: sum(shape), : self._rank, lane] = np.concatenate(starts[lane % self.fits])
+            self._x[: shape[-1], :rows, lane] = tensors[lane % self.fits].reshape(rows, -1).T
+            for view, factor in zip(self._views(lane), starts[lane % self.fits]):
+                view[:] = factor
         self._missing[:] = np.isnan(self._x)
         self._x[self._missing > 0] = 0
-        self._scratch = lanes.zeros(tall * (2 * width + wide) + (len(shape) + 3) * width**2)
+        self._scratch = lanes.zeros((3 * width + BLOCK) * (tall + BLOCK) + (len(shape) + 3) * (width + BLOCK) ** 2)
         self._impute = bool(self._missing.any())
         self.state: list[Array] = [self._x, self._factors, self._weights]
 
@@ -45,241 +55,195 @@ class CompiledAls:
         rows = lanes.zeros(sweeps, 4)
         _sweeps(
             self._x, self._missing, self._impute, self._factors, self._weights,
-            self._offsets, self._slices, self._rank, self._ridge, self._scratch, rows,
+            self._shape, self._offsets, self._rank, self._ridge, self._scratch, rows,
         )  # fmt: skip
         return rows.T[: self.fits]
 
     def model(self) -> tuple[Array, Factors]:
-        stacked = self._factors[: self._offsets[-1], : self._rank, 0].copy()
-        return self._weights[: self._rank, 0].copy(), np.split(stacked, self._offsets[1:-1])
+        return self._weights[: self._rank, 0].copy(), [view.copy() for view in self._views(0)]
+
+    def _views(self, lane: int) -> Factors:
+        return [self._factors[: self._rank, at : at + size, lane].T for at, size in zip(self._offsets, self._shape)]
 
 
 def _padded(count: int, block: int) -> int:
     return -(-count // block) * block
 
 
-@lru_cache(maxsize=32)
-def _layout(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """Where each factor starts, and for each mode but the last the matrix rows, slice by slice."""
-    rows = np.arange(math.prod(shape[:-1])).reshape(shape[:-1])
-    return np.cumsum([0, *shape]), np.array([np.moveaxis(rows, m, 0).ravel() for m in range(rows.ndim)])
-
-
 @kernel
 def _sweeps(
     tensor: Array, missing: Array, impute: bool, stacked: Array, weights: Array,
-    offsets: np.ndarray, slices: np.ndarray, rank: int, ridge: float, scratch: Array, trace: Array,
+    shape: np.ndarray, offsets: np.ndarray, rank: int, ridge: float, scratch: Array, trace: Array,
 ) -> None:  # fmt: skip
-    tall, wide, width = tensor.shape[0], tensor.shape[1], stacked.shape[1]
-    last, rows, square = len(offsets) - 2, slices.shape[1], width * width
+    tall, width, pitch = tensor.shape[1], stacked.shape[0], stacked.shape[1]
+    last, square, room = len(shape) - 1, rank * rank, width * (tall + BLOCK)
     x, factors, sizes, out = pointer(tensor), pointer(stacked), pointer(weights), pointer(trace)
     partial = pointer(scratch)
-    others = shifted(partial, tall * width)
-    model = shifted(others, tall * width)
-    system = shifted(model, tall * wide)
-    reduced, inverse, grams = shifted(system, square), shifted(system, 2 * square), shifted(system, 3 * square)
-    final, columns = shifted(factors, offsets[last] * width), offsets[last + 1] - offsets[last]
+    products = shifted(partial, room)
+    grams = shifted(products, 2 * room + BLOCK * tall)  # `_contract` reads, and then drops, rows past its end
+    system = shifted(grams, len(shape) * square)
+    reduced, spare = shifted(system, square), shifted(system, 2 * square)
+    final = shifted(factors, offsets[last])
 
     for mode in range(last + 1):
-        factor = shifted(factors, offsets[mode] * width)
-        _gram(shifted(grams, mode * square), factor, offsets[mode + 1] - offsets[mode], rank, width)
+        _gram(shifted(grams, mode * square), shifted(factors, offsets[mode]), pitch, shape[mode], rank)
 
     for sweep in range(len(trace)):
-        _multiply(partial, width, x, wide, 1, final, width, 1, tall, width, columns)
+        multiply(partial, tall, x, 1, tall, final, pitch, tall, rank, shape[last])
+        before = 1
         for mode in range(last + 1):
-            factor, size = shifted(factors, offsets[mode] * width), offsets[mode + 1] - offsets[mode]
-            count = _khatri_rao(others, factors, offsets, mode, last, width)
+            factor, gram, size = shifted(factors, offsets[mode]), shifted(grams, mode * square), shape[mode]
+            _subproblem(system, grams, mode, last, rank, ridge)
+            decompose(reduced, system, rank)
+            others, step, count = _khatri_rao(products, tall + BLOCK, factors, pitch, shape, offsets, mode, width)
             if mode < last:
-                _contract(factor, partial, others, slices, mode, size, count, width)
+                _contract(factor, pitch, partial, tall, others, step, before, size, count, rank)
             else:
-                _multiply(factor, width, x, 1, wide, others, width, 1, wide, width, rows)
-            _subproblem(system, grams, mode, last, rank, width, ridge)
-            _decompose(reduced, system, rank, width)
-            _solve(factor, size, reduced, rank, width)
-            _gram(shifted(grams, mode * square), factor, size, rank, width)
-            _normalise(factor, size, shifted(grams, mode * square), sizes, inverse, rank, width)
+                multiply(factor, pitch, x, tall, 1, others, step, size, rank, count)
+            solve(factor, pitch, size, reduced, rank)
+            _gram(gram, factor, pitch, size, rank)
+            _normalise(factor, pitch, size, gram, sizes, spare, rank)
+            before *= size
 
-        for p in range(rows):
-            for r in range(0, width, 2):
-                others[p * width + r] *= sizes[r]
-                others[p * width + r + 1] *= sizes[r + 1]
-        _multiply(model, wide, others, width, 1, final, 1, width, tall, wide, rank)
-        if impute:
-            holes = pointer(missing)
-            for k in range(tall * wide):
-                x[k] = if_above(holes[k], every(0.0), model[k], x[k])
-        largest, cosine = _terms(sizes, system, shifted(grams, last * square), rank, width)
-        out[4 * sweep] = _distance(x, model, tall * wide)
-        out[4 * sweep + 1] = largest
-        out[4 * sweep + 2] = cosine
-        out[4 * sweep + 3] = _condition(system, reduced, inverse, rank, width)
+        out[4 * sweep] = _error(x, pointer(missing), impute, tall, others, step, final, pitch, size, sizes, spare, rank)
+        out[4 * sweep + 1], out[4 * sweep + 2] = _terms(sizes, system, gram, rank)
+        out[4 * sweep + 3] = _condition(system, reduced, spare, rank)
 
 
 @helper
-def _multiply(
-    out: Pointer, stride: int, a: Pointer, a_row: int, a_step: int, b: Pointer, b_step: int, b_column: int,
-    rows: int, columns: int, depth: int,
-) -> None:  # fmt: skip
-    """out = a·b for strided matrices, in blocks of 6×2 that stay in registers."""
-    for i in range(0, rows, _BLOCK):
-        for j in range(0, columns, 2):
-            s0 = s1 = s2 = s3 = s4 = s5 = t0 = t1 = t2 = t3 = t4 = t5 = every(0.0)
-            for k in range(depth):
-                u, v = b[k * b_step + j * b_column], b[k * b_step + (j + 1) * b_column]
-                c = shifted(a, i * a_row + k * a_step)
-                s0, t0 = s0 + c[0] * u, t0 + c[0] * v
-                s1, t1 = s1 + c[a_row] * u, t1 + c[a_row] * v
-                s2, t2 = s2 + c[2 * a_row] * u, t2 + c[2 * a_row] * v
-                s3, t3 = s3 + c[3 * a_row] * u, t3 + c[3 * a_row] * v
-                s4, t4 = s4 + c[4 * a_row] * u, t4 + c[4 * a_row] * v
-                s5, t5 = s5 + c[5 * a_row] * u, t5 + c[5 * a_row] * v
-            c = shifted(out, i * stride + j)
-            c[0], c[1] = s0, t0
-            c[stride], c[stride + 1] = s1, t1
-            c[2 * stride], c[2 * stride + 1] = s2, t2
-            c[3 * stride], c[3 * stride + 1] = s3, t3
-            c[4 * stride], c[4 * stride + 1] = s4, t4
-            c[5 * stride], c[5 * stride + 1] = s5, t5
-
-
-@helper
-def _khatri_rao(out: Pointer, factors: Pointer, offsets: np.ndarray, skip: int, last: int, width: int) -> int:
-    """The product of the factors before `last`, without `skip`. Returns its number of rows."""
-    count = 1
-    for r in range(width):
-        out[r] = every(1.0)
-    for mode in range(last):
+def _khatri_rao(
+    buffers: Pointer, room: int, factors: Pointer, pitch: int,
+    shape: np.ndarray, offsets: np.ndarray, skip: int, width: int,
+) -> tuple[Pointer, int, int]:  # fmt: skip
+    """The product of the factors before the last, without `skip`: where it is, its pitch, and its number of rows."""
+    product, step, count, taken = buffers, room, 1, 0
+    for mode in range(len(shape) - 1):
         if mode != skip:
-            factor, size = shifted(factors, offsets[mode] * width), offsets[mode + 1] - offsets[mode]
-            for p in range(count - 1, -1, -1):  # from the back, so that it can grow in place
-                for r in range(0, width, 2):
-                    u, v, to = out[p * width + r], out[p * width + r + 1], shifted(out, p * size * width)
-                    for k in range(r, size * width, width):
-                        to[k], to[k + 1] = u * factor[k], v * factor[k + 1]
-            count *= size
-    return count
+            factor, size, out = shifted(factors, offsets[mode]), shape[mode], shifted(buffers, taken % 2 * width * room)
+            for r in range(width if taken else 0):
+                for p in range(count):  # a block's spare zeros are overwritten by the next
+                    for k in range(0, size, BLOCK):
+                        column = load(shifted(factor, r * pitch + k), 1)
+                        store(shifted(out, r * room + p * size + k), times(column, product[r * step + p]))
+            product, step = (out, room) if taken else (factor, pitch)
+            count, taken = count * size, taken + 1
+    for r in range(0 if taken else width):
+        buffers[r * room] = every(1.0)
+    return product, step, count
 
 
 @helper
 def _contract(
-    out: Pointer, partial: Pointer, others: Pointer, slices: np.ndarray, mode: int, size: int, count: int, width: int
-) -> None:
-    for i in range(size):
-        for r in range(0, width, 2):
-            s = t = every(0.0)
-            for j in range(count):
-                row = shifted(partial, slices[mode, np.uintp(i * count + j)] * width + r)
-                s, t = s + row[0] * others[j * width + r], t + row[1] * others[j * width + r + 1]
-            out[i * width + r], out[i * width + r + 1] = s, t
+    out: Pointer, pitch: int, partial: Pointer, tall: int, others: Pointer, step: int,
+    before: int, size: int, count: int, rank: int,
+) -> None:  # fmt: skip
+    """Sum `partial` against `others` over the modes before and after the one being solved."""
+    after = count if before == 1 else 1 if before == count else count // before
+    for r in range(rank):
+        for i in range(0, size, BLOCK):
+            total = zeros()
+            for a in range(before):
+                for b in range(after):
+                    column = load(shifted(partial, r * tall + (a * size + i) * after + b), after)
+                    total = plus(total, column, others[r * step + a * after + b])
+            store(shifted(out, r * pitch + i), total)
+        for k in range(size, i + BLOCK):
+            out[r * pitch + k] = every(0.0)
 
 
 @helper
-def _subproblem(out: Pointer, grams: Pointer, skip: int, last: int, rank: int, width: int, ridge: float) -> None:
+def _subproblem(out: Pointer, grams: Pointer, skip: int, last: int, rank: int, ridge: float) -> None:
     """Lower triangle of the entrywise product of the other modes' Gram matrices, plus the ridge."""
     for r in range(rank):
-        for k in range(r * width, r * width + r):
+        for k in range(r * rank, r * rank + r):
             value = every(1.0)
             for mode in range(last + 1):
                 if mode != skip:
-                    value *= grams[mode * width * width + k]
+                    value *= grams[mode * rank * rank + k]
             out[k] = value
-        out[r * width + r] = every(1.0 + ridge)
+        out[r * rank + r] = every(1.0 + ridge)
 
 
 @helper
-def _decompose(out: Pointer, system: Pointer, rank: int, width: int) -> None:
-    """L·D·Lᵀ, with L below the diagonal, 1/D on it and D·Lᵀ above it."""
-    for r in range(rank):
-        pivot = system[r * width + r]
-        for s in range(r):
-            value = system[r * width + s]
-            for k in range(s):
-                value -= out[r * width + k] * out[k * width + s]
-            out[s * width + r], out[r * width + s] = value, value * out[s * width + s]
-            pivot -= value * out[r * width + s]
-        out[r * width + r] = every(1.0) / _larger(pivot, every(RIDGE))  # only rounding takes it lower
-
-
-@helper
-def _solve(b: Pointer, rows: int, reduced: Pointer, rank: int, width: int) -> None:
-    """Overwrite each row of b with its solution."""
-    for r in range(1, rank):
-        for s in range(r):
-            entry = reduced[r * width + s]
-            for k in range(0, rows * width, width):
-                b[k + r] -= entry * b[k + s]
-    for r in range(rank - 1, -1, -1):
-        for s in range(r + 1, rank):
-            entry = reduced[r * width + s]
-            for k in range(0, rows * width, width):
-                b[k + r] -= entry * b[k + s]
-        entry = reduced[r * width + r]
-        for k in range(r, rows * width, width):
-            b[k] *= entry
-
-
-@helper
-def _gram(out: Pointer, factor: Pointer, size: int, rank: int, width: int) -> None:
-    """The lower triangle, in blocks of 2×2."""
-    for r in range(0, rank, 2):
-        for s in range(0, r + 1, 2):
-            a = b = c = d = every(0.0)
-            for k in range(0, size * width, width):
-                a, b = a + factor[k + r] * factor[k + s], b + factor[k + r] * factor[k + s + 1]
-                c, d = c + factor[k + r + 1] * factor[k + s], d + factor[k + r + 1] * factor[k + s + 1]
-            to = shifted(out, r * width + s)
-            to[0], to[1], to[width], to[width + 1] = a, b, c, d
+def _gram(out: Pointer, factor: Pointer, pitch: int, size: int, rank: int) -> None:
+    """The lower triangle."""
+    for i in range(0, size, BLOCK):
+        for r in range(rank):
+            column = load(shifted(factor, r * pitch + i), 1)
+            for s in range(r + 1):
+                value = dot(column, load(shifted(factor, s * pitch + i), 1))
+                out[r * rank + s] = out[r * rank + s] + value if i else value
 
 
 @helper
 def _normalise(
-    factor: Pointer, size: int, gram: Pointer, norms: Pointer, scales: Pointer, rank: int, width: int
+    factor: Pointer, pitch: int, size: int, gram: Pointer, norms: Pointer, scales: Pointer, rank: int
 ) -> None:
     for r in range(rank):
-        norms[r] = math.sqrt(gram[r * width + r])
-        scale = scales[r] = every(1.0) / _larger(norms[r], every(1e-150))
+        norms[r] = math.sqrt(gram[r * rank + r])
+        scale = scales[r] = every(1.0) / larger(norms[r], every(1e-150))
         for s in range(r):
-            gram[r * width + s] *= scale * scales[s]
-        for k in range(r, size * width, width):
-            factor[k] *= scale
+            gram[r * rank + s] *= scale * scales[s]
+        for k in range(r * pitch, r * pitch + size, BLOCK):
+            store(shifted(factor, k), times(load(shifted(factor, k), 1), scale))
 
 
 @helper
-def _distance(a: Pointer, b: Pointer, count: int) -> Value:
-    s0 = s1 = s2 = s3 = every(0.0)
-    for k in range(0, count, 4):
-        d0, d1, d2, d3 = a[k] - b[k], a[k + 1] - b[k + 1], a[k + 2] - b[k + 2], a[k + 3] - b[k + 3]
-        s0, s1, s2, s3 = s0 + d0 * d0, s1 + d1 * d1, s2 + d2 * d2, s3 + d3 * d3
-    return math.sqrt(s0 + s1 + s2 + s3)
+def _error(
+    x: Pointer, holes: Pointer, impute: bool, tall: int, front: Pointer, step: int,
+    back: Pointer, pitch: int, size: int, weights: Pointer, pair: Pointer, rank: int,
+) -> Value:  # fmt: skip
+    """The residual's norm, two columns at a time. Missing entries take the model's value."""
+    total = every(0.0)
+    for k in range(0, size, 2):
+        for r in range(rank):
+            weight = every(0.0) - weights[r]
+            pair[2 * r], pair[2 * r + 1] = weight * back[r * pitch + k], weight * back[r * pitch + k + 1]
+        for i in range(0, tall, BLOCK):
+            left, right = k * tall + i, (k + 1) * tall + i
+            s, t = load(shifted(x, left), 1), load(shifted(x, right), 1)
+            for r in range(rank):
+                column = load(shifted(front, r * step + i), 1)
+                s, t = plus(s, column, pair[2 * r]), plus(t, column, pair[2 * r + 1])
+            if impute:
+                s, t = _imputed(x, holes, left, s), _imputed(x, holes, right, t)
+            total += dot(s, s) + dot(t, t)
+    return math.sqrt(total)
 
 
 @helper
-def _terms(sizes: Pointer, system: Pointer, gram: Pointer, rank: int, width: int) -> tuple[Value, Value]:
+def _imputed(x: Pointer, holes: Pointer, at: int, v: Six) -> Six:
+    """Move the holes to the model, and return what is left of the residual `v`."""
+    h = load(shifted(holes, at), 1)
+    moves = h[0] * v[0], h[1] * v[1], h[2] * v[2], h[3] * v[3], h[4] * v[4], h[5] * v[5]
+    store(shifted(x, at), plus(load(shifted(x, at), 1), moves, every(-1.0)))
+    return plus(v, moves, every(-1.0))
+
+
+@helper
+def _terms(sizes: Pointer, system: Pointer, gram: Pointer, rank: int) -> tuple[Value, Value]:
     """The largest term, and the cosine of the most aligned pair."""
     largest = cosine = every(0.0)
     for r in range(rank):
-        largest = _larger(largest, sizes[r])
-        for k in range(r * width, r * width + r):
+        largest = larger(largest, sizes[r])
+        for k in range(r * rank, r * rank + r):
             pair = system[k] * gram[k]
             cosine = if_above(abs(pair), abs(cosine), pair, cosine)
     return largest, cosine
 
 
 @helper
-def _condition(system: Pointer, reduced: Pointer, inverse: Pointer, rank: int, width: int) -> Value:
+def _condition(system: Pointer, reduced: Pointer, inverse: Pointer, rank: int) -> Value:
+    pitch = (rank + BLOCK - 1) // BLOCK * BLOCK
+    for k in range(0, rank * pitch, BLOCK):
+        store(shifted(inverse, k), zeros())
     for r in range(rank):
-        for s in range(rank):
-            inverse[r * width + s] = every(1.0 if r == s else 0.0)
-    _solve(inverse, rank, reduced, rank, width)
+        inverse[r * pitch + r] = every(1.0)
+    solve(inverse, pitch, rank, reduced, rank)
     norm = inverse_norm = every(0.0)
     for r in range(rank):
         a = b = every(0.0)
         for s in range(rank):
-            a, b = a + abs(system[max(r, s) * width + min(r, s)]), b + abs(inverse[r * width + s])
-        norm, inverse_norm = _larger(norm, a), _larger(inverse_norm, b)
+            a, b = a + abs(system[max(r, s) * rank + min(r, s)]), b + abs(inverse[r * pitch + s])
+        norm, inverse_norm = larger(norm, a), larger(inverse_norm, b)
     return norm * inverse_norm
-
-
-@helper
-def _larger(a: Value, b: Value) -> Value:
-    return if_above(a, b, a, b)

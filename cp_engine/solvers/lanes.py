@@ -2,7 +2,7 @@
 
 Loops over a 6×6×6 tensor are too short for the compiler to vectorise. With one fit in each lane,
 a kernel reads like scalar code and every operation fills a register. Lanes never mix, so a fit
-gives the same bits in any lane. Numba's disk cache does not watch this file: after an edit here,
+gives the same bits in any lane. Numba's disk cache does not watch this file or `blocks.py`: after an edit,
 delete `__pycache__`.
 """
 

@@ -37,4 +37,5 @@ def visit():
 
     yield open_visitor
     for visitor in visitors:
-        visitor.page.close()
+        if visitor.page:
+            visitor.page.close()

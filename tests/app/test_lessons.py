@@ -9,7 +9,7 @@ from cp_engine.quiz import RULE, Ending, question
 from swampwatch.lessons import LESSONS, ORDER
 
 # The option that each reveal's prose was written for. The page itself computes the right one.
-WRITTEN_FOR = {"overfit": [2, 1, 1], "plateau": [3, 3, 2], "rank": [2, 3, 2], "swamp": [3, 3, 3], "ahead": [1, 2, 3]}
+WRITTEN_FOR = {"overfit": [2, 1, 1], "plateau": [3, 3, 2], "rank": [2, 3, 2], "swamp": [3, 3, 3], "ahead": [3, 2, 3]}
 
 
 @pytest.mark.parametrize(("lesson", "number"), ORDER)

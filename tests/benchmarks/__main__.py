@@ -3,10 +3,10 @@
 import argparse
 from importlib import import_module
 
-NAMES = ("sweeps", "paint")
+NAMES = ("sweeps", "verdicts", "paint", "launch", "load", "stress")
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)} (default: all)")
 for name in parser.parse_args().names or NAMES:
     for work, figure in import_module(f"tests.benchmarks.{name}").measure():
-        print(f"{work:<58} {figure}", flush=True)
+        print(f"{work:<50} {figure}", flush=True)

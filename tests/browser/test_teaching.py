@@ -27,7 +27,7 @@ def test_a_step_hides_its_answer_and_back_undoes_the_reveal(visit):
     assert max(xs[-1] for xs in source(page, "whole")["xs"]) <= 150
     expect(page.locator("#caption")).to_be_hidden()
     page.get_by_role("button", name="Hardly at all").click()
-    expect(page.locator("#lesson")).to_contain_text("No. It falls")
+    expect(page.locator("#lesson")).to_contain_text("Not quite. It falls")
     assert max(xs[-1] for xs in source(settle(page), "whole")["xs"]) == 6000
     page.keyboard.press("ArrowLeft")
     expect(page.locator("#caption")).to_be_hidden()
@@ -84,7 +84,7 @@ def test_links_copy_and_an_embed_shows_only_the_chosen_controls(visit):
     page.get_by_text("Share", exact=True).click()
     page.get_by_role("button", name="Copy link").click()
     assert page.evaluate("navigator.clipboard.readText()") == page.url
-    for name in ("noise", "cosine", "window"):
+    for name in ("Noise", "Cosine", "Window"):
         page.locator("#embed-controls").get_by_label(name).uncheck()
     embedded = visit(page.get_by_label("Embed link").input_value().split("?")[1])
     assert embedded.locator("[data-control]:visible").evaluate_all("all => all.map((e) => e.dataset.control)") == [

@@ -25,7 +25,7 @@ def revealed(question: Question, answer: Ending) -> tuple[str, str]:
             "tensor, and another cancels it."
         ),
     }
-    headline = f"{'Yes' if answer is question.truth else 'No'}: it is a {question.truth}."
+    headline = f"{'Yes' if answer is question.truth else 'Not quite'}: it is a {question.truth}."
     return headline, f"{details[question.truth]} The deadline test said {question.deadline_says}."
 
 

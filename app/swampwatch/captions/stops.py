@@ -36,9 +36,9 @@ def stop_caption(runs: Runs, rule: Rule) -> tuple[str, str]:
         gains = [cut.error / max(end.error, 1e-16) for cut, end in early if cut.error > FAR * end.error]
         if gains:
             fall = "falls" if len(gains) == 1 else "fall up to"
-            detail += f" Left running, {len(gains)} {fall} {number(max(gains), 1)} times lower."
+            detail += f" Left running, {counted(len(gains), 'start')} {fall} {number(max(gains), 1)} times lower."
         if stuck := len(early) - len(gains):
-            detail += f" {stuck} would still be up there at the end of the run."
+            detail += f" {counted(stuck, 'start stays', 'starts stay')} stuck to the end."
         return headline, detail + unstopped
     if not stopped:
         best = min(cut.error for cut, _ in pairs)
@@ -47,7 +47,7 @@ def stop_caption(runs: Runs, rule: Rule) -> tuple[str, str]:
     sweeps = [cut.sweep for cut, _ in stopped]
     worst = max(cut.error for cut, _ in stopped)
     spent, whole = (sum(pair[side].sweep for pair in pairs) for side in (0, 1))
-    saving = f" That takes {spent:,} sweeps; the usual test takes {whole:,}." if spent < whole else ""
+    saving = f" Together they take {spent:,} sweeps; the usual test takes {whole:,}." if spent < whole else ""
     when = f"by sweep {max(sweeps):,}"
     if worst <= EXACT:
         headline = f"{name} lets {len(stopped)} of {total} starts reach the answer."
@@ -56,7 +56,7 @@ def stop_caption(runs: Runs, rule: Rule) -> tuple[str, str]:
     headline = f"{name} stops {len(stopped)} of {total} starts within {percent(max(gap, 1e-4))} of the lowest error."
     if short := sum(cut.outcome is Outcome.SHORT for cut, _ in stopped):
         headline = f"{name} stops {short} of {total} starts short, up to {number(gap + 1)} times too high."
-    return headline, f"The lowest found is {number(runs.answer, 3)}. They stop {when}.{saving}{unstopped}"
+    return headline, f"The lowest that ALS finds is {number(runs.answer, 3)}. They stop {when}.{saving}{unstopped}"
 
 
 def rank_caption(errors: Mapping[int, float], buried: bool) -> str:

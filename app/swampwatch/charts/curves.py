@@ -80,7 +80,7 @@ def stops_frame(runs: Runs, rule: Rule, others: Sequence[Rule] = (), neutral: bo
     """The page draws each whole curve solid up to its marker. `neutral` markers pass no judgement."""
     cuts, stops = runs.cuts(rule), []
     for start, cut in enumerate(cuts, 1):
-        colour, shape, _ = _LOOKS[Outcome.SETTLED if neutral else cut.outcome]
+        colour, shape, _ = _EXTRA_LOOKS[0] if neutral else _LOOKS[cut.outcome]
         label = "stopped here" if neutral else f"start {start}: {cut.outcome}"
         stops.append((*_point(cut), colour, shape, cut.outcome is not Outcome.UNSTOPPED, label))
     extra = [

@@ -39,7 +39,7 @@ def gallery_charts() -> dict[str, Plot]:
             plot.hover.mode = "vline"
             plot.add_tools(CrosshairTool(overlay=hover_line))
             layers.shrink(plot, (1, 10, 100, 1000), ticks)
-            plot.xaxis.visible = row in ("cosine", "condition")
+            plot.xaxis.visible = row == "error"
     return charts
 
 

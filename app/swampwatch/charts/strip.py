@@ -10,12 +10,19 @@ from cp_engine.gallery import CAP, Gallery, Kind
 from swampwatch.charts import layers
 from swampwatch.charts.layers import BLUE, GREY, ORANGE
 
-LEGEND = [(BLUE, "●", "hit"), (ORANGE, "▼", "false alarm"), (GREY, "■", "fires late"), (GREY, "○", "never; at its end")]
+LEGEND = [
+    (BLUE, "●", "hit"),
+    (ORANGE, "▼", "false alarm"),
+    (GREY, "■", "fires late"),
+    (GREY, "○", "never fires (at its last sweep)"),
+]
 
 
 def strip_chart() -> Plot:
     parts = [layers.lines("strip-deadline", line_width=2, line_dash="dashed"), layers.marks("strip-runs", size=8)]
-    plot = layers.chart("strip", [*parts, layers.notes("strip-notes")], "firing sweep", "row", "x", ["strip-runs"])
+    plot = layers.chart(
+        "strip", [*parts, layers.notes("strip-notes")], "firing sweep", "row", "x", ["strip-runs"], most_ticks=4
+    )
     plot.yaxis.visible = plot.ygrid.visible = False
     plot.hover.tooltips = '<div style="color:#1c232b">@label</div>'
     return plot

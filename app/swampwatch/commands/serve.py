@@ -1,4 +1,3 @@
-import gc
 from argparse import Namespace
 
 import panel as pn
@@ -10,7 +9,6 @@ from swampwatch.session import open_session
 def run(options: Namespace) -> None:
     address, port = options.address, options.port
     page_class("explore")
-    gc.freeze()  # Panel collects after every visit, and walking the libraries' objects would stall the dials
     hosts = dict.fromkeys(["localhost", "127.0.0.1", *([] if ":" in address else [address])])
     pn.serve(
         {"/": open_session, "/app": open_session},

@@ -11,12 +11,15 @@ from cp_engine.opinions import TensorOpinion
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual
 from cp_engine.survey import Survey
+from cp_engine.tensors import EXACT
 from swampwatch.runs import Outcome, Runs
 
 Facts = dict[str, Any]
 
 
-def explore_facts(survey: Survey, opinions: list[TensorOpinion], rule: Rule, tensor: int, rank: int) -> Facts:
+def explore_facts(
+    survey: Survey, opinions: list[TensorOpinion], reached: list[float], rule: Rule, tensor: int, rank: int
+) -> Facts:
     runs, found = Runs.from_survey(survey, tensor, rank), opinions[tensor].by_rank[rank]
     cuts, ends = runs.cuts(rule), runs.cuts(Usual())
     tools = [runs.cuts(tool) for tool in TOOL_DEFAULTS]
@@ -36,6 +39,7 @@ def explore_facts(survey: Survey, opinions: list[TensorOpinion], rule: Rule, ten
         "right": survey.named_ranks(rule).count(PLANTED_RANK),
         "usual_right": survey.named_ranks(Usual()).count(PLANTED_RANK),
         "opinion_right": sum(opinion.rank == PLANTED_RANK for opinion in opinions),
+        "rescued": sum(error <= EXACT for error in reached),
         "regime": found.regime,
         "best_error": found.error,
         "floor": found.error_floor,

@@ -93,9 +93,10 @@ class Explore(TeachingPage):
 
     def facts(self, state: ExploreState, step: Step) -> Facts | None:
         survey, opinions = self.results.get(state.spec), self._opinions(state)
-        if not survey or not opinions:
+        reached = self._reached(state, survey) if survey and step.fact == "rescued" else []
+        if not survey or not opinions or reached is None:
             return None
-        return explore_facts(survey, opinions, state.shown_rule, state.tensor - 1, state.rank)
+        return explore_facts(survey, opinions, reached, state.shown_rule, state.tensor - 1, state.rank)
 
     def on_pin(self, _: object) -> None:
         texts = self.state.texts()
@@ -106,14 +107,14 @@ class Explore(TeachingPage):
         spec = OpinionsSpec(state.setting)
         return self.results.get(spec, LONG) if state.opinion or spec.setting in grid.GRID else None
 
+    def _reached(self, state: ExploreState, survey: Survey) -> list[float] | None:
+        """Where the look-ahead takes each start from its stop."""
+        stops, setting = tuple(enumerate(cut.sweep for cut in state.runs(survey).cuts(state.shown_rule))), state.setting
+        return self.results.call(look_ahead, setting.problem(state.tensor - 1), state.rank, stops, setting.ridge)
+
     def _look_ahead(self, survey: Survey, found: Opinion | None) -> Frame:
-        state, reached = self.state, None
+        state, reached = self.state, found and self._reached(self.state, survey)
         stops = [(cut.sweep, cut.error) for cut in state.runs(survey).cuts(state.shown_rule)] if found else []
-        if found:
-            starts, setting = tuple(enumerate(sweep for sweep, _ in stops)), state.setting
-            reached = self.results.call(
-                look_ahead, setting.problem(state.tensor - 1), state.rank, starts, setting.ridge
-            )
         return opinion_frame("curves", found, stops, reached or (), state.cap, labelled=True) | {
             "html:opinion": part("common.opinion", found),
             "html:opinion-legend": part("common.legend", LEGEND * bool(found)),

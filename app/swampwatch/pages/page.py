@@ -16,7 +16,7 @@ from swampwatch.state import LAST_SEED, State, as_text
 
 Frame = dict[str, Any]
 """Pieces of a picture, as JSON values. `html:id` fills an element, `data:name` a chart's data source
-and `range:name` an axis; `mark:class` lists the elements with that class.
+and `range:name` an axis; `mark:class` lists the ids and classes that get that class.
 A piece that is left out stays as it was."""
 
 TITLES = {"explore": "Explore", "swamps": "Swamps", "quiz": "Quiz", "findings": "Findings", "data": "Your data"}
@@ -103,7 +103,8 @@ class Page:
         drawn = drawing(self.drawing_spec())
         return render(
             f"{self.name}.html", page=self, state=self.state, frame=frame, titles=TITLES, as_text=as_text,
-            chart_script=drawn.script, charts=drawn.elements, **self.constants, offline=offline, lookup=lookup, lessons=LESSONS,
+            chart_script=drawn.script,
+            charts=drawn.elements, **self.constants, offline=offline, lookup=lookup, lessons=LESSONS,
         )  # fmt: skip
 
     @property

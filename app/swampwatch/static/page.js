@@ -30,6 +30,7 @@ var Swampwatch = (() => {
       const [kind, name] = key.split(":")
       painters[kind]?.(value, name)
     }
+    for (const name of ["stale", "veiled", "omitted"]) mark(name)
     if (!waiting) painters.controls()
     document.dispatchEvent(new CustomEvent("swampwatch:frame", { detail: { waiting } }))
   }
@@ -55,9 +56,10 @@ var Swampwatch = (() => {
     if (share === null) element("progress").removeAttribute("value")
     else element("progress").value = share
   }
-  painters.mark = (ids, name) => {
-    for (const node of document.querySelectorAll(`.${name}`)) node.classList.toggle(name, ids.includes(node.id))
-    for (const id of ids) element(id)?.classList.add(name)
+  // After every frame, since new HTML comes without these classes.
+  function mark(name) {
+    const marked = (shown[`mark:${name}`] ?? []).flatMap((key) => [...document.querySelectorAll(`#${key}, .${key}`)])
+    for (const node of [...document.querySelectorAll(`.${name}`), ...marked]) node.classList.toggle(name, marked.includes(node))
   }
 
   // Browsers limit how often the address may change, so a drag writes it a few times a second.

@@ -36,9 +36,11 @@
   }
   element("share").addEventListener("toggle", writeLinks)
   element("embed-controls").addEventListener("change", writeLinks)
-  for (const name of new Set(controls.map((node) => node.dataset.control))) {
-    const box = Object.assign(document.createElement("input"), { type: "checkbox", value: name, checked: name in JSON.parse(element("first-frame").textContent).dials })
-    element("embed-controls").appendChild(Object.assign(document.createElement("label"), { className: "inline" })).append(box, name)
+  for (const [name, node] of new Map(controls.map((node) => [node.dataset.control, node]))) {
+    const checked = node.matches(".dial:not([data-when] *)")
+    const box = Object.assign(document.createElement("input"), { type: "checkbox", value: name, checked })
+    const label = Object.assign(document.createElement("label"), { className: "inline" })
+    element("embed-controls").appendChild(label).append(box, node.dataset.label)
   }
   local.copy = (button) => {
     element(button.dataset.value).select()

@@ -1,5 +1,6 @@
 // Any chart or table saves as an image, and its numbers as CSV.
 (({ local, model }) => {
+  const LINE = 18
   const cell = (value) => typeof value === "number" ? value : `"${String(value).replace(/^[=+@-]/, "'$&").replaceAll('"', '""')}"`
 
   function chartRows(plot) {
@@ -31,6 +32,18 @@
 
   const words = (node) => node.innerText.replace(/\s+/g, " ").trim()
 
+  // So that a picture explains itself: its heading, its legend, and the settings behind it.
+  function captions(figure) {
+    const card = figure.closest(".run, .card"), colour = (node) => getComputedStyle(node).color
+    const keys = [...card.querySelectorAll(".legend span:has(> i[style])")]
+    const dials = Object.entries(Swampwatch.shown.dials).filter(([name]) => document.getElementById(`dial-${name}`)?.checkVisibility())
+    return [
+      [card.querySelector("h2:not(.group *)")?.textContent ?? "", colour(card)],
+      ...keys.map((key) => [words(key), colour(key.firstChild)]),
+      [["Swampwatch", ...dials.map(([name, [, reading]]) => `${name} ${reading}`)].join(" · "), colour(card)],
+    ]
+  }
+
   local.save = (button) => {
     const figure = button.closest("figure"), { chart } = figure.dataset, table = figure.querySelector("table")
     const name = `swampwatch-${chart ?? figure.dataset.table}.${button.dataset.value}`
@@ -40,11 +53,17 @@
       return Swampwatch.save(new Blob(["\ufeff", rows.map((row) => row.map(cell).join(",")).join("\n"), "\n"]), name)
     }
     const { width, height } = (table ?? figure).getBoundingClientRect()
-    const canvas = Object.assign(document.createElement("canvas"), { width: 2 * width, height: 2 * height })
+    const [title, ...below] = captions(figure), whole = height + LINE * (1.5 + below.length), style = getComputedStyle(figure)
+    const canvas = Object.assign(document.createElement("canvas"), { width: 2 * width, height: 2 * whole })
     const context = Object.assign(canvas.getContext("2d"), { width, height })
     context.scale(2, 2)
-    context.fillStyle = getComputedStyle(figure).getPropertyValue("--card")
-    context.fillRect(0, 0, width, height)
+    context.fillStyle = style.getPropertyValue("--card")
+    context.fillRect(0, 0, width, whole)
+    for (const [row, [text, colour]] of [title, ...below].entries()) {
+      Object.assign(context, { fillStyle: colour, font: `${row ? 12 : "bold 14"}px ${style.fontFamily}` })
+      context.fillText(text, 8, row ? height + LINE * (row + 1) : LINE - 2, width - 16)
+    }
+    context.translate(0, LINE + 2)
     chart ? chartPicture(model(chart), context) : tablePicture(table, context)
     canvas.toBlob((blob) => Swampwatch.save(blob, name))
   }
