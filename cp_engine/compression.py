@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cp_engine.tensors import Array, unfold
+from cp_engine.tensors import BLOCK_ENTRIES, Array, unfold
 
 
 def singular_bases(tensor: Array) -> list[tuple[Array, Array]]:
@@ -33,5 +33,7 @@ def error_floor(spectra: Sequence[Array], rank: int) -> float:
 
 def _left_singular(rows: Array) -> tuple[Array, Array]:
     if rows.shape[1] > 4 * rows.shape[0]:  # the right vectors would be as large as the tensor
-        rows = np.linalg.qr(rows.T, mode="r").T
+        step = max(16 * len(rows), BLOCK_ENTRIES // len(rows))
+        pieces = [np.linalg.qr(rows[:, at : at + step].T, mode="r") for at in range(0, rows.shape[1], step)]
+        return _left_singular(np.vstack(pieces).T)
     return np.linalg.svd(rows, full_matrices=False)[:2]

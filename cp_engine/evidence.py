@@ -7,7 +7,7 @@ import numpy as np
 
 from cp_engine.compression import project
 from cp_engine.search import Model, Search
-from cp_engine.tensors import Array, Factors, compose, term_cosines, unit_columns
+from cp_engine.tensors import Array, Factors, composed_blocks, term_cosines, unit_columns
 
 _FEWEST_SPARE = 8
 """Entries beyond a fit's parameters, below which its residual says nothing of the noise."""
@@ -81,13 +81,15 @@ def _local_noise(search: Search, before: Model, after: Model) -> float:
 
     Counts, proportional errors and rounding are all noisier where the signal is large, and a spare term goes there.
     """
-    fitted = compose(after.factors)
-    change, residual = (fitted - compose(before.factors)) ** 2, (search.unit - fitted) ** 2
-    seen = ~np.isnan(residual)
-    change, residual, signal = change[seen], residual[seen], fitted[seen] ** 2
-    signal -= signal.mean()
-    slope = np.vdot(signal, residual) / (np.vdot(signal, signal) + 1e-300)
-    return float(max(1, 1 + max(slope, 0) * np.vdot(change, signal) / (change.sum() * residual.mean() + 1e-300)))
+    sums, products, flat = np.zeros(3), np.zeros(3), search.unit.ravel()
+    for (entries, fitted), (_, earlier) in zip(composed_blocks(after.factors), composed_blocks(before.factors)):
+        squares = np.square([fitted, flat[entries] - fitted, fitted - earlier])
+        squares[:, np.isnan(squares[1])] = 0
+        sums += squares.sum(axis=1)
+        products += squares @ squares[0]
+    variance, with_residual, with_change = products - sums * sums[0] / search.observed  # of the squared signal
+    slope = max(with_residual, 0) / (max(variance, 1e-12 * products[0]) + 1e-300)
+    return float(max(1, 1 + slope * with_change * search.observed / (sums[1] * sums[2] + 1e-300)))
 
 
 def core_consistency(search: Search, model: Model) -> float | None:

@@ -101,7 +101,7 @@ class _Run:
             groups = (slice(i, i + LANES) for i in range(0, len(units), LANES))
             self._solvers = [CompiledAls(units[group], starts[group], ridge) for group in groups]
         else:
-            self._solvers = [BlasAls(unit, start, ridge) for unit, start in zip(units, starts)]
+            self._solvers = [BlasAls(unit, start, ridge, len(units) == 1) for unit, start in zip(units, starts)]
 
     def finish(self, rule: Rule, max_sweeps: int, progress: Progress) -> tuple[list[Trace], list[Stop]]:
         if not isinstance(rule, Rule):
@@ -109,9 +109,12 @@ class _Run:
         cap = min(checked_count("max_sweeps", max_sweeps), rule.cap or max_sweeps)
         tables = [np.empty((solver.fits, 4, 0)) for solver in self._solvers]
         lengths, running, self._done = [0] * len(tables), list(range(len(tables))), 0
+        self._saved = [np.empty_like(array) for array in self._solvers[0].state]
         while running and self._done < cap:
             step = min(max(32, self._done), self._chunk, cap - self._done)
-            self._saved = (self._done, [array.copy() for array in self._solvers[0].state])
+            self._saved_sweep = self._done
+            for copy, array in zip(self._saved, self._solvers[0].state):
+                copy[:] = array
             for i in running:
                 progress(self._done / cap)
                 lengths[i] += step
@@ -130,9 +133,8 @@ class _Run:
 
     def model_at(self, sweep: int) -> tuple[Array, Factors]:
         """The first fit's model at a sweep of the last chunk."""
-        solver, (saved_sweep, saved) = self._solvers[0], self._saved
+        solver = self._solvers[0]
         if sweep < self._done:
-            for array, value in zip(solver.state, saved):
-                array[:] = value
-            solver.advance(sweep - saved_sweep)
+            solver.rewind(self._saved)
+            solver.advance(sweep - self._saved_sweep)
         return solver.model()

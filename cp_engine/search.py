@@ -10,8 +10,9 @@ import numpy as np
 
 from cp_engine.compression import error_floor, observed_spectra, project, singular_bases
 from cp_engine.solvers.gauss_newton import ROUNDING, Step, gauss_newton
+from cp_engine.solvers.products import Products
 from cp_engine.solvers.starts import eigenvector_start, grown_start
-from cp_engine.tensors import EXACT, Array, Factors, compose, khatri_rao, unfold, unit_columns
+from cp_engine.tensors import EXACT, Array, Factors, compose, unit_columns
 
 _LARGEST_SYSTEM = 4000
 """Unknowns in one Gauss-Newton step."""
@@ -148,10 +149,9 @@ class Search:
         factors = model.factors
         if self._is_small(factors[0].shape[1]):
             return Space(self.unit)
-        residual, bases = self._residual(factors), []
-        for mode, factor in enumerate(factors):
-            pull = unfold(residual, mode) @ khatri_rao(factors[:mode] + factors[mode + 1 :])
-            bases.append(np.linalg.qr(np.hstack([factor, pull]))[0])
+        residual = self._residual(factors)
+        pulls = Products(residual)
+        bases = [np.linalg.qr(np.hstack([f, pulls.right_side(factors, mode).T]))[0] for mode, f in enumerate(factors)]
         inside = project(residual, bases)
         outside = max(0.0, float(np.vdot(residual, residual) - np.vdot(inside, inside)))
         return Space(inside + compose([basis.T @ f for basis, f in zip(bases, factors)]), bases, outside)

@@ -1,6 +1,7 @@
 """Checks and plain algebra on dense tensors. NaN marks a missing entry."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import numpy as np
@@ -13,6 +14,8 @@ Factors = list[Array]
 
 EXACT = 1e-9
 """Relative errors below this count as equal."""
+BLOCK_ENTRIES = 1 << 16
+"""Work on a large tensor goes in blocks of about this size, which stay in the processor's cache."""
 
 
 def checked(tensor: ArrayLike) -> Array:
@@ -38,7 +41,7 @@ def checked(tensor: ArrayLike) -> Array:
                     f"Slice {empty.argmax()} of mode {mode} (counted from 0) is wholly missing, "
                     "so nothing determines its loadings. Remove that slice."
                 )
-    if np.nanmax(values) == np.nanmin(values) == 0:
+    if not values.any(where=~missing if missing.any() else True):
         raise ValueError("Every entry is zero, so there is nothing to fit. Check that the right array was given.")
     return values
 
@@ -54,7 +57,7 @@ def unit_scaled(values: Array) -> tuple[Array, float]:
     """A copy with unit norm over its observed entries, and the norm it had."""
     peak = float(max(np.nanmax(values), -np.nanmin(values)))  # squares of 1e160 would overflow
     unit = values / peak
-    norm = float(np.linalg.norm(np.nan_to_num(unit) if np.isnan(unit).any() else unit))
+    norm = float(np.linalg.norm(np.where(missing, 0, unit) if (missing := np.isnan(unit)).any() else unit))
     if not np.isfinite(peak * norm):
         raise ValueError("The tensor's norm is too large for float64. Divide it by a constant.")
     unit /= norm
@@ -72,7 +75,23 @@ def khatri_rao(factors: Sequence[Array]) -> Array:
 
 def compose(factors: Sequence[Array], weights: Array | float = 1.0) -> Array:
     """The sum of the rank-one terms."""
-    return (khatri_rao(factors[:-1]) @ (factors[-1] * weights).T).reshape([len(f) for f in factors])
+    front, back = _halves(factors)
+    return (front @ (back * weights).T).reshape([len(f) for f in factors])
+
+
+def composed_blocks(factors: Sequence[Array], weights: Array | float = 1.0) -> Iterator[tuple[slice, Array]]:
+    """`compose(...).ravel()` a block at a time, each with its place."""
+    front, back = _halves(factors)
+    back, step = back * weights, max(1, BLOCK_ENTRIES // len(back))
+    for first in range(0, len(front), step):
+        yield slice(first * len(back), (first + step) * len(back)), (front[first : first + step] @ back.T).ravel()
+
+
+def _halves(factors: Sequence[Array]) -> tuple[Array, Array]:
+    """The Khatri-Rao products of the first and the last factors, split so that both are small."""
+    sizes = [len(f) for f in factors]
+    split = min(range(1, len(sizes)), key=lambda m: math.prod(sizes[:m]) + math.prod(sizes[m:]))
+    return khatri_rao(factors[:split]), khatri_rao(factors[split:])
 
 
 def unit_columns(factors: Sequence[Array]) -> tuple[Array, Factors]:

@@ -80,7 +80,8 @@ class ExploreState(WindowState):
         """The shipped files hold every kind of rule. A refit works out only those that the dials can now reach."""
         if self.delta not in grid.DELTAS or self.window not in grid.WINDOWS:
             return SurveySpec(self.setting, (*self.rules.values(), *TOOL_DEFAULTS))
-        return SurveySpec(setting := self.setting, None if setting in _GRID else dial_rules(type(self.your_rule)))
+        kind: type = type(self.your_rule)
+        return SurveySpec(setting := self.setting, None if setting in _GRID else dial_rules(kind))
 
     @property
     def shown_spec(self) -> SurveySpec:

@@ -13,10 +13,15 @@ class Als(Protocol):
 
     fits: int
     state: list[Array]
-    """All that a sweep changes. Writing an earlier copy back rewinds the run."""
+    """All that a sweep changes."""
 
     def advance(self, sweeps: int) -> Array:
         """Run on. Returns the new trace rows, indexed by fit, column and sweep."""
+
+    def rewind(self, state: list[Array]) -> None:
+        """Go back to an earlier copy of `state`."""
+        for array, value in zip(self.state, state):
+            array[:] = value
 
     def model(self) -> tuple[Array, Factors]:
         """Weights and unit factors of the first fit."""

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cp_engine.solvers import RIDGE, lanes
+from cp_engine.solvers import RIDGE, Als, lanes
 from cp_engine.solvers.blocks import (
     BLOCK,
     Pointer,
@@ -32,7 +32,7 @@ from cp_engine.solvers.lanes import LANES, every, if_above, pointer, shifted
 from cp_engine.tensors import Array, Factors
 
 
-class CompiledAls:
+class CompiledAls(Als):
     def __init__(self, tensors: Sequence[Array], starts: Sequence[Factors], ridge: float) -> None:
         shape, self._rank = tensors[0].shape, starts[0][0].shape[1]
         self.fits, self._ridge = len(tensors), RIDGE + ridge

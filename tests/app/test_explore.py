@@ -3,7 +3,7 @@ import re
 import pytest
 
 import cp_engine as cp
-from cp_engine.grid import COSINES, NOISES
+from cp_engine.grid import COSINES, NOISES, Setting
 from cp_engine.store import Store
 from swampwatch import results
 
@@ -61,10 +61,8 @@ def test_a_buried_term_is_not_blamed_on_the_stop(visit):
 
 @pytest.mark.parametrize("rule", ["collinearity", "agreement", "ridge"])
 def test_each_proposed_rule_can_be_chosen(visit, rule):
-    problem, kind = (
-        cp.Leaning(index=4),
-        {"collinearity": cp.CollinearityWindow, "agreement": cp.Agreement}.get(rule, cp.Window),
-    )
+    problem = Setting(seed=1).problem(4)  # off the grid, so that both sides are fitted on this processor
+    kind = {"collinearity": cp.CollinearityWindow, "agreement": cp.Agreement}.get(rule, cp.Window)
     starts = [problem.start(3, number) for number in range(5)]
     traces = cp.record([problem.tensor()] * 5, starts, stop=kind(1e-2), ridge=1e-4 * (rule == "ridge"))
-    assert visit(rule=rule).settle()["data:stops"]["x"] == [len(trace) for trace in traces]
+    assert visit(rule=rule, seed=1).settle()["data:stops"]["x"] == [len(trace) for trace in traces]

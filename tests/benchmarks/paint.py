@@ -12,7 +12,7 @@ TIMERS = """() => {
   const frame = () => new Promise(requestAnimationFrame)
   const paintedWhen = async (start, test) => {
     do await answer(); while (!test())
-    await Promise.all(Object.values(Bokeh.index).map((view) => view.ready))
+    await Promise.all(Bokeh.index.roots.map((view) => view.ready))
     await frame()
     return performance.now() - start
   }

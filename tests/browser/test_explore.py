@@ -85,5 +85,5 @@ def test_the_second_opinion_looks_ahead_from_every_stop(visit):
     expect(page.locator("#why")).to_contain_text("The rank is 3")
     assert source(settle(page), "curves-reached")["x"] == source(page, "stops")["x"]
     assert min(source(page, "curves-reached")["y"]) < 1e-12
-    page.get_by_label("Second opinion", exact=True).uncheck()
+    page.get_by_role("checkbox", name="Second opinion", exact=True).uncheck()
     assert source(settle(page), "curves-reached")["x"] == []

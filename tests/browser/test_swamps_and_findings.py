@@ -11,9 +11,9 @@ def test_the_deadline_dial_moves_the_count(visit):
     page.locator("#dial-deadline").press("Home")
     expect(page.locator("#count h2")).to_have_text("0 hits, 0 false alarms")
     assert before != "0 hits, 0 false alarms"
-    page.get_by_label("Noisy overfit").check()
+    page.get_by_role("checkbox", name="Noisy overfit").check()
     expect(page.locator("#run-0 h2")).to_have_text("Overfit")
-    page.get_by_label("Conditioning", exact=True).check()
+    page.get_by_role("checkbox", name="Conditioning", exact=True).check()
     expect(page.locator("#chart-condition-2 canvas").first).to_be_visible()
 
 
@@ -36,7 +36,7 @@ def test_scrubbing_shows_the_swamps_terms_grow(visit):
 
 def test_a_map_cell_opens_its_setting(visit):
     page = visit("page=findings")
-    page.get_by_label("Spread").select_option("10")
+    page.get_by_role("combobox", name="Spread").select_option("10")
     settle(page).locator("#map tbody tr").nth(4).locator("a").nth(6).click()
     expect(page).to_have_url(re.compile(r"delta=0\.001"))
     values = settle(page).evaluate("Swampwatch.shown.values")

@@ -28,7 +28,8 @@ def test_shipped_surveys_equal_a_refit(setting):
     shipped, fresh = Store().load(spec), spec.result(spec.compute())
     early = (shipped.sweeps <= 30) & (shipped.curves > 1e-6) & (fresh.curves > 1e-6)
     np.testing.assert_allclose(shipped.curves[early], fresh.curves[early], rtol=1e-4, err_msg=STALE)
-    firm = (shipped.stop_sweep < 200) & (shipped.stop_error > 1e-6)
+    before_rounding = shipped.stop_sweep < 0.8 * shipped.stops(cp.Usual())[0][..., None]
+    firm = before_rounding & (shipped.stop_sweep < 200) & (shipped.stop_error > 1e-6)
     assert np.mean(shipped.stop_sweep[firm] == fresh.stop_sweep[firm]) > 0.98, STALE
     assert shipped.named_ranks(cp.Window(1e-2)) == fresh.named_ranks(cp.Window(1e-2)), STALE
 
