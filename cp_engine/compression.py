@@ -32,8 +32,9 @@ def error_floor(spectra: Sequence[Array], rank: int) -> float:
 
 
 def _left_singular(rows: Array) -> tuple[Array, Array]:
-    if rows.shape[1] > 4 * rows.shape[0]:  # the right vectors would be as large as the tensor
-        step = max(16 * len(rows), BLOCK_ENTRIES // len(rows))
-        pieces = [np.linalg.qr(rows[:, at : at + step].T, mode="r") for at in range(0, rows.shape[1], step)]
-        return _left_singular(np.vstack(pieces).T)
+    if rows.shape[1] > 2 * len(rows):  # the right vectors would be as large as the tensor
+        triangle, step = np.empty((0, len(rows))), max(2 * len(rows), BLOCK_ENTRIES // len(rows))
+        for at in range(0, rows.shape[1], step):
+            triangle = np.linalg.qr(np.vstack([triangle, rows[:, at : at + step].T]), mode="r")
+        rows = triangle.T
     return np.linalg.svd(rows, full_matrices=False)[:2]

@@ -53,7 +53,7 @@ class Rule:
 
     def fires(self, traces: Sequence[Trace], ends: Sequence[int], thresholds: Array) -> np.ndarray:
         """The firing sweep for each threshold and start; 0 if it has not fired by that start's end."""
-        below = (self.measure(trace)[:end] < thresholds[:, None] for trace, end in zip(traces, ends))
+        below = (self.measure(trace.until(end)) < thresholds[:, None] for trace, end in zip(traces, ends))
         return np.array([(flags.argmax(axis=1) + 1) * flags.any(axis=1) for flags in below]).T
 
     def stops(self, traces: Sequence[Trace]) -> list[Stop]:
@@ -64,7 +64,7 @@ class Rule:
         for sweep, trace, stop in zip(fired, traces, backstops):
             if sweep or stop.reason is Reason.BUDGET:
                 reason, sweep = Reason.RULE if sweep else Reason.BUDGET, sweep or stop.sweep
-                stop = Stop(sweep, reason, float(self.measure(trace)[sweep - 1]), self.threshold)
+                stop = Stop(sweep, reason, float(self.measure(trace.until(sweep))[-1]), self.threshold)
             stops.append(stop)
         return stops
 

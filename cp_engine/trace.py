@@ -36,7 +36,7 @@ class Trace:
         return np.where(sweeps <= len(self), self.error[np.minimum(sweeps, len(self)) - 1], np.nan)
 
     def until(self, sweep: int) -> "Trace":
-        return Trace(*(getattr(self, column)[:sweep] for column in COLUMNS))
+        return Trace(self.error[:sweep], self.largest_term[:sweep], self.cosine[:sweep], self.condition[:sweep])
 
 
 def log_spaced(last: int, points: int = 200) -> np.ndarray:

@@ -13,7 +13,8 @@ from cp_engine.progress import Cancelled, Progress
 Work = Callable[[Progress], Any]
 Watcher = Callable[[], object]
 
-_REPORT_SECONDS = 0.15
+_REPORT_SECONDS, _SECONDS_PER_WATCHER = 0.15, 0.05
+"""Between reports of progress, each of which costs every watcher a frame."""
 
 
 @dataclass(eq=False)
@@ -66,7 +67,7 @@ class Queue:
             if not job.watchers or not threading.main_thread().is_alive():
                 raise Cancelled
             job.share = share
-            if time.monotonic() - reported > _REPORT_SECONDS:
+            if time.monotonic() - reported > _REPORT_SECONDS + _SECONDS_PER_WATCHER * len(job.watchers):
                 reported = time.monotonic()
                 self._tell(job)
 

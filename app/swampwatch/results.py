@@ -58,6 +58,9 @@ class Results:
         self.refitted = True
         return self.shared(spec, lambda progress: spec.result(spec.compute(progress)), queue)
 
+    def awaits(self, key: Hashable) -> bool:
+        return key in self._jobs
+
     def call(self, function: Callable[..., T], *args: Hashable, queue: Queue = QUICK) -> T | None:
         """`function(*args, progress)`, shared between browsers, or None while it is being computed."""
         return self.shared((function, *args), lambda progress: function(*args, progress), queue)

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 import cp_engine as cp
 from cp_engine.grid import RANKS, TENSORS, Setting
 from cp_engine.solvers.starts import random_start
-from cp_engine.survey import traces_by_tensor
+from cp_engine.survey import SurveySpec, dial_rules, traces_by_tensor
 from tests.conftest import SHARED
 from tests.reference import planted
 
@@ -67,6 +67,9 @@ def measure():
     small = cp.Random(noise=0.01).tensor()
     yield "a sweep, 6×6×6 at rank 4", compared(ours(small, 4, 6000), peers(small, [4], 200))
     yield "a sweep, in a grid position's 120 fits", compared(grid_position, peers(small, RANKS, 100))
+    spec = SurveySpec(Setting(seed=1), dial_rules(cp.Window))
+    times = per_sweep({"fits": lambda: bool(grid_position()), "all": lambda: bool(spec.compute())}, rounds=3)
+    yield "a grid position", f"{times['fits'] * 1e3:.0f} ms to fit, {times['all'] * 1e3:.0f} ms with every rule's stops"
     large = {"100×100×100 at rank 10": (planted(0, (100, 100, 100), 10, 0.05), 10, 50)}
     if (SHARED / "data/amino.npy").exists():
         large["amino at rank 3"] = (np.load(SHARED / "data/amino.npy"), 3, 200)

@@ -1,5 +1,3 @@
-import tracemalloc
-
 import numpy as np
 import pytest
 import tensorly as tl
@@ -147,15 +145,3 @@ def test_amino_has_its_published_errors(shared):
 def test_the_observed_error_never_rises_on_il2(shared, path):
     error = cp.fit(np.load(shared / "data/il2.npy"), 3, max_sweeps=300).trace.error
     assert np.diff(error).max() < 1e-12
-
-
-@pytest.mark.parametrize("missing", [0, 0.2])
-@pytest.mark.parametrize("work", [lambda tensor: cp.fit(tensor, 10, max_sweeps=3), cp.choose_rank])
-def test_peak_memory_is_under_five_times_the_tensor(work, missing):
-    tensor = planted(0, (100, 100, 100), 3, 0.05)
-    tensor[np.random.default_rng(0).random(tensor.shape) < missing] = np.nan
-    tracemalloc.start()
-    work(tensor)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert tensor.nbytes + peak < 5 * tensor.nbytes

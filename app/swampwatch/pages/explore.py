@@ -54,7 +54,7 @@ class Explore(TeachingPage):
         spec, opinions = state.spec, self._opinions(state)
         # The curves on screen are a twenty-fourth of the work, so they come first.
         first = None if self.results.ready(spec) else self.results.get(state.shown_spec, QUICK)
-        survey = self.results.get(spec)
+        survey = self.results.get(spec) if first or self.results.awaits(spec) else self.results.ready(spec)
         frame: Frame = {"html:source": "", "mark:stale": ["cells-panel", *["curves-panel"] * (not first)]}
         if survey:
             frame = self.cells(survey, opinions) | self.reason(survey, opinions)

@@ -1,14 +1,13 @@
 // Writes frames into the Bokeh charts, and dresses them in the page's colours.
 (({ shown, painters, starters }) => {
   const models = new Map(), dark = matchMedia("(prefers-color-scheme: dark)")
+  const plain = new Intl.NumberFormat("en-US", { maximumFractionDigits: 8 })
   let all = [], look = ""
 
   Swampwatch.model = (name) => models.get(name)
   Swampwatch.number = (value, digits = 3) => {
     const rounded = Number(value.toPrecision(digits)), size = Math.abs(rounded)
-    if (!size || (size >= 1e-2 && size < 1e6)) {
-      return rounded.toLocaleString("en-US", { maximumFractionDigits: 8 }).replace("-", "−")
-    }
+    if (!size || (size >= 1e-2 && size < 1e6)) return plain.format(rounded).replace("-", "−")
     const [lead, exponent] = rounded.toExponential().split("e")
     const raised = [...exponent.replace("+", "")].map((c) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[c] ?? "⁻").join("")
     return `${lead === "1" ? "" : `${lead}×`}10${raised}`
@@ -38,16 +37,17 @@
     return ticks.filter((tick) => low <= tick && tick <= high)
   }
   painters.values = ({ theme, projector }) => {
-    document.documentElement.dataset.theme = theme === "auto" ? (dark.matches ? "dark" : "light") : theme
-    document.documentElement.classList.toggle("projector", projector === "1")
+    const root = document.documentElement, shade = theme === "auto" ? (dark.matches ? "dark" : "light") : theme
+    if (look === shade + projector) return
+    look = shade + projector
+    root.dataset.theme = shade
+    root.classList.toggle("projector", projector === "1")
     dress()
   }
 
   function dress() {
     const style = getComputedStyle(document.body), read = (name) => style.getPropertyValue(name).trim()
     const [ink, muted, rule, font, scale] = ["--ink", "--muted", "--rule", "--font", "--scale"].map(read)
-    if (!all.length || look === ink + scale) return
-    look = ink + scale
     for (const model of all) {
       // Sizes are scaled from what Python set, which is remembered here.
       const own = (name) => (model.plain ??= {})[name] ??= parseFloat(model[name]?.value ?? model[name])

@@ -45,8 +45,17 @@ var Swampwatch = (() => {
     const target = element(id), focused = document.activeElement
     if (!target || target.written === html) return
     const refocus = target.contains(focused) && focused.id
-    target.innerHTML = target.written = html
+    patch(target, Object.assign(document.createElement("template"), { innerHTML: (target.written = html) }).content)
     if (refocus) element(refocus)?.focus()
+  }
+  // Replace only the nodes that differ, which spares most of the layout.
+  function patch(old, fresh) {
+    if (old.childNodes.length !== fresh.childNodes.length) return old.replaceChildren(...fresh.childNodes)
+    for (const [i, node] of [...fresh.childNodes].entries()) {
+      const mine = old.childNodes[i]
+      if (mine.isEqualNode(node)) continue
+      mine.cloneNode().isEqualNode(node.cloneNode()) ? patch(mine, node) : mine.replaceWith(node)
+    }
   }
   painters.shown = (ids) => {
     for (const node of document.querySelectorAll("[data-optional]")) node.hidden = !ids.includes(node.id)
