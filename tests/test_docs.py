@@ -1,0 +1,25 @@
+import re
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from swampwatch.pages import open_page
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_python_examples_run(capsys):
+    exec("".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)), {})
+    assert "rule fired at sweep" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text("utf-8")
+    for link in map(urlsplit, re.findall(r"\]\((.*?)\)", page.read_text("utf-8"))):
+        if link.hostname == "localhost":
+            assert open_page(dict(parse_qsl(link.query)), lambda: None).notices == []
+        else:
+            assert (page.parent / link.path).is_file()
