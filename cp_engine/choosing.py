@@ -141,7 +141,7 @@ def _white(scan: Scan, ended: bool) -> Verdict | None:
     if gains[rank] < max(CLEAR_GAIN, 3 * max(later, default=0)):
         return None
     text = f"term {rank} gains {number(gains[rank])} times what noise would give"
-    text += f", and no later term more than {number(max(later))} times" if later else ""
+    text += f", and no later term more than {max(later):.1f} times" if later else ""
     if scan.fate(rank) is Fate.DIVERGES:
         advice = f"But no best fit of rank {rank} exists: its terms grow and cancel. Do not read them as components"
         return Verdict((rank, rank + 1), f"Undecided between {rank} and {rank + 1}: {text}. {advice}.", clear=False)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from cp_engine.notation import counted, number, percent, power, span
 from cp_engine.problems import PLANTED_RANK
-from cp_engine.rank import ratio_rule
+from cp_engine.rank import WORTHWHILE, ratio_rule
 from cp_engine.stopping import Rule, Usual, Window
 from cp_engine.tensors import EXACT
 from cp_engine.trace import FAR
@@ -62,13 +62,13 @@ def stop_caption(runs: Runs, rule: Rule) -> tuple[str, str]:
 def rank_caption(errors: Mapping[int, float], buried: bool) -> str:
     named, largest = ratio_rule(errors), max(errors)
     if named is None:
-        why = f"Every extra term cuts the error by a fifth or more, so the rule names {largest}+"
+        why = f"Every extra term cuts the error by {percent(1 - WORTHWHILE)} or more, so the rule names {largest}+"
     elif errors[named] <= EXACT:
         why = f"{named} terms already fit exactly, so the rule names {named}"
     else:
         gain = 1 - errors[named + 1] / errors[named]
         effect = f"cuts the error by only {percent(gain)}" if gain > 1e-4 else "does not cut the error"
-        why = f"Term {named + 1} {effect}; it needs a fifth, so the rule names {named}"
+        why = f"Term {named + 1} {effect}; it must cut {percent(1 - WORTHWHILE)}, so the rule names {named}"
     if named == PLANTED_RANK:
         return f"{why}. That is right."
     if buried and named == PLANTED_RANK - 1:
