@@ -35,6 +35,6 @@ def _left_singular(rows: Array) -> tuple[Array, Array]:
     if rows.shape[1] > 2 * len(rows):  # the right vectors would be as large as the tensor
         triangle, step = np.empty((0, len(rows))), max(2 * len(rows), BLOCK_ENTRIES // len(rows))
         for at in range(0, rows.shape[1], step):
-            triangle = np.linalg.qr(np.vstack([triangle, rows[:, at : at + step].T]), mode="r")
+            triangle = np.asarray(np.linalg.qr(np.vstack([triangle, rows[:, at : at + step].T]), mode="r"))
         rows = triangle.T
     return np.linalg.svd(rows, full_matrices=False)[:2]

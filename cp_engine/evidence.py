@@ -98,7 +98,8 @@ def core_consistency(search: Search, model: Model) -> float | None:
     rank = len(weights)
     if search.is_matrix or rank > min(search.unit.shape):
         return None
-    core = project(search.filled(model), [np.linalg.pinv(f * weights ** (1 / len(factors))).T for f in factors])
+    inverses: list[np.ndarray] = [np.linalg.pinv(f * weights ** (1 / len(factors))).T for f in factors]
+    core = project(search.filled(model), inverses)
     core[(np.arange(rank),) * core.ndim] -= 1
     return float(100 * (1 - np.vdot(core, core) / rank))
 

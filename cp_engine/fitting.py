@@ -93,7 +93,7 @@ class _Run:
         starts = [unit_columns(start)[1] for start in starts]
         rank = starts[0][0].shape[1]
         work = (units[0].size + rank * sum(units[0].shape)) * rank
-        self._chunk = max(1, _CHUNK_WORK // work)
+        self._chunk = max(1, _CHUNK_WORK // work, min(8, 20 * _CHUNK_WORK // work))  # BLAS does more in the time
         self._solvers: list[Als]
         if work <= _COMPILED_WORK:
             from cp_engine.solvers.als_compiled import LANES, CompiledAls  # Numba is loaded only when it is needed

@@ -8,6 +8,7 @@ which lets a step be far longer where the valley curves.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 from scipy.linalg.lapack import dposv
@@ -94,7 +95,8 @@ class _Problem:
         pull, modes = (step.residual @ factors[-1]).reshape(*self._shape[:-1], rank), range(order - 1)
         for mode in modes:
             others = (item for m in modes if m != mode for item in (factors[m], [m, order]))
-            gradient[self._rows(mode)] = np.einsum(pull, [*modes, order], *others, [mode, order])
+            operands: list[Any] = [pull, [*modes, order], *others, [mode, order]]
+            gradient[self._rows(mode)] = np.einsum(*operands)
         _, move, singular = dposv(system.T, gradient.ravel(), overwrite_a=True)
         return None if singular else [factors[mode] + move.reshape(-1, rank)[self._rows(mode)] for mode in modes]
 
