@@ -58,7 +58,13 @@ class DrawingSpec:
 
     def result(self, arrays: Arrays) -> Drawing:
         script = re.sub(r'"version":"[^"]*"', f'"version":"{bokeh.__version__}"', str(arrays["script"]), count=1)
-        return Drawing(Markup(script), dict(zip(arrays["names"].tolist(), map(Markup, arrays["elements"].tolist()))))
+        elements = map(_with_own_ids, arrays["elements"].tolist())
+        return Drawing(_with_own_ids(script), dict(zip(arrays["names"].tolist(), elements)))
+
+
+def _with_own_ids(html: str) -> Markup:
+    """Every process counts Bokeh's ids from p1001, and a page is dead if a live model shares one with a drawing."""
+    return Markup(re.sub(r'"p(\d+)"', r'"drawn\1"', html))
 
 
 @cache

@@ -17,11 +17,14 @@ class Visitor:
         self.shown |= json.loads(json.dumps(self.page.frame(), allow_nan=False))
         return self.shown
 
-    def settle(self):
-        while self.look()["busy"]:
+    def wait_until(self, holds):
+        while not holds(self.look()):
             assert self._news.wait(120), "the page stayed busy"
             self._news.clear()
         return self.shown
+
+    def settle(self):
+        return self.wait_until(lambda shown: not shown["busy"])
 
     def send(self, action=None, value=None, **texts):
         return self.page.handle({"set": texts, "action": action, "value": value})

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 from bokeh.core.property.vectorization import Field
-from bokeh.models import GlyphRenderer
+from bokeh.models import GlyphRenderer, Range1d
 
-from swampwatch.drawings import drawings_store
+from swampwatch.drawings import drawing, drawings_store
 from swampwatch.pages import page_class
 from swampwatch.pages.page import TITLES
 
@@ -39,3 +39,11 @@ def test_the_shipped_drawing_is_current(drawn):
     assert shipped, "Run `swampwatch precompute --missing`."
     for pattern in (r'"name":"([^"]+)"', r'"(?:axis_label|ticks|line_width)":(\[.*?\]|[^,}]+)'):
         assert sorted(re.findall(pattern, shipped.script)) == sorted(re.findall(pattern, fresh.script))
+
+
+@pytest.mark.parametrize("name", TITLES)
+def test_no_live_model_can_share_an_id_with_a_drawing(name):
+    drawn, live_prefix = drawing(page_class(name).drawing_spec()), Range1d().id.rstrip("0123456789")
+    ids = set(re.findall(r'"\$?id":"([^"]+)"', drawn.script))
+    assert set(re.findall(r'data-root-id="([^"]+)"', "".join(drawn.elements.values()))) < ids
+    assert not any(re.fullmatch(rf"{live_prefix}\d+", id) for id in ids)

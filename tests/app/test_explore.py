@@ -47,7 +47,7 @@ def test_a_newer_request_replaces_an_older_one_and_cancel_goes_back(visit):
     visitor.settle()
     for seed in range(1, 6):
         visitor.send(seed=seed, size=12, cap=20000)
-        assert visitor.look()["busy"]
+        assert visitor.wait_until(lambda shown: "curves-panel" not in shown["mark:stale"])["busy"]
         assert len(results.REFITS) == 1
     visitor.send("cancel")
     assert (visitor.look()["url"], visitor.shown["busy"], len(results.REFITS)) == ("noise=0.001", False, 0)
