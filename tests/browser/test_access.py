@@ -29,7 +29,7 @@ def test_axe_finds_nothing_serious_in_light_or_dark(visit, query):
         assert [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
 
 
-@pytest.mark.parametrize("query", PAGES)
+@pytest.mark.parametrize("query", [*PAGES, "lesson=rank&step=2&guess=1&projector=1"])
 def test_a_phone_needs_no_sideways_scroll_and_each_chart_has_a_summary(visit, query):
     page = visit(query, width=390)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -133,8 +133,10 @@ def _story(cuts: list[Cut], ends: list[Cut], cap: int) -> list[Note]:
     if cut.outcome is not Outcome.EARLY or cut.error < FAR * end.error:
         return []
     side = "right" if cut.sweep > cap**0.8 else "center"
+    stopped = f"stopped here, at {number(cut.error)}"
+    stopped = f"{stopped}\n\n" if cut.error < 0.02 else f"\n\n{stopped}"  # curves fall, so above if there is room
     return [
-        (*_point(cut), f"\n\nstopped here, at {number(cut.error)}", side, "middle"),
+        (*_point(cut), stopped, side, "middle"),
         (*_point(end), f"left running, it reaches {number(end.error, 1)}   ", "right", "middle"),
     ]
 
