@@ -1,5 +1,7 @@
 """What `panel serve app` runs for each browser."""
 
-from swampwatch.session import open_session
+import panel as pn
 
-open_session().servable()
+from swampwatch.server.session import open_session
+
+open_session(pn.state.curdoc)

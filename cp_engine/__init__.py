@@ -1,21 +1,29 @@
 """CP tensor fits that say why they stopped."""
 
-from cp_engine.choosing import RankChoice, choose_rank
-from cp_engine.deadline import Deadline, elasticity
-from cp_engine.diagnosis import Diagnosis, Regime, diagnose, examine
-from cp_engine.evidence import Evidence
 from cp_engine.fitting import Fit, fit, record
 from cp_engine.problems import BorderRank, Leaning, Random, Turning
 from cp_engine.progress import Cancelled
-from cp_engine.proposals import Agreement, CollinearityWindow
-from cp_engine.rank import ratio_rule
 from cp_engine.readers import LabelledTensor, read_tensor
-from cp_engine.stopping import TOOL_DEFAULTS, Budget, Reason, Rule, Stop, Usual, Window
+from cp_engine.rules.agreement import Agreement
+from cp_engine.rules.collinearity import CollinearityWindow
+from cp_engine.rules.deadline import Deadline, elasticity
+from cp_engine.rules.ratio import ratio_rule
+from cp_engine.rules.rule import Budget, Reason, Rule, Stop, Usual
+from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
+from cp_engine.rules.window import Window
+from cp_engine.solvers.als import Als
+from cp_engine.solvers.gauss_newton import GaussNewton
+from cp_engine.solvers.line_search import LineSearch
+from cp_engine.solvers.solver import Solver
 from cp_engine.trace import Trace
+from cp_engine.verdicts.choosing import RankChoice, choose_rank
+from cp_engine.verdicts.diagnosis import Diagnosis, Regime, diagnose, examine
+from cp_engine.verdicts.evidence import Evidence
 
 __all__ = [
     "TOOL_DEFAULTS",
     "Agreement",
+    "Als",
     "BorderRank",
     "Budget",
     "Cancelled",
@@ -24,13 +32,16 @@ __all__ = [
     "Diagnosis",
     "Evidence",
     "Fit",
+    "GaussNewton",
     "LabelledTensor",
     "Leaning",
+    "LineSearch",
     "Random",
     "RankChoice",
     "Reason",
     "Regime",
     "Rule",
+    "Solver",
     "Stop",
     "Trace",
     "Turning",

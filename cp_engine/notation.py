@@ -2,6 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Context
+
+PLAIN = (1e-3, 1e6)
+"""Magnitudes from the first up to the second are written out. The browser's read-outs are given these, and a test
+holds them to the same texts as `number`."""
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -10,19 +15,19 @@ def power(value: float, digits: int = 2) -> str:
     """10⁻³, 2.5×10⁻¹³."""
     if value == 0:
         return "0"
-    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
-    lead = "" if float(mantissa) == 1 else f"{float(mantissa):g}×".replace("-", "−")
+    mantissa, exponent = f"{_rounded(value, digits):.{digits - 1}e}".split("e")
+    lead = "" if float(mantissa) == 1 else f"{float(mantissa):.15g}×".replace("-", "−")
     return f"{lead}10{str(int(exponent)).translate(_RAISED)}"
 
 
 def number(value: float, digits: int = 2) -> str:
-    """Plain from 0.001 to a million, a power of ten outside."""
+    """Written out where that is short, and as a power of ten elsewhere."""
     if not math.isfinite(value):
         return "undefined"
-    rounded = float(f"{value:.{digits}g}")
-    if rounded and not 1e-3 <= abs(rounded) < 1e6:
+    rounded = _rounded(value, digits)
+    if rounded and not PLAIN[0] <= abs(rounded) < PLAIN[1]:
         return power(value, digits)
-    return f"{rounded:,g}".replace("-", "−")
+    return f"{rounded + 0.0:,.15g}".replace("-", "−")
 
 
 def percent(share: float, digits: int = 2) -> str:
@@ -49,3 +54,8 @@ def listed(items: Sequence[object], last: str = "and") -> str:
 
 def shape(sizes: Sequence[int]) -> str:
     return "×".join(map(str, sizes))
+
+
+def _rounded(value: float, digits: int) -> float:
+    """To so many significant digits, with halves rounded up as at school."""
+    return float(Context(prec=digits, rounding=ROUND_HALF_UP).create_decimal_from_float(float(value)))

@@ -14,6 +14,8 @@ Factors = list[Array]
 
 EXACT = 1e-9
 """Relative errors below this count as equal."""
+TINY = 1e-300
+"""Keeps a division or a logarithm finite where a value is exactly zero."""
 BLOCK_ENTRIES = 1 << 16
 """Work on a large tensor goes in blocks of about this size, which stay in the processor's cache."""
 
@@ -97,7 +99,7 @@ def _halves(factors: Sequence[Array]) -> tuple[Array, Array]:
 def unit_columns(factors: Sequence[Array]) -> tuple[Array, Factors]:
     """The size of each term, and the factors with unit columns. A zero column stays zero."""
     norms = [np.sqrt(np.einsum("ir,ir->r", f, f)) for f in factors]
-    return np.prod(norms, axis=0), [f / np.maximum(n, 1e-300) for f, n in zip(factors, norms)]
+    return np.prod(norms, axis=0), [f / np.maximum(n, TINY) for f, n in zip(factors, norms)]
 
 
 def term_cosines(first: Sequence[Array], second: Sequence[Array]) -> Array:

@@ -1,19 +1,23 @@
 """What a run recorded, sweep by sweep."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from cp_engine.tensors import EXACT, Array
 
 COLUMNS = ("error", "largest_term", "cosine", "condition")
+DEFAULT_CAP = 6000
+"""The sweeps that a fit may take unless told otherwise, as in the first essay."""
+LOWEST = 1e-16
+"""Rounding level. Ratios of errors and log axes go no lower."""
 FAR = 10
 """An error this many times the answer is on a plateau."""
 
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """Four columns of one length. Index 0 holds the value after sweep 1."""
+    """Columns of one length. Index 0 holds the value after sweep 1."""
 
     error: Array
     """‖X − fit‖ / ‖X‖ over the observed entries."""
@@ -23,20 +27,28 @@ class Trace:
     """Signed cosine of the two most aligned terms. Near −1 they cancel; 0 at rank 1."""
     condition: Array
     """1-norm condition number of the sweep's last r×r subproblem."""
+    cost: Array = field(default_factory=lambda: np.empty(0))
+    """The multiplications spent so far, over those of one plain ALS sweep. Left out, it counts the sweeps."""
+
+    def __post_init__(self) -> None:
+        if not len(self.cost):
+            object.__setattr__(self, "cost", np.arange(1.0, len(self) + 1))
 
     def __len__(self) -> int:
         return len(self.error)
 
     def excess(self, sweep: int) -> float:
         """The error at a sweep over the error at the end. Errors at rounding level count as equal."""
-        return 1.0 if self.error[sweep - 1] <= EXACT else float(self.error[sweep - 1] / max(self.error[-1], 1e-16))
+        return 1.0 if self.error[sweep - 1] <= EXACT else float(self.error[sweep - 1] / max(self.error[-1], LOWEST))
 
     def errors_at(self, sweeps: np.ndarray) -> Array:
         """NaN past the run's end."""
         return np.where(sweeps <= len(self), self.error[np.minimum(sweeps, len(self)) - 1], np.nan)
 
     def until(self, sweep: int) -> "Trace":
-        return Trace(self.error[:sweep], self.largest_term[:sweep], self.cosine[:sweep], self.condition[:sweep])
+        if sweep >= len(self):
+            return self
+        return Trace(*(getattr(self, column)[:sweep] for column in (*COLUMNS, "cost")))
 
 
 def log_spaced(last: int, points: int = 200) -> np.ndarray:

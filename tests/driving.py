@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import socket
 import subprocess
 import sys
@@ -47,7 +46,7 @@ def serving(command=PANEL_SERVE, cwd=ROOT, port=0, **environment):
                 time.sleep(0.05)
             yield Server(port, process, log)
         finally:
-            os.killpg(process.pid, signal.SIGTERM) if os.name == "posix" else process.terminate()  # with its children
+            process.terminate()
             process.wait()
 
 

@@ -38,3 +38,53 @@ def planted(seed, shape, rank, noise=0.0):
     clean = terms([rng.standard_normal((size, rank)) for size in shape]).sum(-1)
     draw = rng.standard_normal(shape)
     return clean + noise * np.linalg.norm(clean) / np.linalg.norm(draw) * draw
+
+
+def line_search(tensor, start, sweeps, ridge=0.0):
+    """The errors of ALS with a jump after each sweep, and the model at the end."""
+    missing = np.isnan(tensor)
+    norm, rank = np.linalg.norm(tensor[~missing]), start[0].shape[1]
+    x, factors, previous, jump, errors = (
+        np.nan_to_num(tensor),
+        [f / np.linalg.norm(f, axis=0) for f in start],
+        None,
+        0.5,
+        [],
+    )
+
+    def scored(parts):
+        sized = terms(parts[:-1]) * parts[-1]
+        square = np.sum((tensor - sized.sum(-1))[~missing] ** 2)
+        return square + ridge * np.sum(sized**2), square, sized.sum(-1)
+
+    for _ in range(sweeps):
+        for mode in range(x.ndim):
+            design = terms(factors[:mode] + factors[mode + 1 :]).reshape(-1, rank)
+            system = design.T @ design + (1e-14 + ridge) * np.eye(rank)
+            solved = np.linalg.solve(system, (np.moveaxis(x, mode, 0).reshape(x.shape[mode], -1) @ design).T).T
+            factors[mode] = solved / np.linalg.norm(solved, axis=0)
+        kept = swept = [*factors, np.linalg.norm(solved, axis=0)]
+        if previous:
+            trial = [now + jump * (now - before) for now, before in zip(swept, previous)]
+            helps = scored(trial)[0] < scored(swept)[0]
+            kept, jump = (trial, min(3, 1.2 * jump)) if helps else (swept, max(0.1, 0.7 * jump))
+        _, square, model = scored(kept)
+        x, factors, previous = np.where(missing, model, x), [f / np.linalg.norm(f, axis=0) for f in kept[:-1]], swept
+        errors.append(np.sqrt(square) / norm)
+    return np.array(errors), model
+
+
+def tensorly_line_search(tensor, start, sweeps, enough=0.0):
+    """The true error after each of TensorLy's sweeps. Its own list leaves out the sweeps that try a jump."""
+    from tensorly.cp_tensor import CPTensor
+    from tensorly.decomposition import parafac
+
+    errors = []
+
+    def record(model, _):
+        errors.append(np.linalg.norm(tensor - terms(model.factors) @ model.weights) / np.linalg.norm(tensor))
+        return bool(errors[-1] < enough)
+
+    init = CPTensor((np.ones(rank := start[0].shape[1]), [f.copy() for f in start]))
+    parafac(tensor, rank, n_iter_max=sweeps, tol=1e-300, init=init, linesearch=True, callback=record)
+    return np.array(errors[1:])  # the first call is for the start

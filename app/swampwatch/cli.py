@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from swampwatch.sheets import printable
+from swampwatch.rendering.plain_text import printable
 
 
 def _parser() -> argparse.ArgumentParser:

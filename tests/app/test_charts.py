@@ -5,45 +5,78 @@ import pytest
 from bokeh.core.property.vectorization import Field
 from bokeh.models import GlyphRenderer, Range1d
 
-from swampwatch.drawings import drawing, drawings_store
 from swampwatch.pages import page_class
 from swampwatch.pages.page import TITLES
+from swampwatch.rendering.drawings import drawings_store, without_prose
+from swampwatch.rendering.plots import plots
+
+FULLEST = {
+    "explore": [{"noise": 0.01, "opinion": 1, "marks": "tools", "pin": "cosine=0.8"}],
+    "swamps": [{"opinion": 1, "deadline": 6000, "threshold": 0.05}],
+    "quiz": [{"seed": 0, "answers": "f"}],
+    "findings": [{}],
+    "data": [{"example": "spectra", "marks": "tools"}, {"example": "trace"}],
+}
+"""Settings that between them show all that a page has."""
 
 
-@pytest.fixture(scope="module", params=TITLES)
-def drawn(request):
-    return request.param, page_class(request.param).charts()
+@pytest.fixture(params=TITLES)
+def name(request):
+    return request.param
 
 
-def test_frames_fill_every_column_that_holoviews_draws(visit, drawn):
-    name, charts = drawn
-    frame, filled = visit(page=name, example="spectra", answers="f", seed=0).settle(), 0
-    for chart in charts.values():
-        for layer in chart.select(GlyphRenderer):
-            fields = {
-                value.field for value in layer.glyph.properties_with_values().values() if isinstance(value, Field)
-            }
+def unknown_keys(frame, charts, html):
+    """The pieces of a frame that have nowhere to go."""
+    ids = set(re.findall(r'\bid="([^"]+)"', html))
+    classes = {word for words in re.findall(r'\bclass="([^"]+)"', html) for word in words.split()}
+    layers = {layer.name for chart in charts for layer in chart.layers}
+    targets = {"html": ids, "data": layers, "film": layers, "labels": {chart.name for chart in charts}}
+    targets["range"] = {name for chart in charts for name in chart.ranges}
+    pieces = [key.split(":") for key in frame if ":" in key and not key.startswith("mark:")]
+    marked = [target for key in frame if key.startswith("mark:") or key == "shown" for target in frame[key]]
+    return [piece for piece in pieces if piece[1] not in targets[piece[0]]] + [*set(marked) - ids - classes]
+
+
+def test_every_piece_has_a_target_and_every_layer_is_filled(visit, name):
+    charts, filled = page_class(name).charts(), set()
+    for query in FULLEST[name]:
+        visitor = visit(page=name, **query)
+        frame = visitor.settle()
+        html = visitor.page.body(frame) + "".join(frame[key] for key in frame if key.startswith("html:"))
+        assert unknown_keys(frame, charts, html) == []
+        assert unknown_keys(frame | {"data:typo": {}}, charts, html) == [["data", "typo"]]
+        filled |= {key[5:] for key in frame if key.startswith("data:") and any(frame[key].values())}
+    derived = {"kept"}  # the browser cuts it from the whole curves
+    optional = ("loadings-3", "loadings-4", "loadings-5", "notes")  # for more modes, or for a plateau's labels
+    empty = {layer.name for chart in charts for layer in chart.layers} - filled - derived
+    assert [layer for layer in empty if not layer.startswith(optional)] == []
+
+
+def test_frames_fill_every_column_that_holoviews_draws(visit, name):
+    frame = visit(page=name, **FULLEST[name][0]).settle()
+    for plot in plots(page_class(name).charts()).values():
+        for layer in plot.select(GlyphRenderer):
+            values = layer.glyph.properties_with_values().values()
             if (columns := frame.get(f"data:{layer.data_source.name}")) is not None:
-                filled += 1
-                assert fields <= set(columns)
+                assert {value.field for value in values if isinstance(value, Field)} <= set(columns)
                 assert len({len(column) for column in columns.values()}) == 1
-    assert filled == sum(key.startswith("data:") for key in frame)
 
 
-def test_the_shipped_drawing_is_current(drawn):
-    name, charts = drawn
-    store, spec = drawings_store(), replace(page_class(name).drawing_spec(), charts=lambda: charts)
-    if not store.folder.is_dir():
+def test_the_drawing_is_shipped(name):
+    if not drawings_store().folder.is_dir():
         pytest.skip("no drawings are shipped for this Bokeh release")
-    shipped, fresh = store.load(spec), spec.result(spec.compute())
-    assert shipped, "Run `swampwatch precompute --missing`."
-    for pattern in (r'"name":"([^"]+)"', r'"(?:axis_label|ticks|line_width)":(\[.*?\]|[^,}]+)'):
-        assert sorted(re.findall(pattern, shipped.script)) == sorted(re.findall(pattern, fresh.script))
+    assert drawings_store().load(page_class(name).drawing_spec()), "Run `swampwatch precompute --missing`."
 
 
-@pytest.mark.parametrize("name", TITLES)
+def test_a_drawings_key_follows_its_charts_and_ignores_prose():
+    spec = page_class("explore").drawing_spec()
+    assert repr(spec) == repr(page_class("explore").drawing_spec()) != repr(replace(spec, charts=spec.charts[:1]))
+    assert without_prose('"""Words."""\n# More.\nink = "#123"  # and more\n') == without_prose('ink = "#123"')
+    assert without_prose('ink = "#123"') != without_prose('ink = "#124"')
+
+
 def test_no_live_model_can_share_an_id_with_a_drawing(name):
-    drawn, live_prefix = drawing(page_class(name).drawing_spec()), Range1d().id.rstrip("0123456789")
+    drawn, live_prefix = page_class(name).drawing(), Range1d().id.rstrip("0123456789")
     ids = set(re.findall(r'"\$?id":"([^"]+)"', drawn.script))
-    assert set(re.findall(r'data-root-id="([^"]+)"', "".join(drawn.elements.values()))) < ids
+    assert set(re.findall(r'data-root-id="([^"]+)"', "".join(drawn.elements.values()))) <= ids
     assert not any(re.fullmatch(rf"{live_prefix}\d+", id) for id in ids)

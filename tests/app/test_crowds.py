@@ -5,8 +5,8 @@ import subprocess
 import sys
 import weakref
 
-from cp_engine.survey import SurveySpec
-from swampwatch import results
+from cp_engine.experiments.survey import SurveySpec
+from swampwatch.jobs import results
 from tests.driving import ROOT
 
 
@@ -34,7 +34,7 @@ def test_two_hundred_visitors_leave_nothing_behind(visit):
         visitor.page.close()
         pages.append(weakref.ref(visitor.page))
         visitor.page = None
-    assert len(results.REFITS) == len(results.QUICK) == 0
+    assert len(results.FITS) == 0
     assert "refitted" in visit(seed=999, cap=10).settle()["html:source"]  # so nothing is still ahead of it
     gc.collect()
     assert not any(page() for page in pages)
@@ -43,7 +43,7 @@ def test_two_hundred_visitors_leave_nothing_behind(visit):
 def test_a_fit_works_where_no_cache_can_be_written(tmp_path):
     # A file in a folder's place stops even root from writing there.
     shutil.copytree(ROOT / "cp_engine", tmp_path / "cp_engine", ignore=shutil.ignore_patterns("__pycache__"))
-    for path in (tmp_path / "cp_engine/solvers/__pycache__", home := tmp_path / "home"):
+    for path in (tmp_path / "cp_engine/solvers/compiled/__pycache__", home := tmp_path / "home"):
         path.touch()
     code = "import cp_engine as cp; print(cp.__file__, cp.fit(cp.Random().tensor(), 3).error < 1e-9)"
     environment = os.environ | dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(home))

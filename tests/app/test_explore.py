@@ -3,9 +3,9 @@ import re
 import pytest
 
 import cp_engine as cp
-from cp_engine.grid import COSINES, NOISES, Setting
-from cp_engine.store import Store
-from swampwatch import results
+from cp_engine.experiments.grid import COSINES, NOISES, Setting
+from cp_engine.experiments.store import Store
+from swampwatch.jobs import results
 
 
 def test_markers_and_caption_match_independent_fits(visit):
@@ -48,9 +48,9 @@ def test_a_newer_request_replaces_an_older_one_and_cancel_goes_back(visit):
     for seed in range(1, 6):
         visitor.send(seed=seed, size=12, cap=20000)
         assert visitor.wait_until(lambda shown: "curves-panel" not in shown["mark:stale"])["busy"]
-        assert len(results.REFITS) == 1
+        assert len(results.FITS) == 1
     visitor.send("cancel")
-    assert (visitor.look()["url"], visitor.shown["busy"], len(results.REFITS)) == ("noise=0.001", False, 0)
+    assert (visitor.look()["url"], visitor.shown["busy"], len(results.FITS)) == ("noise=0.001", False, 0)
 
 
 def test_a_buried_term_is_not_blamed_on_the_stop(visit):

@@ -6,8 +6,8 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from cp_engine.store import Store
-from cp_engine.studies import NAMES, StudySpec
+from cp_engine.experiments.store import Store
+from cp_engine.experiments.studies import NAMES, StudySpec
 from swampwatch.cli import main
 from swampwatch.findings.answers import ANSWERS
 from swampwatch.findings.claims import claims

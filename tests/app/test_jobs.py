@@ -1,6 +1,6 @@
 import threading
 
-from swampwatch.jobs import Queue
+from swampwatch.jobs.queue import Queue
 
 
 def finished(queue, key, work):
@@ -49,3 +49,28 @@ def test_only_a_refusal_reaches_the_reader():
     queue = Queue(workers=1, limit=4)
     assert "invalid literal" in finished(queue, 1, lambda _: int("x")).problem
     assert "secret" not in finished(queue, 2, lambda _: open("/secret").read()).problem  # noqa: SIM115
+
+
+def test_a_long_job_gives_way_to_a_short_one_and_then_goes_on():
+    queue, may_end, order = Queue(workers=1, limit=4, long_seconds=0.01), threading.Event(), []
+
+    def long(progress):
+        while not may_end.wait(0.001):
+            progress(0.001)
+        order.append("long")
+
+    queue.watch("long", long, lambda: None)
+    finished(queue, "short", lambda _: order.append("short"))
+    may_end.set()
+    finished(queue, "long", long)
+    assert order == ["short", "long"]
+
+
+def test_short_jobs_keep_their_order_behind_urgent_ones():
+    queue, gate, order = Queue(workers=1, limit=9), threading.Event(), []
+    queue.watch("first", lambda _: gate.wait(10), lambda: None, urgent=True)
+    for key in range(4):
+        queue.watch(key, lambda _, key=key: order.append(key), lambda: None, urgent=key == 2)
+    gate.set()
+    finished(queue, "last", lambda _: 0)
+    assert order == [2, 0, 1, 3]

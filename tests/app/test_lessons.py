@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 import cp_engine as cp
-from cp_engine.quiz import RULE, Ending, question
+from cp_engine.experiments.quiz import RULE, Ending, question
 from swampwatch.lessons import LESSONS, ORDER
 
 # The option that each reveal's prose was written for. The page itself computes the right one.

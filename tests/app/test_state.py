@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cp_engine.notation import number, percent, power, thousands
-from swampwatch.explore_state import ExploreState
+from swampwatch.state.explore import ExploreState
 
 
 def test_a_bad_value_falls_back_alone():

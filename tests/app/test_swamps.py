@@ -1,5 +1,5 @@
 import cp_engine as cp
-from cp_engine.gallery import GallerySpec, Kind
+from cp_engine.experiments.gallery import GallerySpec, Kind
 
 
 def test_the_count_matches_independent_fits(visit):

@@ -5,8 +5,8 @@ import random
 
 import numpy as np
 
-from cp_engine import grid
-from swampwatch.state import as_text
+from cp_engine.experiments import grid
+from swampwatch.state.base import as_text
 from tests.benchmarks.visitors import Visitor
 from tests.driving import PANEL_SERVE, SWAMPWATCH_SERVE, serving
 

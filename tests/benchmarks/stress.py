@@ -40,6 +40,17 @@ async def crowd(server):
     )
 
 
+async def short_behind_long(server):
+    fourth, *others = await warmed(server, 4)
+    alone = await refit(fourth, 200)
+    for seed, visitor in enumerate(others, 300):
+        await visitor.ask({"set": {"seed": seed, "size": 12, "cap": 20000, "rule": "agreement", "opinion": 1}})
+    waits = [await refit(fourth, seed) for seed in range(201, 206)]
+    for visitor in (fourth, *others):
+        visitor.close()
+    return f"{min(waits):.1f} to {max(waits):.1f} s, against {alone:.1f} s alone"
+
+
 async def churn(server, first_seed):
     """Every fourth browser leaves in mid-refit, and every other one without a word."""
     for number in range(200):
@@ -59,6 +70,7 @@ async def churn(server, first_seed):
 def measure():
     with serving(SWAMPWATCH_SERVE) as server:
         yield "30 different refits at once", asyncio.run(crowd(server))
+        yield "a refit behind three of the longest", asyncio.run(short_behind_long(server))
         levels = [megabytes(server)]
         for first_seed in (1000, 2000, 3000):
             level, working = asyncio.run(churn(server, first_seed))

@@ -13,9 +13,9 @@ from tensorly.decomposition import parafac
 from threadpoolctl import threadpool_limits
 
 import cp_engine as cp
-from cp_engine.grid import RANKS, TENSORS, Setting
+from cp_engine.experiments.grid import RANKS, TENSORS, Setting
+from cp_engine.experiments.survey import SurveySpec, dial_rules, traces_by_tensor
 from cp_engine.solvers.starts import random_start
-from cp_engine.survey import SurveySpec, dial_rules, traces_by_tensor
 from tests.conftest import SHARED
 from tests.reference import planted
 
@@ -32,8 +32,8 @@ def per_sweep(works, rounds=7):
     return best
 
 
-def ours(tensor, rank, sweeps):
-    return lambda: cp.fit(tensor, rank, max_sweeps=sweeps, stop=cp.Budget()).stop.sweep
+def ours(tensor, rank, sweeps, solver=None):
+    return lambda: cp.fit(tensor, rank, max_sweeps=sweeps, stop=cp.Budget(), solver=solver).stop.sweep
 
 
 def peers(tensor, ranks, sweeps):

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from itertools import count
 
 from tornado.httpclient import AsyncHTTPClient
 from tornado.websocket import websocket_connect
@@ -10,7 +11,7 @@ from tornado.websocket import websocket_connect
 
 class Visitor:
     def __init__(self, server):
-        self._server, self.shown = server, {}
+        self._server, self.shown, self._counter = server, {}, count()
 
     async def open(self, query=""):
         page = await AsyncHTTPClient(max_clients=200).fetch(f"{self._server.url}?{query}", request_timeout=120)
@@ -20,7 +21,7 @@ class Visitor:
         )
         await self._read()
         self._write("PULL-DOC-REQ", {})
-        self._bridge = next(root["id"] for root in (await self._read())["doc"]["roots"] if "ESM" in root["name"])
+        self._bridge = (await self._read())["doc"]["roots"][0]["id"]
         await self.ask({"action": "hello"})
         return self
 
@@ -42,9 +43,9 @@ class Visitor:
         self._socket.close()
 
     def _tell(self, message):
-        entries = [["model", {"id": self._bridge}], ["data", json.dumps(message)]]
-        event = {"type": "event", "name": "data_event", "values": {"type": "map", "entries": entries}}
-        self._write("PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}]})
+        text = json.dumps(message | {"count": next(self._counter)})
+        change = {"kind": "ModelChanged", "model": {"id": self._bridge}, "attr": "to_server", "new": text}
+        self._write("PATCH-DOC", {"events": [change]})
 
     def _write(self, kind, content):
         self._socket.protocol.set_nodelay(True)
@@ -58,7 +59,7 @@ class Visitor:
         return json.loads(pieces[2])
 
     async def _frame(self):
-        events = [event for event in (await self._read()).get("events", []) if event["kind"] == "MessageSent"]
-        frame = json.loads(dict(events[0]["msg_data"]["values"]["entries"])["data"]) if events else {}
+        events = [event for event in (await self._read()).get("events", []) if event.get("attr") == "to_browser"]
+        frame = json.loads(events[0]["new"])[1] if events else {}
         self.shown |= frame
         return frame

@@ -3,7 +3,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from tests.driving import ROOT, SWAMPWATCH_SERVE, serving, settle, source
+from tests.driving import ROOT, settle
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
 PAGES = [
@@ -48,17 +48,3 @@ def test_the_keyboard_reaches_the_dials_and_the_cells(visit):
     page.locator("#cell-2-usual").press("Enter")
     expect(settle(page).locator("#cell-2-usual")).to_have_attribute("aria-pressed", "true")
     expect(page.locator("#cell-2-usual")).to_be_focused()
-
-
-def test_a_lost_connection_is_shown_and_a_reload_returns_to_the_same_state(browser):
-    page = browser.new_page()
-    with serving(SWAMPWATCH_SERVE) as server:
-        page.goto(server.url)
-        settle(page).locator("#dial-delta").press("End")
-        before = source(settle(page), "stops")
-    expect(page.locator("#lost")).to_be_visible(timeout=30_000)
-    with serving(SWAMPWATCH_SERVE, port=server.port):
-        with page.expect_navigation():
-            page.get_by_role("button", name="Reload with the same settings").click()
-        assert source(settle(page), "stops") == before
-        page.close()

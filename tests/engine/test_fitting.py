@@ -6,22 +6,15 @@ from hypothesis import strategies as st
 from tensorly.decomposition import parafac
 
 import cp_engine as cp
-from cp_engine import fitting
+from cp_engine.solvers.starts import random_start
 from cp_engine.trace import COLUMNS
 from tests import reference
 from tests.reference import planted
 
 
-@pytest.fixture(params=["compiled", "blas"], scope="module")
-def path(request):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fitting, "_COMPILED_WORK", np.inf if request.param == "compiled" else 0)
-        yield
-
-
 @pytest.mark.parametrize("shape", [(6, 6, 6), (9, 4, 7), (5, 4, 3, 6), (3, 4, 3, 2, 3), (8, 5)])
 def test_iterates_match_tensorly(path, shape):
-    tensor, start = planted(0, shape, 3, 0.05), fitting.random_start(shape, 3, 1)
+    tensor, start = planted(0, shape, 3, 0.05), random_start(shape, 3, 1)
     theirs, errors = parafac(
         tensor, 3, n_iter_max=25, tol=1e-300, init=tl.cp_tensor.CPTensor((np.ones(3), start)), return_errors=True
     )
@@ -38,7 +31,7 @@ def test_iterates_match_tensorly(path, shape):
     ridge=st.sampled_from([0.0, 1e-3]),
 )
 def test_every_column_matches_the_reference(path, shape, rank, seed, holes, ridge):
-    tensor, start = planted(seed, shape, 3, 0.1), fitting.random_start(shape, rank, seed)
+    tensor, start = planted(seed, shape, 3, 0.1), random_start(shape, rank, seed)
     tensor.flat[np.random.default_rng(seed).choice(tensor.size, holes)] = np.nan
     rows, model = reference.als(tensor, start, 8, ridge)
     fit = cp.fit(tensor, rank, init=start, max_sweeps=8, stop=cp.Budget(), ridge=ridge)
@@ -113,7 +106,7 @@ def test_bad_input_names_its_cause(tensor, options, cause):
 
 
 def test_a_fit_leaves_its_input_alone(path):
-    tensor, start = _with(np.nan, (0, 0, 0)), fitting.random_start((4, 5, 6), 2, 0)
+    tensor, start = _with(np.nan, (0, 0, 0)), random_start((4, 5, 6), 2, 0)
     before = [array.copy() for array in (tensor, *start)]
     cp.fit(tensor, 2, init=start)
     for array, copy in zip((tensor, *start), before):

@@ -4,8 +4,8 @@ from tensorly.decomposition import parafac
 
 import cp_engine as cp
 from cp_engine.readers.error_logs import read_log
-from swampwatch.captions.own import stop_rows, trace_verdict
-from swampwatch.own.downloads import traces_csv
+from swampwatch.captions.your_data import stop_rows, trace_verdict
+from swampwatch.your_data.downloads import traces_csv
 
 ERRORS = [0.5, 0.25, 0.125, 0.0625, 0.06]
 TENSOR = cp.Leaning(cosine=0.95, spread=1).tensor()

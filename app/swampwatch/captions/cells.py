@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from cp_engine.experiments.look_ahead import TensorVerdict
+from cp_engine.experiments.survey import Survey
 from cp_engine.notation import power
-from cp_engine.opinions import TensorOpinion
 from cp_engine.problems import PLANTED_RANK
-from cp_engine.stopping import Rule
-from cp_engine.survey import Survey
+from cp_engine.rules.rule import Rule
+from cp_engine.rules.window import Window
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,18 @@ class Column:
 
 
 def rule_column(key: str, rule: Rule, survey: Survey) -> Column:
-    head = ("usual", "test") if key == "usual" else ("your δ" if key == "yours" else "δ", power(rule.threshold))
+    head = ("usual", "test") if key == "usual" else (rule.title(), "")
+    if isinstance(rule, Window):
+        head = ("your δ" if key == "yours" else "δ", power(rule.delta))
     rows = zip(survey.named_ranks(rule), survey.buried, survey.sweeps_spent(rule))
     beyond = f"{max(survey.spec.ranks)}+"
     return Column(key, head, [(str(rank or beyond), _verdict(rank, buried), spent) for rank, buried, spent in rows])
 
 
-def opinion_column(opinions: list[TensorOpinion] | None, survey: Survey) -> Column:
+def look_ahead_column(verdicts: list[TensorVerdict] | None, survey: Survey) -> Column:
     cells = [
         (str(found.rank), _verdict(found.rank, buried), found.steps) if found.rank else ("?", "undecided", found.steps)
-        for found, buried in zip(opinions or (), survey.buried)
+        for found, buried in zip(verdicts or (), survey.buried)
     ]
     return Column("opinion", ("second", "opinion"), cells or [("ask", "unasked", 0)] * len(survey.buried))
 

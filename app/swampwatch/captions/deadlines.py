@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from cp_engine.deadline import Deadline
-from cp_engine.gallery import Gallery, Kind
+from cp_engine.experiments.gallery import Gallery, Kind
 from cp_engine.notation import counted, number
+from cp_engine.rules.deadline import Deadline
 
 _MEANINGS = {
     Kind.ORDINARY: "Unlike terms, no noise.",

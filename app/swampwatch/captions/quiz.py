@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from cp_engine.experiments.quiz import Ending, Question
 from cp_engine.notation import number
-from cp_engine.quiz import Ending, Question
 
 
 def asked(question: Question) -> tuple[str, str]:

@@ -2,25 +2,19 @@
 
 from collections.abc import Mapping
 
-from cp_engine.notation import counted, number, percent, power, span
+from cp_engine.experiments.error_curves import ErrorCurves, Outcome
+from cp_engine.notation import counted, number, percent, span
 from cp_engine.problems import PLANTED_RANK
-from cp_engine.rank import WORTHWHILE, ratio_rule
-from cp_engine.stopping import Rule, Usual, Window
+from cp_engine.rules.ratio import WORTHWHILE, ratio_rule
+from cp_engine.rules.rule import Rule, Usual
 from cp_engine.tensors import EXACT
-from cp_engine.trace import FAR
-from swampwatch.runs import Outcome, Runs
+from cp_engine.trace import FAR, LOWEST
 
 
-def rule_name(rule: Rule) -> str:
-    if isinstance(rule, Window):
-        return f"δ = {power(rule.delta, 3)}"
-    return getattr(rule, "name", "The usual test")
-
-
-def stop_caption(runs: Runs, rule: Rule) -> tuple[str, str]:
+def stop_caption(runs: ErrorCurves, rule: Rule) -> tuple[str, str]:
     """A headline, and the figures behind it."""
     pairs = list(zip(runs.cuts(rule), runs.cuts(Usual())))
-    name, total = rule_name(rule), len(pairs)
+    name, total = rule.label, len(pairs)
     early = [(cut, end) for cut, end in pairs if cut.outcome is Outcome.EARLY]
     stopped = [(cut, end) for cut, end in pairs if cut.outcome is not Outcome.UNSTOPPED]
     left = total - len(stopped)
@@ -33,7 +27,7 @@ def stop_caption(runs: Runs, rule: Rule) -> tuple[str, str]:
             f"with the error at {number(min(cut.error for cut, _ in early))}{' or more' * (len(early) > 1)}; "
             f"the answer is {_level(runs.answer)}."
         )
-        gains = [cut.error / max(end.error, 1e-16) for cut, end in early if cut.error > FAR * end.error]
+        gains = [cut.error / max(end.error, LOWEST) for cut, end in early if cut.error > FAR * end.error]
         if gains:
             fall = "falls" if len(gains) == 1 else "fall up to"
             detail += f" Left running, {counted(len(gains), 'start')} {fall} {number(max(gains), 1)} times lower."
@@ -52,7 +46,7 @@ def stop_caption(runs: Runs, rule: Rule) -> tuple[str, str]:
     if worst <= EXACT:
         headline = f"{name} lets {len(stopped)} of {total} starts reach the answer."
         return headline, f"The error is down to rounding, {number(worst, 1)} or less, {when}.{saving}{unstopped}"
-    gap = worst / max(runs.answer, 1e-16) - 1
+    gap = worst / max(runs.answer, LOWEST) - 1
     headline = f"{name} stops {len(stopped)} of {total} starts within {percent(max(gap, 1e-4))} of the lowest error."
     if short := sum(cut.outcome is Outcome.SHORT for cut, _ in stopped):
         headline = f"{name} stops {short} of {total} starts short, up to {number(gap + 1)} times too high."

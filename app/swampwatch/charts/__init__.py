@@ -1,1 +1,1 @@
-"""Result -> plot. HoloViews draws each chart once, empty; frames then fill its named data sources."""
+"""Result -> chart. Each module describes a chart, which is drawn once and empty, and gives the frames that fill it."""

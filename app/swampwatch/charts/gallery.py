@@ -3,13 +3,14 @@
 from typing import Any
 
 import numpy as np
-from bokeh.models import CrosshairTool, Plot, Span
 
-from cp_engine.deadline import Deadline
-from cp_engine.gallery import CAP, Gallery
+from cp_engine.experiments.gallery import Gallery
+from cp_engine.rules.deadline import Deadline
+from cp_engine.trace import DEFAULT_CAP, LOWEST
 from swampwatch.charts import layers
-from swampwatch.charts.layers import BLUE, GREY, LOWEST, ORANGE
-from swampwatch.charts.opinion import opinion_layers
+from swampwatch.charts.layers import BLUE, GREY, ORANGE
+from swampwatch.charts.look_ahead import bound_layers, look_ahead_layers
+from swampwatch.charts.specs import Axis, Chart
 
 SLOTS = range(4)
 ROWS = {
@@ -22,25 +23,20 @@ ROWS = {
 """Label, range and ticks."""
 
 
-def gallery_charts() -> dict[str, Plot]:
-    charts: dict[str, Plot] = {}
-    hover_line = Span(dimension="height", line_color=GREY, line_width=1.5, name="hover-line")
-    for row, (label, (low, _), ticks) in ROWS.items():
-        for slot in SLOTS:
-            name = f"{row}-{slot}"
-            parts = [
-                layers.lines(f"{name}-guides", line_width=1, line_dash="dashed"),
-                layers.lines(f"{name}-line", line_width=2.25),
-                layers.marks(f"{name}-marks", size=10),
-                *(opinion_layers(name) if row == "error" else ()),
-            ]
-            plot = charts[name] = layers.chart(name, parts, "sweep", label, "xy" if low > 0 else "x", [f"{name}-line"])
-            plot.x_range, plot.y_range = charts["error-0"].x_range, charts[f"{row}-0"].y_range
-            plot.hover.mode = "vline"
-            plot.add_tools(CrosshairTool(overlay=hover_line))
-            layers.shrink(plot, (1, 10, 100, 1000), ticks)
-            plot.xaxis.visible = row == "error"
-    return charts
+def gallery_charts() -> list[Chart]:
+    return [_small_chart(row, slot) for row in ROWS for slot in SLOTS]
+
+
+def _small_chart(row: str, slot: int) -> Chart:
+    name, (label, (low, _), ticks) = f"{row}-{slot}", ROWS[row]
+    parts = [layers.lines(f"{name}-line", hover=True, line_width=2.25)]
+    if row == "error":
+        parts += [layers.marks(f"{name}-marks", size=10), *look_ahead_layers(name), *bound_layers(name, labelled=False)]
+    if row == "elasticity":
+        guides = layers.lines(f"{name}-guides", line_width=1, line_dash="dashed")
+        parts = [guides, *parts, layers.marks(f"{name}-marks", size=10)]
+    x = Axis("sweep", log=True, ticks=(1, 10, 100, 1000), visible=row == "error", shared="sweeps")
+    return Chart(name, parts, x, Axis(label, log=low > 0, ticks=ticks, shared=row), small=True, crosshair=True)
 
 
 def window_stop(gallery: Gallery) -> tuple[int, float]:
@@ -61,11 +57,17 @@ def gallery_frame(slot: int, gallery: Gallery, test: Deadline) -> dict[str, Any]
     frame: dict[str, Any] = {}
     marks = {
         "error": [(*window_stop(gallery), GREY, "circle", False, "δ = 10⁻² stops")],
-        "elasticity": [(fired, test.threshold, ORANGE, "diamond", True, "the test fires")] * bool(fired),
+        "elasticity": [(fired, test.threshold, ORANGE, "diamond", True, "the test fires")] if fired else [],
     }
-    guides = [([1, CAP], [test.threshold] * 2, GREY, "threshold"), ([test.deadline] * 2, [-9, 9], GREY, "deadline")]
+    guides = [
+        ([1, DEFAULT_CAP], [test.threshold] * 2, GREY, "threshold"),
+        ([test.deadline] * 2, [-9, 9], GREY, "deadline"),
+    ]
     for row, values in columns.items():
         frame[f"data:{row}-{slot}-line"] = layers.line_data([(sweeps, values, BLUE, gallery.spec.kind.value)])
-        frame[f"data:{row}-{slot}-marks"] = layers.mark_data(marks.get(row, []))
-        frame[f"range:{row}-0-y"] = list(ROWS[row][1])
-    return frame | {f"data:elasticity-{slot}-guides": layers.line_data(guides), "range:error-0-x": [0.9, CAP * 1.1]}
+        frame[f"range:{row}"] = list(ROWS[row][1])
+    frame |= {f"data:{row}-{slot}-marks": layers.mark_data(rows) for row, rows in marks.items()}
+    return frame | {
+        f"data:elasticity-{slot}-guides": layers.line_data(guides),
+        "range:sweeps": [0.9, DEFAULT_CAP * 1.1],
+    }

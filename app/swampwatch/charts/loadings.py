@@ -5,22 +5,18 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
-from bokeh.models import CustomJSTickFormatter, FixedTicker, Plot
 
 from cp_engine.notation import number
 from swampwatch.charts import layers
 from swampwatch.charts.layers import LOOKS, Legend
+from swampwatch.charts.specs import Axis, Chart
 
 _MOST_POINTS, _MOST_MARKED = 600, 60
 
 
-def loadings_chart(name: str) -> Plot:
-    parts = [layers.lines(f"{name}-lines", line_width=2), layers.marks(f"{name}-points", size=6)]
-    plot = layers.chart(name, parts, "slice", "loading", log="", hover=[f"{name}-points", f"{name}-lines"])
-    # A formatter's text is drawn as it is. Bokeh would read a label override as TeX.
-    formatter = CustomJSTickFormatter(code=f"return Swampwatch.shown['labels:{name}']?.[tick] ?? ''")
-    plot.xaxis[0].update(axis_label=None, ticker=FixedTicker(name=f"{name}-labels"), formatter=formatter)
-    return plot
+def loadings_chart(name: str) -> Chart:
+    parts = [layers.lines(f"{name}-lines", hover=True, line_width=2), layers.marks(f"{name}-points", 6, hover=True)]
+    return Chart(name, parts, Axis("slice", ticks="from frame"), Axis("loading"))
 
 
 def loadings_frame(name: str, factor: np.ndarray, labels: Sequence[str] | None) -> dict[str, Any]:

@@ -3,29 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bokeh.models import Plot
-
+from cp_engine.trace import LOWEST
 from swampwatch.charts import layers
-from swampwatch.charts.layers import BLUE, GREY, LOWEST, ORANGE
+from swampwatch.charts.layers import BLUE, GREY, ORANGE
+from swampwatch.charts.specs import Axis, Chart
 
 
-def ranks_chart() -> Plot:
-    plot = layers.chart(
-        "ranks",
-        [
-            layers.lines("ranks-behind", line_width=1.5, line_dash="dashed"),
-            layers.lines("ranks-line", line_width=2.5),
-            layers.marks("ranks-named", size=20),
-            layers.marks("ranks-points", size=7),
-        ],
-        "rank",
-        "best error",
-        log="y",
-        hover=["ranks-points"],
-        most_ticks=5,
-    )
-    plot.xaxis[0].ticker.update(min_interval=1, num_minor_ticks=0)
-    return plot
+def ranks_chart() -> Chart:
+    parts = [
+        layers.lines("ranks-behind", line_width=1.5, line_dash="dashed"),
+        layers.lines("ranks-line", line_width=2.5),
+        layers.marks("ranks-named", size=20),
+        layers.marks("ranks-points", size=7, hover=True),
+    ]
+    return Chart("ranks", parts, Axis("rank", ticks="whole"), Axis("best error", log=True, most_ticks=5))
 
 
 def ranks_frame(

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bokeh.models import Plot
-
 from swampwatch.charts import layers
 from swampwatch.charts.layers import GREY, LOOKS, Legend, Note
+from swampwatch.charts.specs import Axis, Chart
 
 
 @dataclass(frozen=True)
@@ -18,18 +17,19 @@ class Series:
     joined: bool = True
 
 
-def series_chart(name: str, x: str, y: str, log: str, ticks: dict[float, str] | None = None) -> Plot:
+def series_chart(name: str, x: str, y: str, log: str, ticks: dict[float, str] | None, extras: Sequence[str]) -> Chart:
+    """`extras` names which of "lines", "level" and "notes" it has."""
     parts = [
-        layers.lines(f"{name}-level", line_width=1.5, line_dash="dashed"),
         layers.lines(f"{name}-intervals", line_width=1.5, alpha=0.5),
-        layers.lines(f"{name}-lines", line_width=2),
-        layers.marks(f"{name}-points", size=9),
-        layers.notes(f"{name}-notes"),
+        layers.marks(f"{name}-points", size=9, hover=True),
     ]
-    plot = layers.chart(name, parts, x, y, log, hover=[f"{name}-points"])
-    if ticks:
-        layers.label_ticks(plot.xaxis[0], ticks)
-    return plot
+    if "lines" in extras:
+        parts.insert(1, layers.lines(f"{name}-lines", line_width=2))
+    if "level" in extras:
+        parts.insert(0, layers.lines(f"{name}-level", line_width=1.5, line_dash="dashed"))
+    if "notes" in extras:
+        parts.append(layers.notes(f"{name}-notes"))
+    return Chart(name, parts, Axis(x, "x" in log, ticks or "auto"), Axis(y, "y" in log))
 
 
 def series_frame(
@@ -48,12 +48,15 @@ def series_frame(
         marks += [(x, y, colour, shape, True, one.label) for x, y, *_ in one.points]
         legend.append((colour, symbol, one.label))
     frame = {
-        f"data:{name}-level": layers.line_data([(x_range, [level, level], GREY, "")] if level else []),
         f"data:{name}-intervals": layers.line_data(intervals),
-        f"data:{name}-lines": layers.line_data(lines),
         f"data:{name}-points": layers.mark_data(marks),
-        f"data:{name}-notes": layers.note_data(notes),
         f"range:{name}-x": list(x_range),
         f"range:{name}-y": list(y_range),
     }
+    if lines:
+        frame[f"data:{name}-lines"] = layers.line_data(lines)
+    if level:
+        frame[f"data:{name}-level"] = layers.line_data([(x_range, [level, level], GREY, "")])
+    if notes:
+        frame[f"data:{name}-notes"] = layers.note_data(notes)
     return frame, legend

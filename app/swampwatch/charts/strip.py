@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bokeh.models import Plot
-
-from cp_engine.deadline import Deadline
-from cp_engine.gallery import CAP, Gallery, Kind
+from cp_engine.experiments.gallery import Gallery, Kind
+from cp_engine.rules.deadline import Deadline
+from cp_engine.trace import DEFAULT_CAP
 from swampwatch.charts import layers
 from swampwatch.charts.layers import BLUE, GREY, ORANGE
+from swampwatch.charts.specs import Axis, Chart
 
 LEGEND = [
     (BLUE, "●", "hit"),
@@ -18,14 +18,14 @@ LEGEND = [
 ]
 
 
-def strip_chart() -> Plot:
-    parts = [layers.lines("strip-deadline", line_width=2, line_dash="dashed"), layers.marks("strip-runs", size=8)]
-    plot = layers.chart(
-        "strip", [*parts, layers.notes("strip-notes")], "firing sweep", "row", "x", ["strip-runs"], most_ticks=4
-    )
-    plot.yaxis.visible = plot.ygrid.visible = False
-    plot.hover.tooltips = '<div style="color:#1c232b">@label</div>'
-    return plot
+def strip_chart() -> Chart:
+    parts = [
+        layers.lines("strip-deadline", line_width=2, line_dash="dashed"),
+        layers.marks("strip-runs", size=8, hover=True),
+        layers.notes("strip-notes"),
+    ]
+    x = Axis("firing sweep", log=True, most_ticks=4)
+    return Chart("strip", parts, x, Axis("row", visible=False), hover_values=False)
 
 
 def strip_frame(galleries: Sequence[Gallery], test: Deadline) -> dict[str, Any]:
@@ -45,6 +45,6 @@ def strip_frame(galleries: Sequence[Gallery], test: Deadline) -> dict[str, Any]:
         "data:strip-runs": layers.mark_data(marks),
         "data:strip-deadline": layers.line_data([([test.deadline] * 2, [1, -len(galleries)], GREY, "deadline")]),
         "data:strip-notes": layers.note_data(notes),
-        "range:strip-x": [min(10, test.window), CAP * 1.3],
+        "range:strip-x": [min(10, test.window), DEFAULT_CAP * 1.3],
         "range:strip-y": [0.55 - len(galleries), 0.85],
     }

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cp_engine.deadline import Deadline
-from cp_engine.grid import FIXED_DELTAS, RIDGES, WINDOWS
+from cp_engine.experiments.grid import FIXED_DELTAS, RIDGES, WINDOWS
+from cp_engine.experiments.studies.tables import Row, Table
 from cp_engine.notation import power
-from cp_engine.studies.tables import Row, Table
+from cp_engine.rules.deadline import Deadline
 from swampwatch.charts.layers import Note
 from swampwatch.charts.series import Series
 
@@ -27,6 +27,7 @@ class Figure:
     """The arguments of `series_frame`."""
     key: str = "Bars are 95% intervals."
     ticks: dict[float, str] | None = None
+    extras: tuple[str, ...] = ("lines",)
 
 
 def _points(
@@ -144,9 +145,9 @@ FIGURES = {
     "scoreboard": Figure(
         "seconds a tensor", "rank right, %", "x", _scoreboard,
         "Ranks 1 to 6, mixed sizes, cosines and noise. The others fit ranks 1 to 8 for the ratio rule: trace rules "
-        "from five starts on our ALS, libraries once with their defaults.",
+        "from five starts on our ALS, libraries once with their defaults.", extras=("notes",),
     ),
-    "cost": Figure("sweeps a tensor", "rank right, %", "x", _cost, _ALONG),
+    "cost": Figure("sweeps a tensor", "rank right, %", "x", _cost, _ALONG, extras=("lines", "notes")),
     "overshoot": Figure(
         "δ", "stopped ÷ reached error", "xy", _overshoot, "The 95th percentile of runs; bars reach down to the median."
     ),
@@ -165,7 +166,7 @@ FIGURES = {
     "overlap": Figure(
         "three kinds of boundary, then slow fits by cosine", "firing sweep", "y", _overlap,
         f"{_MIDDLE} Beside: the border-rank tensor plus a strong term. Turning: two slices a rotation apart.",
-        _categories([_KINDS.get(str(kind), kind) for kind in _FIRINGS]),
+        _categories([_KINDS.get(str(kind), kind) for kind in _FIRINGS]), ("level", "notes"),
     ),
     "conditioning": Figure("cosine", "condition number", "y", _conditioning, _MIDDLE, _categories(_COSINES)),
 }  # fmt: skip

@@ -4,26 +4,24 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from bokeh.models import Plot
 
-from cp_engine.stills import Stills
+from cp_engine.experiments.snapshots import Snapshots
 from swampwatch.charts import layers
 from swampwatch.charts.layers import GREY, LOOKS
+from swampwatch.charts.specs import Axis, Chart
 
 
-def terms_chart(name: str, large: bool = False) -> Plot:
+def terms_chart(name: str, large: bool = False) -> Chart:
     parts = [layers.lines(f"{name}-bars", line_width=9 if large else 4), layers.lines(f"{name}-entries", line_width=2)]
-    plot = layers.chart(name, parts, "entry", "value", log="")
-    if not large:
-        layers.shrink(plot, (), None)
-    return plot
+    x, y = Axis("entry", ticks="whole" if large else ()), Axis("value", most_ticks=6 if large else 3)
+    return Chart(name, parts, x, y, small=not large)
 
 
-def terms_reach(films: Sequence[Stills]) -> float:
+def terms_reach(films: Sequence[Snapshots]) -> float:
     return 1.1 * max(1.0, *(float(np.abs(film.terms).max()) for film in films))
 
 
-def terms_frame(name: str, film: Stills, reach: float) -> dict[str, Any]:
+def terms_frame(name: str, film: Snapshots, reach: float) -> dict[str, Any]:
     places, rank = np.arange(1, len(film.entries) + 1), film.terms.shape[2]
 
     def bars(still: np.ndarray) -> layers.Columns:

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
+from cp_engine.experiments.store import Result_co, Spec, Store
 from cp_engine.progress import Progress
-from cp_engine.store import Result_co, Spec, Store
 
 
 @contextmanager

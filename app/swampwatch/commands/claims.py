@@ -1,10 +1,10 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from cp_engine.studies import StudySpec
+from cp_engine.experiments.studies import StudySpec
 from swampwatch.commands import stored_or_computed
 from swampwatch.findings.claims import STUDIES, claims
-from swampwatch.sheets import json_text
+from swampwatch.rendering.plain_text import json_text
 
 
 def run(options: Namespace) -> None:

@@ -7,13 +7,13 @@ from argparse import Namespace
 from itertools import product
 from typing import Any, ClassVar
 
-from cp_engine import grid
-from cp_engine.opinions import OpinionsSpec
+from cp_engine.experiments import grid
+from cp_engine.experiments.look_ahead import LookAheadSpec
 from swampwatch.commands import progress_bar, stored_or_computed
-from swampwatch.explore_state import COLUMNS, ExploreState
 from swampwatch.pages.explore import Explore
-from swampwatch.standalone import VERSION, standalone
-from swampwatch.state import Dial, as_text
+from swampwatch.rendering.standalone import VERSION, standalone
+from swampwatch.state.base import Dial, as_text
+from swampwatch.state.explore import COLUMNS, ExploreState
 
 _POSITIONS = {
     "noise": (0.0, 1e-4, 1e-3, 1e-2, 3e-2),
@@ -78,16 +78,16 @@ def _rule_keys(column: str, delta: str, window: str) -> tuple[str, str]:
 def _table(noise: str, cosine: str) -> dict[str, dict[str, Any]]:
     page = _Exported({"noise": noise, "cosine": cosine}, lambda: None)
     state = page.state
-    survey, opinions = stored_or_computed(state.spec), stored_or_computed(OpinionsSpec(state.setting))
+    survey, verdicts = stored_or_computed(state.spec), stored_or_computed(LookAheadSpec(state.setting))
     table: dict[str, dict[str, Any]] = {name: {} for name in ("runs", "ranges", "stops", "cells", "ranks")}
     rules = [("yours", *key) for key in product(_TEXTS["delta"], _TEXTS["window"])]
     for column, delta, window in [*rules, ("usual", *rules[0][1:]), ("opinion", *rules[0][1:])]:
         state.apply({"delta": delta, "window": window, "column": column, "opinion": str(int(column == "opinion"))})
         stop, reason = _rule_keys(column, delta, window)
-        table["cells"][f"{delta},{window}"] = page.cells(survey, opinions)
+        table["cells"][f"{delta},{window}"] = page.cells(survey, verdicts)
         for state.tensor in range(1, grid.TENSORS + 1):
             for state.zoom in (False, True):
-                table["ranks"][f"{state.tensor},{reason},{state.zoom:d}"] = page.reason(survey, opinions)
+                table["ranks"][f"{state.tensor},{reason},{state.zoom:d}"] = page.reason(survey, verdicts)
             for state.rank in grid.RANKS if column != "opinion" else ():
                 table["stops"][f"{state.tensor},{state.rank},{stop}"] = page.stops(survey)
     for state.tensor, state.rank, state.zoom in product(range(1, grid.TENSORS + 1), grid.RANKS, (False, True)):

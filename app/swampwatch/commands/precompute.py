@@ -1,11 +1,11 @@
 from argparse import Namespace
 
-from cp_engine.shipped import SHIPPED
-from cp_engine.store import FOLDER, Store
+from cp_engine.experiments.shipped import SHIPPED
+from cp_engine.experiments.store import FOLDER, Store
 from swampwatch.commands import progress_bar
-from swampwatch.drawings import drawings_store
 from swampwatch.pages import page_class
 from swampwatch.pages.page import TITLES
+from swampwatch.rendering.drawings import drawings_store
 
 
 def run(options: Namespace) -> None:

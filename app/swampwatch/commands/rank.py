@@ -1,7 +1,7 @@
 from argparse import Namespace
 
-from cp_engine.choosing import choose_rank
-from swampwatch.captions.own import EVIDENCE_KEY, evidence_rows
+from cp_engine.verdicts.choosing import choose_rank
+from swampwatch.captions.your_data import EVIDENCE_KEY, evidence_rows
 from swampwatch.commands import progress_bar
 from swampwatch.commands.reporting import evidence_fields, report, tensor_of
 

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
-from cp_engine.evidence import Evidence
 from cp_engine.readers import Ambiguous, LabelledTensor, read_tensor
-from swampwatch.captions.own import Rows, tensor_summary
-from swampwatch.sheets import json_text, printable
+from cp_engine.verdicts.evidence import Evidence
+from swampwatch.captions.your_data import Rows, tensor_summary
+from swampwatch.rendering.plain_text import json_text, printable
 
 
 @contextmanager

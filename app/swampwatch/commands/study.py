@@ -1,9 +1,9 @@
 from argparse import Namespace
 
-from cp_engine.studies import NAMES, StudySpec, study
-from cp_engine.studies.samples import Sample
+from cp_engine.experiments.studies import NAMES, StudySpec, study
+from cp_engine.experiments.studies.samples import Sample
 from swampwatch.commands import progress_bar
-from swampwatch.sheets import csv_text, json_text
+from swampwatch.rendering.plain_text import csv_text, json_text
 
 
 def run(options: Namespace) -> None:

@@ -5,19 +5,18 @@ from dataclasses import asdict
 from cp_engine.readers import Limits, bounded_bytes
 from cp_engine.readers.error_logs import MAX_BYTES, read_log
 from cp_engine.readers.offers import decoded
-from cp_engine.stopping import Window
-from swampwatch.captions import own
-from swampwatch.captions.stops import rule_name
+from cp_engine.rules.window import Window
+from swampwatch.captions import your_data as captions
 from swampwatch.commands.reporting import naming_the_flag, report
 
 
 def run(options: Namespace) -> None:
-    rules, piped = own.trace_rules(Window(options.delta, options.window)), str(options.file) == "-"
+    rules, piped = captions.trace_rules(Window(options.delta, options.window)), str(options.file) == "-"
     data = sys.stdin.buffer.read(MAX_BYTES + 1) if piped else bounded_bytes(options.file, Limits())
     with naming_the_flag():
         log = read_log(decoded(data), options.variable)
-    trace = own.best_trace(log)
-    state, *verdict = own.trace_verdict(trace)
+    trace = captions.best_trace(log)
+    state, *verdict = captions.trace_verdict(trace)
     fields = {
         "source": log.source,
         "notes": log.notes,
@@ -27,10 +26,10 @@ def run(options: Namespace) -> None:
         "state": state,
         "explanation": " ".join(verdict),
         "stops": [
-            {"rule": rule_name(rule), **asdict(stop := rule.stop(trace)), "error": trace.error[stop.sweep - 1]}
+            {"rule": rule.label, **asdict(stop := rule.stop(trace)), "error": trace.error[stop.sweep - 1]}
             for rule in rules
         ],
     }
-    summary = own.log_summary("the input" if piped else options.file.name, log)
+    summary = captions.log_summary("the input" if piped else options.file.name, log)
     which = "The table is for the run that ends lowest." * (len(log.traces) > 1)
-    report(options, fields, " ".join(verdict), summary, own.stop_rows(trace, rules), which)
+    report(options, fields, " ".join(verdict), summary, captions.stop_rows(trace, rules), which)

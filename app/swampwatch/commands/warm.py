@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from cp_engine.warming import warm
+from swampwatch.server.start_up import warm
 
 
 def run(options: Namespace) -> None:

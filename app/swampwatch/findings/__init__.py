@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from cp_engine.experiments.studies.tables import Row, Table
 from cp_engine.notation import percent
-from cp_engine.studies.tables import Row, Table
 
 Tables = Mapping[str, Table]
 

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable
 
-from cp_engine.deadline import Deadline
+from cp_engine.experiments.studies.tables import Table
 from cp_engine.notation import number, percent, power, thousands
-from cp_engine.studies.tables import Table
+from cp_engine.rules.deadline import Deadline
 from swampwatch.findings import clearly_above, share, tally
 
 Answer = tuple[str, str]

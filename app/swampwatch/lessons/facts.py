@@ -5,29 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from cp_engine.deadline import Deadline
-from cp_engine.gallery import Gallery, Kind
-from cp_engine.opinions import TensorOpinion
+from cp_engine.experiments.error_curves import ErrorCurves, Outcome
+from cp_engine.experiments.gallery import Gallery, Kind
+from cp_engine.experiments.look_ahead import TensorVerdict
+from cp_engine.experiments.survey import Survey
 from cp_engine.problems import PLANTED_RANK
-from cp_engine.stopping import TOOL_DEFAULTS, Rule, Usual
-from cp_engine.survey import Survey
+from cp_engine.rules.deadline import Deadline
+from cp_engine.rules.rule import Rule, Usual
+from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
 from cp_engine.tensors import EXACT
-from swampwatch.runs import Outcome, Runs
+from cp_engine.trace import LOWEST
 
 Facts = dict[str, Any]
 
 
 def explore_facts(
-    survey: Survey, opinions: list[TensorOpinion], reached: list[float], rule: Rule, tensor: int, rank: int
+    survey: Survey, verdicts: list[TensorVerdict], reached: list[float], rule: Rule, tensor: int, rank: int
 ) -> Facts:
-    runs, found = Runs.from_survey(survey, tensor, rank), opinions[tensor].by_rank[rank]
+    runs, found = ErrorCurves.from_survey(survey, tensor, rank), verdicts[tensor].by_rank[rank]
     cuts, ends = runs.cuts(rule), runs.cuts(Usual())
     tools = [runs.cuts(tool) for tool in TOOL_DEFAULTS]
     return {
         "last_stop": max(cut.sweep for cut in cuts),
         "stop_error": min(cut.error for cut in cuts),
         "final_error": min(end.error for end in ends),
-        "fall": max(cut.error / max(end.error, 1e-16) for cut, end in zip(cuts, ends)),
+        "fall": max(cut.error / max(end.error, LOWEST) for cut, end in zip(cuts, ends)),
         "early": sum(cut.outcome is Outcome.EARLY for cut in cuts),
         "stopped": sum(cut.outcome is not Outcome.UNSTOPPED for cut in cuts),
         "spent": sum(cut.sweep for cut in cuts),
@@ -38,7 +40,7 @@ def explore_facts(
         "named": survey.named_ranks(rule)[tensor] or max(survey.spec.ranks),
         "right": survey.named_ranks(rule).count(PLANTED_RANK),
         "usual_right": survey.named_ranks(Usual()).count(PLANTED_RANK),
-        "opinion_right": sum(opinion.rank == PLANTED_RANK for opinion in opinions),
+        "opinion_right": sum(opinion.rank == PLANTED_RANK for opinion in verdicts),
         "rescued": sum(error <= EXACT for error in reached),
         "regime": found.regime,
         "best_error": found.error,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from importlib import import_module
 
-from swampwatch.jobs import Watcher
+from swampwatch.jobs.queue import Watcher
 from swampwatch.lessons import step_at
 from swampwatch.pages.page import TITLES, Page
 

@@ -2,35 +2,45 @@
 
 import base64
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 import param
-from bokeh.models import Plot
 
-from cp_engine.grid import STARTS
+from cp_engine.experiments.error_curves import ErrorCurves
+from cp_engine.experiments.grid import STARTS
 from cp_engine.notation import power
 from cp_engine.readers import FORMATS, Ambiguous, LabelledTensor, Limits
 from cp_engine.readers.error_logs import ErrorLog
 from cp_engine.readers.offers import MAX_ORDER
-from cp_engine.stopping import Rule, Window
+from cp_engine.rules.rule import Rule
+from cp_engine.rules.window import Window
 from cp_engine.trace import Trace
-from swampwatch.captions import own
+from swampwatch.captions import your_data as captions
 from swampwatch.captions.stops import stop_caption
-from swampwatch.charts.curves import curves_chart, curves_legend, other_rules, runs_frame, stops_frame
+from swampwatch.charts.curves import (
+    OTHER_RULES_LAYER,
+    curves_chart,
+    curves_legend,
+    other_rules,
+    others_frame,
+    runs_frame,
+    stops_frame,
+)
 from swampwatch.charts.loadings import loadings_chart, loadings_frame, loadings_legend
-from swampwatch.charts.opinion import opinion_frame
+from swampwatch.charts.look_ahead import bound_frame, bound_layers
 from swampwatch.charts.ranks import ranks_chart, ranks_frame
-from swampwatch.jobs import Watcher
-from swampwatch.markup import part
-from swampwatch.own import analysis, downloads
-from swampwatch.own.examples import EXAMPLES, example
-from swampwatch.own.isolation import isolated
-from swampwatch.own.upload import Upload
+from swampwatch.charts.specs import Chart
+from swampwatch.jobs.queue import Watcher
+from swampwatch.jobs.results import READS, SCANS
 from swampwatch.pages.page import Frame, Page
-from swampwatch.results import READS, SCANS
-from swampwatch.runs import Runs
-from swampwatch.standalone import VERSION, standalone
-from swampwatch.state import WindowState, choice
+from swampwatch.rendering.markup import part
+from swampwatch.rendering.standalone import VERSION, standalone
+from swampwatch.state.base import WindowState, choice
+from swampwatch.your_data import analysis, downloads
+from swampwatch.your_data.examples import EXAMPLES, example
+from swampwatch.your_data.isolation import isolated
+from swampwatch.your_data.upload import Upload
 
 T = TypeVar("T")
 MAX_RANK = 20
@@ -49,7 +59,7 @@ class Data(Page):
     state: DataState
     constants: ClassVar = {
         "examples": EXAMPLES, "formats": list(FORMATS), "limits": Limits(), "max_order": MAX_ORDER,
-        "max_rank": MAX_RANK, "evidence_key": own.EVIDENCE_KEY,
+        "max_rank": MAX_RANK, "evidence_key": captions.EVIDENCE_KEY,
     }  # fmt: skip
 
     def __init__(self, query: Mapping[str, str], watcher: Watcher) -> None:
@@ -59,9 +69,9 @@ class Data(Page):
         self._files: dict[str, Callable[[], bytes]] = {}
 
     @staticmethod
-    def charts() -> dict[str, Plot]:
-        loadings = {f"loadings-{mode}": loadings_chart(f"loadings-{mode}") for mode in range(MAX_ORDER)}
-        return {"curves": curves_chart(), "ranks": ranks_chart()} | loadings
+    def charts() -> list[Chart]:
+        loadings = [loadings_chart(f"loadings-{mode}") for mode in range(MAX_ORDER)]
+        return [curves_chart(*bound_layers("curves"), OTHER_RULES_LAYER), ranks_chart(), *loadings]
 
     def draw(self) -> Frame:
         self._files = {}
@@ -72,9 +82,11 @@ class Data(Page):
         if isinstance(source, Ambiguous):
             return frame | {"html:read": part("data.question", name, source.choices)}
         if isinstance(source, ErrorLog):
-            return frame | self._log(source) | {"html:read": part("data.read", own.log_summary(name, source))}
+            return frame | self._log(source) | {"html:read": part("data.read", captions.log_summary(name, source))}
         if source:
-            return frame | self._tensor(source) | {"html:read": part("data.read", own.tensor_summary(name, source))}
+            return (
+                frame | self._tensor(source) | {"html:read": part("data.read", captions.tensor_summary(name, source))}
+            )
         return frame
 
     def on_begin(self, file: Mapping[str, Any]) -> None:
@@ -111,12 +123,8 @@ class Data(Page):
             return f"the example “{EXAMPLES[self.state.example]}”", self.results.call(example, self.state.example)
         if not (upload := self._upload) or not upload.complete:
             return "", None
-        arguments = (upload.name, upload.data, upload.is_trace, self._variable)
         key = (upload.token, self._variable)
-        source = self.results.private(key, lambda p: isolated(analysis.read, *arguments, progress=p), READS)
-        if isinstance(source, LabelledTensor):
-            upload.reserved = upload.size + source.values.nbytes
-        return upload.name, source
+        return upload.name, self.results.private(key, partial(upload.read, self._variable), READS)
 
     def _compute(self, function: Callable[..., T], tensor: LabelledTensor, *args: int) -> T | None:
         """Only an example's results may be seen by other browsers."""
@@ -140,7 +148,7 @@ class Data(Page):
                 *(f"mode-{m}" for m in range(len(tensor.modes))),
             ],
             "html:verdict": part("data.verdict", choice.explanation),
-            "html:evidence": part("data.evidence", own.evidence_rows(report.diagnoses.values()), rank),
+            "html:evidence": part("data.evidence", captions.evidence_rows(report.diagnoses.values()), rank),
             "html:regime": part("data.regime", found),
             "html:terms": part("common.legend", loadings_legend(found.weights)),
             "html:loadings-title": part("data.read", f"Loadings at rank {rank}"),
@@ -155,38 +163,43 @@ class Data(Page):
         }
         if not (traces := self._compute(analysis.curves, tensor, rank, self.state.seed)):
             return frame | {"mark:stale": ["curves-panel"]}
-        runs = Runs.from_traces(traces, analysis.sweep_cap(tensor.values, rank), found.error)
+        runs = ErrorCurves.from_traces(traces, analysis.sweep_cap(tensor.values, rank), found.error)
         settings = (
             f"rank {rank} shown, largest rank {self.state.max_rank}, {STARTS} ALS starts from seed {self.state.seed}"
         )
         frame |= self._curves(runs, traces, settings, found.error_floor)
         caption = part("common.caption", *stop_caption(runs, self._rule))
-        return frame | opinion_frame("curves", found, cap=runs.cap, labelled=True) | {"html:caption": caption}
+        return frame | bound_frame("curves", found.error_floor, runs.cap) | {"html:caption": caption}
 
     def _log(self, log: ErrorLog) -> Frame:
-        best, runs = own.best_trace(log), Runs.from_traces(log.traces)
-        rules = own.trace_rules(self._rule)
+        best, runs = captions.best_trace(log), ErrorCurves.from_traces(log.traces)
+        rules = captions.trace_rules(self._rule)
         return (
             self._curves(runs, log.traces, "errors only", others=rules[1:])
-            | opinion_frame("curves")
+            | bound_frame("curves", None, runs.cap)
             | {
                 "shown": ["curves-panel", "stops-panel"],
-                "html:verdict": part("common.caption", *own.trace_verdict(best)[1:]),
+                "html:verdict": part("common.caption", *captions.trace_verdict(best)[1:]),
                 "html:caption": "",
-                "html:stops": part("data.stops", own.stop_rows(best, rules)),
+                "html:stops": part("data.stops", captions.stop_rows(best, rules)),
             }
         )
 
     def _curves(
-        self, runs: Runs, traces: list[Trace], settings: str, floor: float = 0, others: Sequence[Rule] = ()
+        self, runs: ErrorCurves, traces: list[Trace], settings: str, floor: float = 0, others: Sequence[Rule] = ()
     ) -> Frame:
         state, rule = self.state, self._rule
-        others = others or other_rules(state.marks, rule)
+        others = others or other_rules(state.marks, Window, rule.window)
         about = f"Swampwatch {VERSION}. δ = {power(rule.delta, 3)}, window {rule.window}, {settings}."
         self._files["traces.csv"] = lambda: downloads.traces_csv(traces)
         self._files["report.html"] = lambda: standalone(self, self.body(self.frame(), offline=about))
         legend = part("common.legend", curves_legend(runs, rule, others))
-        return runs_frame(runs, 0, state.zoom, floor) | stops_frame(runs, rule, others) | {"html:legend": legend}
+        return (
+            runs_frame(runs, 0, state.zoom, floor)
+            | stops_frame(runs, rule)
+            | others_frame(runs, others)
+            | {"html:legend": legend}
+        )
 
     @property
     def _rule(self) -> Window:

@@ -3,22 +3,20 @@
 from typing import Any, ClassVar
 from urllib.parse import urlencode
 
-from bokeh.models import Plot
-
-from cp_engine.grid import Setting
+from cp_engine.experiments.grid import Setting
+from cp_engine.experiments.studies import NAMES, StudySpec, study
+from cp_engine.experiments.studies.map import NOISES, SPREADS
+from cp_engine.experiments.studies.tables import Table
 from cp_engine.notation import percent
-from cp_engine.studies import NAMES, StudySpec, study
-from cp_engine.studies.map import NOISES, SPREADS
-from cp_engine.studies.tables import Table
 from swampwatch.charts.series import series_chart, series_frame
+from swampwatch.charts.specs import Chart
 from swampwatch.charts.studies import FIGURES
 from swampwatch.findings import share
 from swampwatch.findings.answers import ANSWERS
 from swampwatch.findings.claims import STUDIES, claims
-from swampwatch.markup import part
 from swampwatch.pages.page import Frame, Page
-from swampwatch.results import LONG
-from swampwatch.state import State, as_text, choice
+from swampwatch.rendering.markup import part
+from swampwatch.state.base import State, as_text, choice
 
 
 class FindingsState(State):
@@ -34,11 +32,11 @@ class Findings(Page):
     constants: ClassVar = {"figures": FIGURES, "questions": {name: study(name).__doc__ for name in NAMES}}
 
     @staticmethod
-    def charts() -> dict[str, Plot]:
-        return {name: series_chart(name, f.x, f.y, f.log, f.ticks) for name, f in FIGURES.items()}
+    def charts() -> list[Chart]:
+        return [series_chart(name, f.x, f.y, f.log, f.ticks, f.extras) for name, f in FIGURES.items()]
 
     def draw(self) -> Frame:
-        tables = {name: table for name in NAMES if (table := self.results.get(StudySpec(name), LONG))}
+        tables = {name: table for name in NAMES if (table := self.results.get(StudySpec(name)))}
         frame: Frame = {"mark:stale": [f"{name}-panel" for name in NAMES if name not in tables]}
         for name in filter(tables.__contains__, FIGURES):
             table = tables[name].where(family=self.state.family) if name == "cost" else tables[name]

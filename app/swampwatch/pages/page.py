@@ -2,17 +2,18 @@
 
 import secrets
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, ClassVar
 
-from bokeh.models import Plot
 from markupsafe import Markup
 
-from swampwatch.drawings import DrawingSpec, drawing
-from swampwatch.jobs import Watcher
+from swampwatch.charts.specs import Chart
+from swampwatch.jobs.queue import Watcher
+from swampwatch.jobs.results import Results
 from swampwatch.lessons import LESSONS
-from swampwatch.markup import part, render
-from swampwatch.results import Results
-from swampwatch.state import LAST_SEED, State, as_text
+from swampwatch.rendering.drawings import Drawing, DrawingSpec
+from swampwatch.rendering.markup import part, render
+from swampwatch.state.base import LAST_SEED, State, as_text
 
 Frame = dict[str, Any]
 """Pieces of a picture, as JSON values. `html:id` fills an element, `data:name` a chart's data source
@@ -35,7 +36,7 @@ class Page:
         self._settled = self.state.defaults()
 
     @staticmethod
-    def charts() -> dict[str, Plot]:
+    def charts() -> list[Chart]:
         """The page's charts, empty. Every browser gets a copy of the same ones."""
         raise NotImplementedError
 
@@ -100,11 +101,9 @@ class Page:
 
     def body(self, frame: Frame, offline: str = "", lookup: object = None) -> Markup:
         """`offline` describes a copy that has no server, and `lookup` holds the frames that it can show."""
-        drawn = drawing(self.drawing_spec())
         return render(
             f"{self.name}.html", page=self, state=self.state, frame=frame, titles=TITLES, as_text=as_text,
-            chart_script=drawn.script,
-            charts=drawn.elements, **self.constants, offline=offline, lookup=lookup, lessons=LESSONS,
+            charts=self.drawing().elements, **self.constants, offline=offline, lookup=lookup, lessons=LESSONS,
         )  # fmt: skip
 
     @property
@@ -113,4 +112,9 @@ class Page:
 
     @classmethod
     def drawing_spec(cls) -> DrawingSpec:
-        return DrawingSpec(cls.name, cls.charts)
+        return DrawingSpec(cls.name, cls.charts())
+
+    @classmethod
+    @cache
+    def drawing(cls) -> Drawing:
+        return cls.drawing_spec().drawing()

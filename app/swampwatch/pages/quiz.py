@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 
 import param
-from bokeh.models import Plot
 
-from cp_engine.quiz import CAP, RULE, Ending, Question, question
+from cp_engine.experiments.error_curves import ErrorCurves
+from cp_engine.experiments.quiz import RULE, Ending, Question, question
+from cp_engine.trace import DEFAULT_CAP
 from swampwatch.captions.quiz import asked, revealed, scores
 from swampwatch.charts.curves import curves_chart, runs_frame, stops_frame
+from swampwatch.charts.specs import Chart
 from swampwatch.charts.terms import no_terms, terms_chart, terms_frame, terms_reach
-from swampwatch.jobs import Watcher
-from swampwatch.markup import part
+from swampwatch.jobs.queue import Watcher
 from swampwatch.pages.page import Frame, Page
-from swampwatch.results import LONG
-from swampwatch.runs import Runs
-from swampwatch.state import SeededState
+from swampwatch.rendering.markup import part
+from swampwatch.state.base import SeededState
 
 LENGTH = 10
 _ENDINGS = {ending[0]: ending for ending in Ending}
@@ -37,8 +37,8 @@ class Quiz(Page):
         self._settled = self.state.texts()
 
     @staticmethod
-    def charts() -> dict[str, Plot]:
-        return {"curves": curves_chart(), "terms": terms_chart("terms", large=True)}
+    def charts() -> list[Chart]:
+        return [curves_chart(), terms_chart("terms", large=True)]
 
     def base(self) -> dict[str, str]:
         return super().base() | {"seed": ""}  # always in the link
@@ -47,7 +47,7 @@ class Quiz(Page):
         state = self.state
         state.question = min(state.question, len(state.answers) + 1)
         numbers = range(1, max(state.question, len(state.answers)) + 1)
-        questions = [q for number in numbers if (q := self.results.call(question, state.seed, number, queue=LONG))]
+        questions = [q for number in numbers if (q := self.results.call(question, state.seed, number, urgent=False))]
         if len(questions) < len(numbers):
             return {"mark:stale": ["quiz-panel", "terms-panel"]}
         answers, shown = [_ENDINGS[letter] for letter in state.answers], questions[state.question - 1]
@@ -76,10 +76,10 @@ class Quiz(Page):
 
     def _cut(self, shown: Question) -> Frame:
         """Nothing past the cut leaves the server until the player has answered."""
-        runs = Runs.from_traces([shown.trace.until(shown.cut)], CAP)
+        runs = ErrorCurves.from_traces([shown.trace.until(shown.cut)], DEFAULT_CAP)
         return runs_frame(runs) | stops_frame(runs, RULE, neutral=True) | no_terms("terms")
 
     def _whole(self, shown: Question) -> Frame:
-        runs = Runs.from_traces([shown.trace], CAP)
-        terms = terms_frame("terms", shown.stills, terms_reach([shown.stills]))
+        runs = ErrorCurves.from_traces([shown.trace], DEFAULT_CAP)
+        terms = terms_frame("terms", shown.snapshots, terms_reach([shown.snapshots]))
         return runs_frame(runs) | stops_frame(runs, RULE, neutral=shown.truth is not Ending.PLATEAU) | terms

@@ -4,30 +4,30 @@ from dataclasses import replace
 from typing import ClassVar
 
 import param
-from bokeh.models import Plot
 
-from cp_engine import grid
-from cp_engine.deadline import Deadline
-from cp_engine.gallery import CAP, Gallery, GallerySpec, Kind
-from cp_engine.opinions import look_ahead, opinion
+from cp_engine.experiments import grid
+from cp_engine.experiments.gallery import Gallery, GallerySpec, Kind
+from cp_engine.experiments.look_ahead import look_ahead, opinion
+from cp_engine.rules.deadline import Deadline
+from cp_engine.trace import DEFAULT_CAP
 from swampwatch.captions.deadlines import run_caption, strip_caption
 from swampwatch.charts.gallery import ROWS, SLOTS, gallery_charts, gallery_frame, window_stop
-from swampwatch.charts.opinion import opinion_frame
+from swampwatch.charts.look_ahead import bound_frame, look_ahead_frame
+from swampwatch.charts.specs import Chart
 from swampwatch.charts.strip import LEGEND, strip_chart, strip_frame
 from swampwatch.charts.terms import terms_chart, terms_frame, terms_reach
 from swampwatch.lessons import Step
 from swampwatch.lessons.facts import Facts, swamps_facts
-from swampwatch.markup import part
 from swampwatch.pages.page import Frame
 from swampwatch.pages.teaching import TeachingPage
-from swampwatch.results import LONG
-from swampwatch.state import RIDGE_DIAL, SWEEPS_LABEL, Dial, SeededState, as_text
+from swampwatch.rendering.markup import part
+from swampwatch.state.base import RIDGE_DIAL, SWEEPS_LABEL, Dial, SeededState, as_text
 
 
 class SwampsState(SeededState):
     threshold = param.Number(0.25, bounds=(0, 100), label="Threshold", doc="Fire above this elasticity…")
     window = param.Integer(20, bounds=(1, 1000), label="Window", doc="…read over this many sweeps.")
-    deadline = param.Integer(50, bounds=(1, CAP), label="Deadline", doc="Firing by then means “boundary”.")
+    deadline = param.Integer(50, bounds=(1, DEFAULT_CAP), label="Deadline", doc="Firing by then means “boundary”.")
     cosine = param.Number(0.9, bounds=(0, 0.999), label="Cosine", doc="How alike the plateau's terms are.")
     ridge = param.Number(0.0, bounds=(0, 1), label="Ridge", doc="A penalty on large terms.")
     overfit = param.Boolean(False, label="Noisy overfit")
@@ -54,8 +54,8 @@ class Swamps(TeachingPage):
     constants: ClassVar = {"slots": SLOTS, "rows": ROWS, "legend": LEGEND}
 
     @staticmethod
-    def charts() -> dict[str, Plot]:
-        return gallery_charts() | {f"terms-{s}": terms_chart(f"terms-{s}") for s in SLOTS} | {"strip": strip_chart()}
+    def charts() -> list[Chart]:
+        return [*gallery_charts(), *(terms_chart(f"terms-{slot}") for slot in SLOTS), strip_chart()]
 
     def draw(self) -> Frame:
         test = self.state.test
@@ -65,20 +65,24 @@ class Swamps(TeachingPage):
             "html:count": part("common.caption", *strip_caption(galleries, test)),
             "html:source": part("common.source", self.results.refitted),
             "timed": {
-                "last": CAP,
+                "last": DEFAULT_CAP,
                 "sources": [f"{row}-{slot}-{layer}" for row in ROWS for slot in SLOTS for layer in ("line", "marks")],
             },
         }
-        reach = terms_reach([gallery.stills for gallery in galleries])
+        reach = terms_reach([gallery.snapshots for gallery in galleries])
         for slot, gallery in enumerate(galleries):
-            frame |= gallery_frame(slot, gallery, test) | terms_frame(f"terms-{slot}", gallery.stills, reach)
+            frame |= gallery_frame(slot, gallery, test) | terms_frame(f"terms-{slot}", gallery.snapshots, reach)
             frame |= self._opinion(slot, gallery)
             frame[f"html:run-{slot}"] = part("common.run", *run_caption(gallery, test))
         return frame
 
     def facts(self, state: SwampsState, step: Step) -> Facts | None:
         galleries = {gallery.spec.kind: gallery for gallery in self._galleries(state)}
-        return swamps_facts(galleries, state.test, int(step.settings(False).get("sweep", CAP))) if galleries else None
+        return (
+            swamps_facts(galleries, state.test, int(step.settings(False).get("sweep", DEFAULT_CAP)))
+            if galleries
+            else None
+        )
 
     def _galleries(self, state: SwampsState) -> list[Gallery]:
         """All four, or none while any is being fitted."""
@@ -93,8 +97,10 @@ class Swamps(TeachingPage):
         found, reached, stop, spec = None, None, window_stop(gallery), gallery.spec
         if self.state.opinion:
             problem, start = spec.run(int(gallery.shown))[0], int(gallery.shown) % grid.STARTS
-            found = self.results.call(opinion, problem, spec.rank, queue=LONG)
+            found = self.results.call(opinion, problem, spec.rank, urgent=False)
             reached = self.results.call(look_ahead, problem, spec.rank, ((start, stop[0]),), spec.ridge)
-        return opinion_frame(f"error-{slot}", found, [stop], reached or (), CAP) | {
-            f"html:opinion-{slot}": part("common.opinion", found, brief=True)
-        }
+        return (
+            look_ahead_frame(f"error-{slot}", [stop], reached or ())
+            | bound_frame(f"error-{slot}", found.error_floor if found else None, DEFAULT_CAP, labelled=False)
+            | {f"html:opinion-{slot}": part("common.opinion", found, brief=True)}
+        )

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from cp_engine.studies import StudySpec
-from swampwatch.jobs import Watcher
+from cp_engine.experiments.studies import StudySpec
+from swampwatch.jobs.queue import Watcher
 from swampwatch.lessons import LESSONS, ORDER, STUDIES, Step, step_at
 from swampwatch.lessons.facts import Facts
-from swampwatch.markup import part, prose
 from swampwatch.pages.page import Frame, Page
-from swampwatch.results import LONG
+from swampwatch.rendering.markup import part, prose
 
 _SKIPPED = 9
 """The guess of a reader who asked to be shown."""
@@ -79,7 +78,7 @@ class TeachingPage(Page):
         """The facts are those of the step's own dials, so the text stays true while the reader plays."""
         revealed = self.state_class()
         revealed.apply(step.settings(revealed=True))
-        facts, tables = self.facts(revealed, step), {name: self.results.get(StudySpec(name), LONG) for name in STUDIES}
+        facts, tables = self.facts(revealed, step), {name: self.results.get(StudySpec(name)) for name in STUDIES}
         if facts is None or not all(tables.values()):
             return ""
         values = facts | {"study": lambda name, **columns: tables[name].one(**columns)}  # type: ignore[union-attr]

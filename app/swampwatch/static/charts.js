@@ -1,17 +1,9 @@
 // Writes frames into the Bokeh charts, and dresses them in the page's colours.
 (({ shown, painters, starters }) => {
   const models = new Map(), dark = matchMedia("(prefers-color-scheme: dark)")
-  const plain = new Intl.NumberFormat("en-US", { maximumFractionDigits: 8 })
   let all = [], look = ""
 
   Swampwatch.model = (name) => models.get(name)
-  Swampwatch.number = (value, digits = 3) => {
-    const rounded = Number(value.toPrecision(digits)), size = Math.abs(rounded)
-    if (!size || (size >= 1e-2 && size < 1e6)) return plain.format(rounded).replace("-", "−")
-    const [lead, exponent] = rounded.toExponential().split("e")
-    const raised = [...exponent.replace("+", "")].map((c) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[c] ?? "⁻").join("")
-    return `${lead === "1" ? "" : `${lead}×`}10${raised}`
-  }
 
   Swampwatch.cut = (columns) => columns
   const gaps = (value) => Array.isArray(value) ? value.map(gaps) : value ?? NaN
@@ -67,7 +59,7 @@
   dark.addEventListener("change", () => painters.values(shown.values))
 
   starters.push(function attach() {
-    const charts = Bokeh.documents.find((doc) => doc.roots().some((root) => root.type === "Figure"))
+    const charts = window.Bokeh?.documents.find((doc) => doc.roots().some((root) => root.type === "Figure"))
     if (!charts) return setTimeout(attach, 10)
     all = [...charts.all_models]
     for (const model of all) if (model.name) models.set(model.name, model)

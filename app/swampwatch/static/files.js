@@ -27,14 +27,19 @@
 
   async function upload(file, kind) {
     if (!file) return
-    current = file
+    const mine = current = { file, kind }
     await ask({ action: "begin", value: { name: file.name, size: file.size, trace: kind === "trace" } })
     for (let at = 0; at < file.size && shown.receiving; at += PIECE) {
       const value = await encoded(file.slice(at, at + PIECE))
-      if (current !== file) return
+      if (current !== mine) return
       await ask({ action: "chunk", value })
     }
   }
+
+  // The server forgets an upload with its connection, and the browser still has the file.
+  document.addEventListener("swampwatch:connected", () => {
+    if (current && shown["html:read"] && shown.values.example === "none") upload(current.file, current.kind)
+  })
 
   local.paste = () => upload(new File([element("pasted").value], "the pasted text"), "trace")
   document.addEventListener("change", ({ target }) => {

@@ -3,7 +3,7 @@ var Swampwatch = (() => {
   const shown = {}, painters = {}, local = {}, starters = [], queue = []
   const element = (id) => document.getElementById(id)
   const standalone = document.body.classList.contains("standalone")
-  let post = null, waiting = false
+  let post = null, waiting = null  // the message that has no answer yet
 
   // One message is in flight at a time and settings merge meanwhile, so a drag builds no backlog.
   function send(message) {
@@ -15,14 +15,14 @@ var Swampwatch = (() => {
 
   function flush() {
     if (post && !waiting && queue.length) {
-      waiting = true
-      post(queue.shift())
+      waiting = queue.shift()
+      post(waiting)
     }
     document.body.dataset.settled = (Boolean(post) || standalone) && !waiting && !shown.busy
   }
 
   function receive({ answered, ...frame }) {
-    if (answered) waiting = false
+    if (answered) waiting = null
     if ("data:whole" in frame || "data:stops" in frame) frame["data:kept"] = kept({ ...shown, ...frame })
     Object.assign(shown, frame)
     flush()
@@ -43,7 +43,8 @@ var Swampwatch = (() => {
 
   painters.html = (html, id) => {
     const target = element(id), focused = document.activeElement
-    if (!target || target.written === html) return
+    if (!target) throw new Error(`The page has no #${id} to fill.`)
+    if (target.written === html) return
     const refocus = target.contains(focused) && focused.id
     patch(target, Object.assign(document.createElement("template"), { innerHTML: (target.written = html) }).content)
     if (refocus) element(refocus)?.focus()
@@ -80,7 +81,6 @@ var Swampwatch = (() => {
   }
   painters.url = () => (post || !standalone) && (addressTimer ?? writeAddress())
 
-  local.reload = () => location.reload()
   addEventListener("pagehide", () => post?.({ action: "leave" }))
   addEventListener("pageshow", (event) => event.persisted && location.reload())
 
@@ -94,11 +94,14 @@ var Swampwatch = (() => {
       post = sender
       queue.unshift({ action: "hello" })
       flush()
+      document.dispatchEvent(new Event("swampwatch:connected"))
     },
-    lose() {
-      post = null
-      element("lost").hidden = false
-      element("busy").hidden = true
+    // A setting that was lost on its way is sent again. An action is not, since it may have been taken.
+    disconnect() {
+      if (waiting?.set && !waiting.action) queue.unshift(waiting)
+      post = waiting = null
+      flush()
     },
+    inFlight: () => waiting,
   }
 })();

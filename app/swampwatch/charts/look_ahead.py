@@ -1,0 +1,46 @@
+"""The second opinion, drawn over error curves: where each stopped fit can really go, and the proven floor."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from cp_engine.notation import number
+from cp_engine.trace import LOWEST
+from swampwatch.charts import layers
+from swampwatch.charts.layers import GREEN, PURPLE, Legend
+from swampwatch.charts.specs import Layer
+
+LEGEND: Legend = [(GREEN, "⇣", "look-ahead"), (PURPLE, "━", "proven floor")]
+
+
+def bound_layers(name: str, labelled: bool = True) -> list[Layer]:
+    line = layers.lines(f"{name}-floor", line_width=2)
+    return [line, layers.notes(f"{name}-floor-note")] if labelled else [line]
+
+
+def bound_frame(name: str, bound: float | None, cap: int, labelled: bool = True) -> dict[str, Any]:
+    """Without a bound, nothing is drawn."""
+    bounds = [] if bound is None else [(bound, max(bound, LOWEST))]
+    frame = {f"data:{name}-floor": layers.line_data(([1, cap], [y, y], PURPLE, "proven floor") for _, y in bounds)}
+    if labelled:
+        frame[f"data:{name}-floor-note"] = layers.note_data(
+            (cap, y, f"proven floor: {number(value)}", "right", "top" if y > 1e-14 else "bottom") for value, y in bounds
+        )
+    return frame
+
+
+def look_ahead_layers(name: str) -> list[Layer]:
+    return [
+        layers.lines(f"{name}-ahead", line_width=2, line_dash="dotted"),
+        layers.marks(f"{name}-reached", size=11, hover=True),
+    ]
+
+
+def look_ahead_frame(name: str, stops: Sequence[tuple[int, float]], reached: Sequence[float]) -> dict[str, Any]:
+    """A look-ahead is drawn straight down, since its steps are not sweeps."""
+    drops = [(sweep, max(error, LOWEST), max(low, LOWEST)) for (sweep, error), low in zip(stops, reached)]
+    return {
+        f"data:{name}-ahead": layers.line_data(([x, x], [top, low], GREEN, "look-ahead") for x, top, low in drops),
+        f"data:{name}-reached": layers.mark_data(
+            (x, low, GREEN, "inverted_triangle", True, "Gauss-Newton from this stop") for x, _, low in drops
+        ),
+    }

@@ -1,0 +1,1 @@
+"""Background work and its results, shared between browsers."""

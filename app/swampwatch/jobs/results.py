@@ -1,0 +1,100 @@
+"""Where a page's numbers come from: memory, else a shipped file, else a job in the background."""
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from cachetools import LRUCache
+
+from cp_engine.experiments.store import Spec, Store
+from cp_engine.progress import Progress
+from swampwatch.jobs.queue import Job, Queue, Watcher
+
+T = TypeVar("T")
+Work = Callable[[Progress], T]
+
+STORE = Store()
+FITS = Queue(workers=1, limit=256, long_seconds=1.5)
+"""One job at a time, since a survey uses every core. A grid position takes a third of `long_seconds`."""
+READS, SCANS = Queue(workers=2, limit=64), Queue(workers=2, limit=64)
+"""Work on analysts' own files, each job in a process of its own."""
+
+
+@dataclass(frozen=True)
+class _Kept:
+    result: Any
+    shipped: bool
+
+
+_CACHE: LRUCache[Hashable, _Kept] = LRUCache(200)  # no entry passes 1 MB
+_CACHE_LOCK = threading.Lock()
+
+
+class Results:
+    """One browser's requests. Whatever it did not ask for since the last `settle` is cancelled there."""
+
+    def __init__(self, watcher: Watcher) -> None:
+        self._watcher = watcher
+        self._jobs: dict[Hashable, tuple[Queue, Job]] = {}
+        self._asked: set[Hashable] = set()
+        self.refitted = False
+        """Whether anything given out since `begin` was computed here rather than shipped."""
+
+    def ready(self, spec: Spec[T]) -> T | None:
+        """The result, if it is in memory or shipped."""
+        if not (kept := _recall(spec)) and (result := STORE.load(spec)) is not None:
+            kept = _keep(spec, result, shipped=True)
+        self.refitted |= bool(kept and not kept.shipped)
+        return kept.result if kept else None
+
+    def get(self, spec: Spec[T], urgent: bool = False) -> T | None:
+        """The result, or None while it is being computed. `urgent` is for work of a few milliseconds."""
+        if (result := self.ready(spec)) is not None:
+            return result
+        self.refitted = True
+        return self.shared(spec, lambda progress: spec.result(spec.compute(progress)), urgent=urgent)
+
+    def awaits(self, key: Hashable) -> bool:
+        return key in self._jobs
+
+    def call(self, function: Callable[..., T], *args: Hashable, urgent: bool = True) -> T | None:
+        """`function(*args, progress)`, shared between browsers, or None while it is being computed."""
+        return self.shared((function, *args), lambda progress: function(*args, progress), urgent=urgent)
+
+    def shared(self, key: Hashable, work: Work[T], queue: Queue = FITS, urgent: bool = False) -> T | None:
+        if kept := _recall(key):
+            return kept.result
+        return self.private(key, lambda progress: _keep(key, work(progress)).result, queue, urgent)
+
+    def private(self, key: Hashable, work: Work[T], queue: Queue = FITS, urgent: bool = False) -> T | None:
+        """The result is held only while this browser keeps asking for it."""
+        self._asked.add(key)
+        if key not in self._jobs:
+            self._jobs[key] = (queue, queue.watch(key, work, self._watcher, urgent))
+        return self._jobs[key][1].result
+
+    def begin(self) -> None:
+        self._asked, self.refitted = set(), False
+
+    def settle(self) -> list[Job]:
+        """Drop the jobs that are no longer wanted, and return those that still owe a result."""
+        for key in self._jobs.keys() - self._asked:
+            queue, job = self._jobs.pop(key)
+            queue.leave(job, self._watcher)
+        return [job for key, (_, job) in self._jobs.items() if key in self._asked and job.result is None]
+
+    def close(self) -> None:
+        self.begin()
+        self.settle()
+
+
+def _recall(key: Hashable) -> _Kept | None:
+    with _CACHE_LOCK:
+        return _CACHE.get(key)
+
+
+def _keep(key: Hashable, result: Any, shipped: bool = False) -> _Kept:
+    with _CACHE_LOCK:
+        kept = _CACHE[key] = _Kept(result, shipped)
+    return kept

@@ -1,0 +1,1 @@
+"""What a page's link holds: one bounded class a page."""

@@ -1,0 +1,138 @@
+"""What a page's URL holds. Links, dials and typed values all arrive as text, and pass the same bounds."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar
+from urllib.parse import urlencode
+
+import param
+
+from cp_engine.experiments import grid
+from cp_engine.notation import counted, number, power
+from swampwatch.lessons import LESSONS
+
+LAST_SEED = 999_999
+
+
+@dataclass(frozen=True)
+class Dial:
+    """A slider's positions. A link or a typed value may lie between them."""
+
+    positions: Sequence[Any]
+    label: Callable[[Any], str]
+
+    def nearest(self, value: float | None) -> int:
+        if value in self.positions:
+            return self.positions.index(value)
+        gaps = [math.inf if p is None else abs(p - value) for p in self.positions]
+        return gaps.index(min(gaps))
+
+
+def choice(default: str, label: str, options: Mapping[str, str]) -> param.Selector:
+    """One of the keys of `options`, whose values are what the reader sees."""
+    return param.Selector(default=default, label=label, objects={text: key for key, text in options.items()})
+
+
+def as_text(value: object) -> str:
+    if value is None:
+        return "random"
+    if isinstance(value, bool):
+        return str(int(value))
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+class State(param.Parameterized):
+    theme = choice("auto", "Theme", {"auto": "Auto", "light": "Light", "dark": "Dark"})
+    projector = param.Boolean(False, label="Projector")
+    embed = param.String("", regex="^[a-z,]{0,200}$", doc="The only controls to show, in a page without its header.")
+    lesson = param.Selector(default="none", objects=["none", *LESSONS])
+    step = param.Integer(1, bounds=(1, max(len(lesson.steps) for lesson in LESSONS.values())))
+    guess = param.Integer(0, bounds=(0, 9), doc="The option chosen; 0 until the step is revealed.")
+
+    dials: ClassVar[dict[str, Dial]] = {}
+
+    def texts(self) -> dict[str, str]:
+        return {name: as_text(getattr(self, name)) for name in self.defaults()}
+
+    @classmethod
+    def defaults(cls) -> dict[str, str]:
+        return {name: as_text(p.default) for name, p in cls.param.objects(False).items() if name != "name"}
+
+    def query(self, base: Mapping[str, str] | None = None, **first: str) -> str:
+        """Whatever differs from `base`, or else from the defaults."""
+        base = base or self.defaults()
+        return urlencode(first | {name: text for name, text in self.texts().items() if text != base[name]})
+
+    def looks(self) -> dict[str, str]:
+        """What carries over from one page or step to the next."""
+        texts, defaults = self.texts(), self.defaults()
+        return {name: texts[name] for name in ("theme", "projector", "embed") if texts[name] != defaults[name]}
+
+    def link(self, **where: str) -> str:
+        return f"?{urlencode(where | self.looks())}"
+
+    def apply(self, texts: Mapping[str, str]) -> list[str]:
+        """Take every good value. Returns a notice for each bad one, which changes nothing."""
+        notices, parameters = [], type(self).param.objects(False)
+        for name, text in texts.items():
+            if name in parameters and name != "name":
+                try:
+                    setattr(self, name, _parse(parameters[name], text.strip().lower()))
+                except (ValueError, KeyError):
+                    kept = as_text(getattr(self, name))
+                    notices.append(f"{name} cannot be “{text[:40]}”: give {_allowed(parameters[name])}. Using {kept}.")
+        return notices
+
+    def readings(self) -> dict[str, tuple[int, str]]:
+        """Each dial's position and label."""
+        values = {name: getattr(self, name) for name in self.dials}
+        return {name: (dial.nearest(values[name]), dial.label(values[name])) for name, dial in self.dials.items()}
+
+
+def _parse(parameter: param.Parameter, text: str) -> object:
+    if isinstance(parameter, param.Boolean):
+        return {"1": True, "true": True, "0": False, "false": False}[text]
+    if not isinstance(parameter, param.Number):
+        return text
+    if text == "random" and parameter.allow_None:
+        return None
+    value = float(f"{float(text[:-1]) / 100:.12g}") if text.endswith("%") else float(text)
+    if not math.isfinite(value):
+        raise ValueError(text)
+    return int(value) if isinstance(parameter, param.Integer) and value.is_integer() else value
+
+
+def _allowed(parameter: param.Parameter) -> str:
+    if isinstance(parameter, param.Number):
+        low, high = (number(bound, 7) for bound in parameter.bounds)
+        kind = "a whole number" if isinstance(parameter, param.Integer) else "a number"
+        return f"{'“random” or ' if parameter.allow_None else ''}{kind} from {low} to {high}"
+    if isinstance(parameter, param.Selector):
+        return "one of " + ", ".join(parameter.objects)
+    return "0 or 1" if isinstance(parameter, param.Boolean) else "a value as the page writes it"
+
+
+SWEEPS_LABEL = partial(counted, noun="sweep")
+RIDGE_DIAL = Dial(grid.RIDGES, lambda ridge: power(ridge, 3) if ridge else "none")
+
+
+class SeededState(State):
+    """A page of generated runs, which can be played back."""
+
+    seed = param.Integer(0, bounds=(0, LAST_SEED), label="Seed", doc="Chooses the tensors and starts.")
+    sweep = param.Integer(0, bounds=(0, 20_000), doc="Where playback is paused; 0 shows the whole run.")
+
+
+class WindowState(SeededState):
+    """The window test's two dials."""
+
+    delta = param.Number(1e-2, bounds=(1e-12, 1), label="δ", doc="Stop if the fall is under δ…")
+    window = param.Integer(10, bounds=(1, 1000), label="Window", doc="…over this many sweeps.")
+    marks = choice("none", "Also mark", {"none": "nothing else", "deltas": "four δ at once", "tools": "other tools"})
+
+    dials: ClassVar[dict[str, Dial]] = {
+        "delta": Dial(grid.DELTAS, lambda delta: power(delta, 3)),
+        "window": Dial(grid.WINDOWS, SWEEPS_LABEL),
+    }

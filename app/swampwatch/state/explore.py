@@ -1,0 +1,95 @@
+"""The Explore page's link, and the fits and rules that it stands for."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import ClassVar
+
+import param
+
+from cp_engine.experiments import grid
+from cp_engine.experiments.error_curves import ErrorCurves
+from cp_engine.experiments.survey import STORED_KINDS, Survey, SurveySpec, dial_rules
+from cp_engine.notation import percent
+from cp_engine.rules import OFFERED
+from cp_engine.rules.rule import Rule, Usual
+from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
+from cp_engine.rules.window import Window
+from cp_engine.trace import DEFAULT_CAP
+from swampwatch.state.base import RIDGE_DIAL, Dial, WindowState, as_text, choice
+
+COLUMNS = {"usual": None, "yours": None} | {as_text(delta): delta for delta in grid.FIXED_DELTAS}
+
+_WITH_RIDGE = {"ridge": "window test and ridge"}
+_GRID = frozenset(grid.GRID)
+
+
+class ExploreState(WindowState):
+    noise = param.Number(0.0, bounds=(0, 1), label="Noise", doc="Random error added to the data.")
+    cosine = param.Number(0.9, bounds=(0, 0.999), allow_None=True, label="Cosine", doc="How alike the true terms are.")
+    spread = param.Number(20.0, bounds=(1, 1000), label="Spread", doc="Strongest true term over the weakest.")
+    size = param.Integer(6, bounds=(3, 12), label="Tensor size", doc="Entries along each side.")
+    rule = choice("window", "Rule", {name: kind.title() for name, kind in OFFERED.items()} | _WITH_RIDGE)
+    ridge = param.Number(grid.DEFAULT_RIDGE, bounds=(0, 1), label="Ridge", doc="A penalty on large terms.")
+    cap = param.Integer(DEFAULT_CAP, bounds=(10, 20_000), label="Sweep cap", doc="The budget of each fit.")
+    tensor = param.Integer(5, bounds=(1, grid.TENSORS), label="Tensor")
+    rank = param.Integer(3, bounds=(min(grid.RANKS), max(grid.RANKS)), label="Rank")
+    column = param.Selector(default="yours", objects=[*COLUMNS, "opinion"])
+    opinion = param.Boolean(False, label="Second opinion")
+    zoom = param.Boolean(False, label="Zoom in")
+    pin = param.String("", regex=r"^[\w=&.%+-]{0,400}$", doc="The link of the curves kept for comparison.")
+
+    dials: ClassVar[dict[str, Dial]] = {
+        "noise": Dial(grid.NOISES, lambda noise: percent(noise, 3) if noise else "none"),
+        "cosine": Dial(grid.COSINES, as_text),
+        "ridge": RIDGE_DIAL,
+        **WindowState.dials,
+    }
+
+    def apply(self, texts: Mapping[str, str]) -> list[str]:
+        # Turning the δ dial while another column is shown would seem to do nothing.
+        implied = {"column": "yours"} if "delta" in texts else {}
+        notices = super().apply({**implied, **texts})
+        if self.column == "opinion" and not self.opinion:  # that column and the second opinion go together
+            self.param.update({"opinion": True} if "column" in texts else {"column": "yours"})
+        return notices
+
+    @property
+    def setting(self) -> grid.Setting:
+        family = {name: getattr(self, name) for name in ("noise", "cosine", "spread", "size", "seed", "cap")}
+        return grid.Setting(**family, ridge=self.ridge if self.rule == "ridge" else 0.0)
+
+    @property
+    def kind(self) -> type[Rule]:
+        return Window if self.rule in _WITH_RIDGE else OFFERED[self.rule]
+
+    @property
+    def your_rule(self) -> Rule:
+        return self.kind.from_dials(self.delta, self.window)
+
+    @property
+    def rules(self) -> dict[str, Rule]:
+        """The rule of each column of rank cells."""
+        dialled = {column: self.kind.from_dials(delta or self.delta, self.window) for column, delta in COLUMNS.items()}
+        return dialled | {"usual": Usual()}
+
+    @property
+    def shown_rule(self) -> Rule:
+        return self.your_rule if self.column in ("yours", "opinion") else self.rules[self.column]
+
+    @property
+    def spec(self) -> SurveySpec:
+        """The shipped files hold several kinds of rule. A refit works out only those that the dials can now reach."""
+        if self.delta not in grid.DELTAS or self.window not in grid.WINDOWS:
+            return SurveySpec(self.setting, (*self.rules.values(), *TOOL_DEFAULTS))
+        if self.setting in _GRID and self.kind in STORED_KINDS:
+            return SurveySpec(self.setting)
+        kind: type = self.kind  # mypy takes a plain type as hashable
+        return SurveySpec(self.setting, dial_rules(kind))
+
+    @property
+    def shown_spec(self) -> SurveySpec:
+        """Only the fits whose curves are drawn."""
+        return replace(self.spec, tensors=(self.tensor - 1,), ranks=(self.rank,))
+
+    def runs(self, survey: Survey) -> ErrorCurves:
+        return ErrorCurves.from_survey(survey, self.tensor - 1, self.rank)

@@ -1,0 +1,35 @@
+"""Factors and traces as files."""
+
+import io
+from collections.abc import Sequence
+
+import numpy as np
+
+from cp_engine.readers import LabelledTensor
+from cp_engine.trace import COLUMNS, Trace
+from cp_engine.verdicts.evidence import Evidence
+from swampwatch.rendering.plain_text import csv_text
+
+
+def factors_npz(fit: Evidence) -> bytes:
+    """`weights`, then `factor_0`, `factor_1`… in TensorLy's layout."""
+    arrays = {"weights": fit.weights} | {f"factor_{mode}": factor for mode, factor in enumerate(fit.factors)}
+    np.savez(out := io.BytesIO(), allow_pickle=False, **arrays)
+    return out.getvalue()
+
+
+def factors_csv(fit: Evidence, tensor: LabelledTensor) -> bytes:
+    """A row of weights, then a row for each slice of each mode."""
+    rows = [["mode", "label", *(f"term {r + 1}" for r in range(fit.rank))], ["weight", "", *fit.weights.tolist()]]
+    for mode, labels, factor in zip(tensor.modes, tensor.labels, fit.factors):
+        rows += [[mode, label, *row] for label, row in zip(labels or range(1, len(factor) + 1), factor.tolist())]
+    return csv_text(rows).encode("utf-8-sig")
+
+
+def traces_csv(traces: Sequence[Trace]) -> bytes:
+    rows = (
+        [start, sweep, *values]
+        for start, trace in enumerate(traces, 1)
+        for sweep, values in enumerate(zip(*(getattr(trace, column).tolist() for column in COLUMNS)), 1)
+    )
+    return csv_text([["start", "sweep", *COLUMNS], *rows]).encode()

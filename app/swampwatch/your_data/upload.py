@@ -1,0 +1,58 @@
+"""A file on its way in from one browser. It is held in memory only."""
+
+import base64
+import secrets
+import threading
+from weakref import WeakSet
+
+from cp_engine.progress import Progress
+from cp_engine.readers import Ambiguous, LabelledTensor, Limits, error_logs, format_of
+from swampwatch.your_data import analysis
+from swampwatch.your_data.isolation import isolated
+
+_ALL_BYTES = 1_500_000_000
+"""For all browsers' files and tensors together."""
+
+
+class Upload:
+    """Every check comes before the bytes do."""
+
+    def __init__(self, name: str, size: int, is_trace: bool) -> None:
+        if is_trace:
+            error_logs.check_bytes(size)
+        else:
+            format_of(name)
+            Limits().check_bytes(size)
+        if size <= 0:
+            raise ValueError("There is nothing in it. Give a tensor, or the error after each sweep.")
+        self._reserved = 0
+        self._reserve(size)
+        self.name, self.size, self.is_trace = name[-200:], size, is_trace
+        self.token, self.data = secrets.token_hex(), bytearray()
+
+    @property
+    def complete(self) -> bool:
+        return len(self.data) == self.size
+
+    def add(self, chunk: str) -> None:
+        decoded = base64.b64decode(chunk)
+        if len(self.data) + len(decoded) > self.size:
+            raise ValueError("The file is longer than it was said to be. Choose it again.")
+        self.data += decoded
+
+    def read(self, variable: str | None, progress: Progress) -> LabelledTensor | error_logs.ErrorLog | Ambiguous:
+        """A small compressed file can hold a large tensor, so room for that is found once its size is known."""
+        source = isolated(analysis.read, self.name, self.data, self.is_trace, variable, progress=progress)
+        self._reserve(self.size + (source.values.nbytes if isinstance(source, LabelledTensor) else 0))
+        return source
+
+    def _reserve(self, count: int) -> None:
+        with _LOCK:
+            if count + sum(upload._reserved for upload in _UPLOADS if upload is not self) > _ALL_BYTES:
+                raise ValueError("The server has no room for another file just now. Try again shortly.")
+            self._reserved = count
+            _UPLOADS.add(self)
+
+
+_UPLOADS: WeakSet[Upload] = WeakSet()
+_LOCK = threading.Lock()

@@ -1,0 +1,76 @@
+"""The starts of one tensor at one rank, as charts and captions read them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from cp_engine.experiments.survey import Survey
+from cp_engine.rules.ratio import WORTHWHILE
+from cp_engine.rules.rule import Reason, Rule, Usual
+from cp_engine.tensors import EXACT
+from cp_engine.trace import FAR, LOWEST, Trace, log_spaced
+
+Stops = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""For each start: the sweep, the error there, and whether the rule fired before the run's end."""
+
+
+class Outcome(StrEnum):
+    EARLY = "stopped far above the answer"
+    SHORT = "stopped short of the lowest error"
+    SETTLED = "stopped near the lowest error found"
+    UNSTOPPED = "never stopped"
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Where one rule ends one start."""
+
+    sweep: int
+    error: float
+    outcome: Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorCurves:
+    sweeps: np.ndarray
+    curves: np.ndarray
+    """Errors at `sweeps`, a row for each start; NaN past a run's end."""
+    stops: Callable[[Rule], Stops]
+    cap: int
+    known_error: float = np.inf
+    """An error that some fit of this rank is known to reach."""
+
+    @classmethod
+    def from_survey(cls, survey: Survey, tensor: int, rank: int) -> "ErrorCurves":
+        at = survey.spec.tensors.index(tensor), survey.spec.ranks.index(rank)
+
+        def stops(rule: Rule) -> Stops:
+            sweeps, errors = survey.stops(rule)
+            return sweeps[at], errors[at], sweeps[at] < survey.spec.setting.cap
+
+        return cls(survey.sweeps, survey.curves[at], stops, survey.spec.setting.cap, survey.known_error(tensor, rank))
+
+    @classmethod
+    def from_traces(cls, traces: Sequence[Trace], cap: int = 0, known_error: float = np.inf) -> "ErrorCurves":
+        def stops(rule: Rule) -> Stops:
+            found = rule.stops(traces)
+            errors = [trace.error[stop.sweep - 1] for trace, stop in zip(traces, found)]
+            fired = [stop.reason is not Reason.BUDGET for stop in found]
+            return np.array([stop.sweep for stop in found]), np.array(errors), np.array(fired)
+
+        sweeps = log_spaced(cap := cap or max(map(len, traces)))
+        return cls(sweeps, np.array([trace.errors_at(sweeps) for trace in traces]), stops, cap, known_error)
+
+    @property
+    def answer(self) -> float:
+        return min(float(self.stops(Usual())[1].min()), self.known_error)
+
+    def cuts(self, rule: Rule) -> list[Cut]:
+        answer, cuts = self.answer, []
+        for sweep, error, fired in zip(*(column.tolist() for column in self.stops(rule))):
+            excess = error / max(answer, LOWEST) if error > EXACT else 1
+            outcome = Outcome.EARLY if excess > FAR else Outcome.SHORT if excess > 1 / WORTHWHILE else Outcome.SETTLED
+            cuts.append(Cut(sweep, error, outcome if fired else Outcome.UNSTOPPED))
+        return cuts

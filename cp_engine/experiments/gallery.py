@@ -1,0 +1,119 @@
+"""Five kinds of run, with the deadline test on every start: what the Swamps page shows."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from cp_engine.experiments.grid import ELASTICITY_WINDOWS, STARTS, TENSORS, THRESHOLDS
+from cp_engine.experiments.snapshots import Snapshots, snapshots
+from cp_engine.fitting import record
+from cp_engine.problems import BorderRank, Leaning, Problem, Random
+from cp_engine.progress import Progress, silent
+from cp_engine.rules.deadline import Deadline, elasticity
+from cp_engine.rules.window import Window
+from cp_engine.tensors import Arrays, Factors
+from cp_engine.trace import COLUMNS, DEFAULT_CAP, LOWEST, Trace, log_spaced
+
+
+class Kind(StrEnum):
+    ORDINARY = "ordinary"
+    OVERFIT = "overfit"
+    PLATEAU = "plateau"
+    SWAMP = "swamp"
+    STALL = "stall"
+
+
+@dataclass(frozen=True)
+class GallerySpec:
+    kind: Kind
+    cosine: float = 0.9
+    """Of the plateau."""
+    ridge: float = 0.0
+    seed: int = 0
+    thresholds: tuple[float, ...] = THRESHOLDS
+    windows: tuple[int, ...] = ELASTICITY_WINDOWS
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "cosine", float(self.cosine if self.kind is Kind.PLATEAU else GallerySpec.cosine))
+        object.__setattr__(self, "ridge", float(self.ridge))
+
+    @property
+    def rank(self) -> int:
+        return {Kind.OVERFIT: 4, Kind.SWAMP: 2}.get(self.kind, 3)
+
+    def run(self, number: int) -> tuple[Problem, Factors]:
+        """The problem and the start of one of the runs."""
+        index, start = divmod(number, STARTS)
+        problem: Problem
+        if self.kind is Kind.SWAMP:
+            problem = BorderRank(seed=self.seed, index=index)
+        elif self.kind in (Kind.PLATEAU, Kind.STALL):
+            problem = Leaning(seed=self.seed, index=index, cosine=0.99 if self.kind is Kind.STALL else self.cosine)
+        else:
+            problem = Random(seed=self.seed, index=index, noise=0.01 if self.kind is Kind.OVERFIT else 0.0)
+        return problem, problem.start(self.rank, start)
+
+    def compute(self, progress: Progress = silent) -> Arrays:
+        problems, starts = zip(*map(self.run, range(TENSORS * STARTS)))
+        tensors = [problem.tensor() for problem in problems]
+        plain = record(tensors, starts, DEFAULT_CAP, progress=progress)
+        traces = record(tensors, starts, DEFAULT_CAP, ridge=self.ridge, progress=progress) if self.ridge else plain
+        shown = self._example(plain)  # chosen without the ridge, so that its dial deforms one run
+        trace = traces[shown]
+        drawn, film = log_spaced(len(trace)), snapshots(tensors[shown], starts[shown], len(trace), self.ridge)
+        return {
+            "shown": np.array(shown),
+            "sweeps": drawn,
+            "columns": np.array([getattr(trace, column)[drawn - 1] for column in COLUMNS], dtype=np.float32),
+            "elasticities": np.array([elasticity(trace, w)[drawn - 1] for w in self.windows], dtype=np.float32),
+            "window_stop": np.array(Window(1e-2).stop(trace).sweep),
+            "firings": np.array([[_firings(traces, t, w) for t in self.thresholds] for w in self.windows]),
+            "lengths": np.array([len(t) for t in traces]),
+            "snapshots": film.sweeps,
+            "terms": film.terms,
+            "entries": film.entries,
+        }
+
+    def result(self, arrays: Arrays) -> "Gallery":
+        others = dict(arrays)
+        return Gallery(self, Snapshots(*map(others.pop, ("snapshots", "terms", "entries"))), **others)
+
+    def _example(self, traces: list[Trace]) -> int:
+        """The plateau that hides the longest fall; of any other kind, the run that ends with the median error."""
+        if self.kind is Kind.PLATEAU:
+            return int(np.argmax([t.error[Window(1e-2).stop(t).sweep - 1] / max(t.error[-1], LOWEST) for t in traces]))
+        return int(np.argsort([trace.error[-1] for trace in traces])[len(traces) // 2])
+
+
+def _firings(traces: list[Trace], threshold: float, window: int) -> list[int]:
+    return [*map(Deadline(threshold, window).fires, traces)]
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    spec: GallerySpec
+    snapshots: Snapshots
+    shown: np.ndarray
+    """The number of the one run that is drawn."""
+    sweeps: np.ndarray
+    columns: np.ndarray
+    """Its trace columns at `sweeps`."""
+    elasticities: np.ndarray
+    """Its elasticity at `sweeps`, for each window."""
+    window_stop: np.ndarray
+    """Where the window test at δ = 10⁻² stops it."""
+    firings: np.ndarray
+    """By window, threshold and run; 0 where the test never fires."""
+    lengths: np.ndarray
+
+    @property
+    def trace(self) -> Trace:
+        """The drawn run, thinned to `sweeps`."""
+        return Trace(*self.columns)
+
+    def elasticity(self, test: Deadline) -> np.ndarray:
+        return self.elasticities[self.spec.windows.index(test.window)]
+
+    def fired(self, test: Deadline) -> np.ndarray:
+        return self.firings[self.spec.windows.index(test.window), self.spec.thresholds.index(test.threshold)]

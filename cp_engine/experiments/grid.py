@@ -1,0 +1,52 @@
+"""The dials' positions, and the setting that they make."""
+
+from dataclasses import dataclass
+
+from cp_engine.problems import Leaning, Problem, Random
+from cp_engine.trace import DEFAULT_CAP
+
+NOISES = (0.0, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 2e-2, 3e-2)
+COSINES = (None, 0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99)
+"""None stands for the random family."""
+DELTAS = (0.1, *(float(f"{digit}e-{power}") for power in range(2, 7) for digit in (5, 2, 1)))
+FIXED_DELTAS = (1e-2, 1e-3, 1e-4, 1e-5)
+WINDOWS = (2, 3, 5, 10, 20, 30, 50, 100)
+RIDGES = (0.0, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
+DEFAULT_RIDGE = 1e-4
+THRESHOLDS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 1.0)
+ELASTICITY_WINDOWS = (5, 10, 20, 30, 40, 50)
+DEADLINES = (20, 25, 30, 40, 50, 75, 100, 200, 500, 1000, DEFAULT_CAP)
+TENSORS = 6
+RANKS = (2, 3, 4, 5)
+STARTS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    """A family of tensors, and how ALS is run on them."""
+
+    noise: float = 0.0
+    cosine: float | None = 0.9
+    spread: float = 20.0
+    size: int = 6
+    seed: int = 0
+    cap: int = DEFAULT_CAP
+    ridge: float = 0.0
+
+    def __post_init__(self) -> None:
+        # Equal settings must print alike, since the printed form names a precomputed file.
+        for name in ("noise", "cosine", "spread", "ridge"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, abs(float(value)) if value == 0 else float(value))
+        if self.cosine is None:
+            object.__setattr__(self, "spread", Setting.spread)  # the random family has none
+
+    def problem(self, index: int) -> Problem:
+        if self.cosine is None:
+            return Random(noise=self.noise, size=self.size, seed=self.seed, index=index)
+        return Leaning(
+            noise=self.noise, size=self.size, seed=self.seed, index=index, cosine=self.cosine, spread=self.spread
+        )
+
+
+GRID = tuple(Setting(noise=noise, cosine=cosine) for noise in NOISES for cosine in COSINES)

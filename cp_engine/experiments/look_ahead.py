@@ -1,0 +1,82 @@
+"""The second opinion on the explorer's own tensors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cp_engine.blas_threads import one_thread
+from cp_engine.experiments.grid import RANKS, TENSORS, Setting
+from cp_engine.fitting import fit
+from cp_engine.problems import Problem
+from cp_engine.progress import Progress, part, silent
+from cp_engine.rules.rule import Budget
+from cp_engine.tensors import Arrays, unit_scaled
+from cp_engine.verdicts.diagnosis import Regime, diagnose, examine
+from cp_engine.verdicts.fate import follow
+from cp_engine.verdicts.search import Model, Search
+
+
+@dataclass(frozen=True)
+class LookAheadSpec:
+    setting: Setting
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "setting", replace(self.setting, cap=Setting.cap, ridge=0.0))  # both belong to ALS
+
+    def compute(self, progress: Progress = silent) -> Arrays:
+        tensors = (self.setting.problem(index).tensor() for index in range(TENSORS))
+        choices, found = zip(*(examine(x, None, max(RANKS), part(progress, i, TENSORS)) for i, x in enumerate(tensors)))
+        return {
+            "named": np.array([choice.rank or 0 for choice in choices]),
+            "why": np.array([choice.explanation for choice in choices]),
+            "steps": np.array([choice.steps for choice in choices]),
+        } | {
+            name: np.array([[getattr(by_rank[rank], name) for rank in RANKS] for by_rank in found])
+            for name in ("regime", "explanation", "error", "error_floor")
+        }
+
+    def result(self, arrays: Arrays) -> "list[TensorVerdict]":
+        columns = {name: array.tolist() for name, array in arrays.items()}
+        by_rank = zip(columns["regime"], columns["explanation"], columns["error"], columns["error_floor"])
+        return [
+            TensorVerdict(named or None, why, steps, {r: RankVerdict(Regime(a), *b) for r, a, *b in zip(RANKS, *found)})
+            for named, why, steps, found in zip(columns["named"], columns["why"], columns["steps"], by_rank)
+        ]
+
+
+@dataclass(frozen=True)
+class RankVerdict:
+    """The part of a diagnosis that a chart shows."""
+
+    regime: Regime
+    explanation: str
+    error: float
+    error_floor: float
+
+
+@dataclass(frozen=True)
+class TensorVerdict:
+    rank: int | None
+    explanation: str
+    steps: int
+    by_rank: dict[int, RankVerdict]
+
+
+def opinion(problem: Problem, rank: int, progress: Progress = silent) -> RankVerdict:
+    found = diagnose(problem.tensor(), rank, progress)
+    return RankVerdict(found.regime, found.explanation, found.error, found.error_floor)
+
+
+@one_thread()
+def look_ahead(
+    problem: Problem, rank: int, stops: Sequence[tuple[int, int]], ridge: float, progress: Progress = silent
+) -> list[float]:
+    """Where Gauss-Newton takes each run from where ALS was stopped. A stop is a start's number and a sweep."""
+    unit, errors = unit_scaled(problem.tensor())[0], list[float]()
+    search = Search(unit, lambda: progress(len(errors) / len(stops)))
+    for start, sweep in stops:
+        stopped = fit(unit, rank, init=problem.start(rank, start), max_sweeps=sweep, stop=Budget(), ridge=ridge)
+        model = Model([*stopped.factors[:-1], stopped.factors[-1] * stopped.weights], stopped.error)
+        errors.append(follow(search, search.refine(model, 1e-6, 100, damping=1e-3))[0].error)
+    return errors

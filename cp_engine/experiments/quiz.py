@@ -1,0 +1,79 @@
+"""Runs cut where the window test fires, each with what really lay ahead."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from cp_engine.experiments.snapshots import Snapshots, snapshots
+from cp_engine.fitting import fit
+from cp_engine.problems import BorderRank, Leaning, Problem, Turning
+from cp_engine.progress import Progress, silent
+from cp_engine.rules.deadline import Deadline
+from cp_engine.rules.rule import Reason
+from cp_engine.rules.window import Window
+from cp_engine.trace import DEFAULT_CAP, LOWEST, Trace
+from cp_engine.verdicts.diagnosis import Regime, diagnose
+
+RULE = Window(1e-2, 10)
+
+
+class Ending(StrEnum):
+    FLOOR = "floor"
+    PLATEAU = "plateau"
+    SWAMP = "swamp"
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    trace: Trace
+    cut: int
+    truth: Ending
+    best_error: float
+    snapshots: Snapshots
+
+    @property
+    def deadline_says(self) -> Ending:
+        """From the run up to the cut, or to its deadline if that is later. A late firing is read as a plateau."""
+        test = Deadline()
+        fired = test.fires(self.trace.until(max(self.cut, test.deadline)))
+        return Ending.SWAMP if test.says_boundary(fired) else Ending.PLATEAU if fired else Ending.FLOOR
+
+
+def question(seed: int, number: int, progress: Progress = silent) -> Question:
+    """Each ending is as likely as the others. Runs are drawn until the look-ahead confirms one of that kind."""
+    rng = np.random.default_rng([seed, number])
+    wanted = list(Ending)[rng.integers(3)]
+    while True:
+        progress(0.0)
+        problem, rank = _draw(rng, wanted)
+        tensor, start = problem.tensor(), problem.start(rank, 0)
+        trace = fit(tensor, rank, init=start, max_sweeps=DEFAULT_CAP).trace
+        stop = RULE.stop(trace)
+        if stop.reason is not Reason.RULE or (wanted is Ending.PLATEAU and trace.excess(stop.sweep) < 3):
+            continue
+        found = diagnose(tensor, rank, lambda share: progress(0.0))
+        ending = _ending(found.regime, trace.error[stop.sweep - 1] / max(found.error, LOWEST))
+        shows = wanted is not Ending.SWAMP or trace.largest_term[-1] > 1.5 * trace.largest_term[stop.sweep - 1]
+        if ending is wanted and shows:
+            return Question(trace, stop.sweep, wanted, found.error, snapshots(tensor, start, len(trace)))
+
+
+def _ending(regime: Regime, excess: float) -> Ending | None:
+    """None for the cases in between, which would make unfair questions."""
+    if regime is Regime.BOUNDARY:
+        return Ending.SWAMP
+    if regime in (Regime.CONVERGED, Regime.SLOW):
+        return Ending.FLOOR if excess < 1.05 else Ending.PLATEAU if excess > 3 else None
+    return None
+
+
+def _draw(rng: np.random.Generator, wanted: Ending) -> tuple[Problem, int]:
+    """The errors at the cut overlap, so that the height of a curve does not give it away."""
+    seed, cosine = int(rng.integers(2**31)), float(rng.uniform(0.3, 0.95))
+    if wanted is Ending.SWAMP:
+        boundaries = [(BorderRank(seed=seed), 2), (Turning(seed=seed), 2), (BorderRank(seed=seed, beside=5), 3)]
+        return boundaries[rng.integers(3)]
+    if wanted is Ending.FLOOR:
+        return Leaning(seed=seed, cosine=cosine, spread=rng.uniform(1, 5), noise=10 ** rng.uniform(-2.5, -1)), 3
+    return Leaning(seed=seed, cosine=cosine, spread=rng.uniform(3, 20), noise=1e-4 * (rng.random() < 0.5)), 3

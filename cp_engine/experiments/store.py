@@ -1,0 +1,75 @@
+"""Precomputed results on disk: a cache of `spec.compute`, checked against a manifest."""
+
+import hashlib
+import io
+import json
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from cp_engine.progress import Progress, part, silent
+from cp_engine.tensors import Arrays
+
+Result_co = TypeVar("Result_co", covariant=True)
+
+_PACKAGE = Path(__file__).parents[1]
+FOLDER = _PACKAGE / "precomputed" if (_PACKAGE / "precomputed").is_dir() else _PACKAGE.parent / "precomputed"
+"""Inside the package in a wheel, beside it in a checkout."""
+
+
+class Spec(Hashable, Protocol[Result_co]):
+    """A frozen, hashable request whose printed form is its key: all that its arrays depend on, and no more."""
+
+    def compute(self, progress: Progress = silent) -> Arrays: ...
+
+    def result(self, arrays: Arrays) -> Result_co: ...
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Store:
+    def __init__(self, folder: Path = FOLDER) -> None:
+        self.folder = folder
+
+    def load(self, spec: Spec[Result_co]) -> Result_co | None:
+        """The stored result; None if it is absent or damaged."""
+        try:
+            entry = self._entries[repr(spec)]
+            data = (self.folder / entry["file"]).read_bytes()
+            if digest(data) != entry["sha256"]:
+                return None
+        except (OSError, KeyError, TypeError):
+            return None
+        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+            return spec.result(dict(arrays))
+
+    def save(self, specs: Sequence[Spec[object]], keep: bool = False, progress: Progress = silent) -> None:
+        """Compute the specs, and replace whatever the manifest listed. `keep` spares the files that still load."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        entries = {}
+        for index, spec in enumerate(specs):
+            name = f"{type(spec).__name__.removesuffix('Spec').lower()}-{digest(repr(spec).encode())[:10]}.npz"
+            if not keep or self.load(spec) is None:
+                arrays = spec.compute(part(progress, index, len(specs)))
+                np.savez_compressed(self.folder / name, allow_pickle=False, **arrays)
+            entries[repr(spec)] = {"file": name, "sha256": digest((self.folder / name).read_bytes())}
+        listed, kept = ({entry["file"] for entry in table.values()} for table in (self._entries, entries))
+        for path in self.folder.glob("*.npz"):
+            if path.name in listed - kept:
+                path.unlink()
+        manifest = {"entries": entries}
+        (self.folder / "manifest.json").write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+        self._entries = entries
+
+    @cached_property
+    def _entries(self) -> dict[str, dict[str, str]]:
+        try:
+            manifest = json.loads((self.folder / "manifest.json").read_bytes())
+            return dict(manifest["entries"])
+        except (OSError, ValueError, KeyError, TypeError):
+            return {}

@@ -1,0 +1,48 @@
+"""One question a module -> a table.
+
+A module's docstring is its question. It lists `POINTS`, and `measure(point, sample)` gives each point's rows.
+"""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from importlib import import_module
+from types import ModuleType
+
+import numpy as np
+
+from cp_engine.experiments.studies.samples import Sample
+from cp_engine.experiments.studies.tables import Table
+from cp_engine.progress import Progress, silent
+from cp_engine.tensors import Arrays
+
+NAMES = (
+    "map", "cost", "overshoot", "overfit", "collinearity", "agreement", "depth", "ridge", "windows", "overlap",
+    "conditioning", "thresholds", "scoreboard",
+)  # fmt: skip
+
+
+def study(name: str) -> ModuleType:
+    if name not in NAMES:
+        raise ValueError(f"There is no study “{name}”. Choose from {', '.join(NAMES)}.")
+    return import_module(f"{__name__}.{name}")
+
+
+@dataclass(frozen=True)
+class StudySpec:
+    name: str
+    sample: Sample = field(default_factory=Sample)
+
+    def compute(self, progress: Progress = silent) -> Arrays:
+        module, rows = study(self.name), []
+        pool = ThreadPoolExecutor(os.cpu_count())
+        try:
+            for done, part in enumerate(pool.map(lambda point: module.measure(point, self.sample), module.POINTS), 1):
+                rows += part
+                progress(done / len(module.POINTS))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return {column: np.array([row[column] for row in rows]) for column in rows[0]}
+
+    def result(self, arrays: Arrays) -> Table:
+        return Table(dict(zip(arrays, row)) for row in zip(*(column.tolist() for column in arrays.values())))

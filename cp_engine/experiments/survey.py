@@ -1,0 +1,153 @@
+"""All the fits of one setting, with every rule's stop: what the Explore page shows."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache, partial
+
+import numpy as np
+
+from cp_engine.experiments.grid import DELTAS, RANKS, STARTS, TENSORS, WINDOWS, Setting
+from cp_engine.experiments.store import digest
+from cp_engine.fitting import record
+from cp_engine.problems import PLANTED_RANK
+from cp_engine.progress import Progress, silent
+from cp_engine.rules.agreement import Agreement
+from cp_engine.rules.collinearity import CollinearityWindow
+from cp_engine.rules.ratio import WORTHWHILE, ratio_rule
+from cp_engine.rules.replay import stop_sweeps
+from cp_engine.rules.rule import Rule, Usual
+from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
+from cp_engine.rules.window import Window
+from cp_engine.tensors import Arrays
+from cp_engine.trace import Trace, log_spaced
+
+
+@cache
+def dial_rules(*kinds: type[Rule]) -> tuple[Rule, ...]:
+    """These kinds of rule at every position of the dials, with the rules that have no dials."""
+    dialled = (kind.from_dials(delta, window) for kind in kinds for window in WINDOWS for delta in DELTAS)
+    return tuple(dict.fromkeys([Usual(), *TOOL_DEFAULTS, *dialled]))
+
+
+STORED_KINDS = (Window, CollinearityWindow, Agreement)
+"""The rules whose stops are precomputed. Any other is worked out in a refit."""
+
+
+def traces_by_tensor(
+    setting: Setting, tensors: Sequence[int], rank: int, progress: Progress = silent
+) -> list[list[Trace]]:
+    """Whole traces under the usual test, indexed by tensor and start."""
+    problems = [setting.problem(index) for index in tensors]
+    traces = record(
+        [tensor for tensor in (problem.tensor() for problem in problems) for _ in range(STARTS)],
+        [problem.start(rank, number) for problem in problems for number in range(STARTS)],
+        setting.cap,
+        ridge=setting.ridge,
+        progress=progress,
+    )
+    return [traces[first : first + STARTS] for first in range(0, len(traces), STARTS)]
+
+
+@dataclass(frozen=True)
+class SurveySpec:
+    setting: Setting
+    rules: tuple[Rule, ...] = field(default=dial_rules(*STORED_KINDS), hash=False)
+    """The usual test must be among them."""
+    tensors: tuple[int, ...] = tuple(range(TENSORS))
+    ranks: tuple[int, ...] = RANKS
+
+    def __repr__(self) -> str:
+        return f"SurveySpec({self.setting}, {self.tensors}, {self.ranks}, rules={_rules_digest(self.rules)})"
+
+    def compute(self, progress: Progress = silent) -> Arrays:
+        shares = dict.fromkeys(self.ranks, 0.0)
+
+        def report(rank: int, share: float) -> None:
+            shares[rank] = share
+            progress(sum(shares.values()) / len(shares))
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:  # the dearest rank first
+            parts = list(pool.map(lambda rank: self._at_rank(rank, partial(report, rank)), self.ranks[::-1]))
+        arrays = {name: np.stack([part[name] for part in parts[::-1]], axis=1) for name in parts[0]}
+        problems = [self.setting.problem(index) for index in self.tensors]
+        planted = record([p.tensor() for p in problems], [p.factors() for p in problems], self.setting.cap)
+        return arrays | {"planted_error": np.array([trace.error[-1] for trace in planted], dtype=np.float32)}
+
+    def result(self, arrays: Arrays) -> "Survey":
+        return Survey(self, **arrays)
+
+    def _at_rank(self, rank: int, progress: Progress) -> Arrays:
+        drawn = log_spaced(self.setting.cap)
+        curves, sweeps, errors = [], [], []
+        for traces in traces_by_tensor(self.setting, self.tensors, rank, progress):
+            progress(1.0)
+            stops = stop_sweeps(self.rules, traces).T
+            curves.append([trace.errors_at(drawn) for trace in traces])
+            sweeps.append(stops)
+            errors.append([trace.error[row - 1] for trace, row in zip(traces, stops)])
+        return {
+            "curves": np.array(curves, dtype=np.float32),
+            "stop_sweep": np.array(sweeps),
+            "stop_error": np.array(errors, dtype=np.float32),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Arrays are indexed by tensor, rank and start, in the spec's order."""
+
+    spec: SurveySpec
+    curves: np.ndarray
+    """Errors at `sweeps`; NaN past a run's end."""
+    stop_sweep: np.ndarray
+    """For each rule, from the whole trace."""
+    stop_error: np.ndarray
+    planted_error: np.ndarray
+    """For each tensor, where ALS ends when it starts from the planted terms."""
+
+    @cached_property
+    def sweeps(self) -> np.ndarray:
+        return log_spaced(self.spec.setting.cap)
+
+    @cached_property
+    def _columns(self) -> dict[Rule, int]:
+        return _columns(self.spec.rules)
+
+    def stops(self, rule: Rule) -> tuple[np.ndarray, np.ndarray]:
+        """Sweeps and errors at the rule's stops."""
+        column = self._columns[rule]
+        return self.stop_sweep[..., column], self.stop_error[..., column]
+
+    def known_error(self, tensor: int, rank: int) -> float:
+        """An error that this rank can reach, since the planted terms do."""
+        return float(self.planted_error[self.spec.tensors.index(tensor)]) if rank >= PLANTED_RANK else np.inf
+
+    def best_errors(self, rule: Rule) -> list[dict[int, float]]:
+        """For each tensor and rank, the best start's error at its stop."""
+        return [dict(zip(self.spec.ranks, row)) for row in self.stops(rule)[1].min(axis=2).tolist()]
+
+    def named_ranks(self, rule: Rule) -> list[int | None]:
+        return [ratio_rule(errors) for errors in self.best_errors(rule)]
+
+    def sweeps_spent(self, rule: Rule) -> list[int]:
+        return list(self.stops(rule)[0].sum(axis=(1, 2)).tolist())
+
+    @cached_property
+    def buried(self) -> list[bool]:
+        """Where noise hides the weak term, so that even finished fits would name rank 2."""
+        return [
+            self.spec.setting.noise > 0 and min(best[PLANTED_RANK], planted) > WORTHWHILE * best[PLANTED_RANK - 1]
+            for best, planted in zip(self.best_errors(Usual()), self.planted_error.tolist())
+        ]
+
+
+@lru_cache(maxsize=16)
+def _rules_digest(rules: tuple[Rule, ...]) -> str:
+    return digest(repr(rules).encode())[:16]
+
+
+@lru_cache(maxsize=16)
+def _columns(rules: tuple[Rule, ...]) -> dict[Rule, int]:
+    return {rule: column for column, rule in enumerate(rules)}

@@ -1,0 +1,1 @@
+"""Sweeps for large tensors, where matrix products take nearly all the time."""

@@ -1,0 +1,1 @@
+"""Numba kernels for small tensors, which run four fits at once."""

@@ -1,0 +1,15 @@
+"""How far the line search jumps, as a multiple of the last move. Both of its paths read these."""
+
+from collections.abc import Sequence
+
+from cp_engine.solvers.solver import residual_work, sweep_work
+
+FIRST, SHORTEST, LONGEST = 0.5, 0.1, 3.0
+GROWTH, SHRINKAGE = 1.2, 0.7
+"""After a jump that was kept, and after one that was not. These five took the fewest sweeps of eight
+schedules tried on 19 leaning and random tensors of seed 9, which no test or benchmark uses."""
+
+
+def sweep_cost(shape: Sequence[int], rank: int) -> float:
+    """A sweep with its trial, in plain sweeps: the trial needs the Gram matrices again, and one more residual."""
+    return 1 + (residual_work(shape, rank) + sum(shape) * rank**2) / sweep_work(shape, rank)

@@ -1,0 +1,58 @@
+"""What the one loop in `fitting.py` asks of a solver."""
+
+import math
+from collections.abc import Sequence
+from typing import Protocol
+
+from cp_engine.labels import spelled_out
+from cp_engine.tensors import Array, Factors
+
+RIDGE = 1e-14
+"""Added to every subproblem's unit diagonal, so that a singular one still has a solution."""
+
+
+class Iteration(Protocol):
+    """Fits in progress, of tensors with unit norm, from starts with unit columns."""
+
+    fits: int
+    stride: int
+    """The most sweeps to take between two looks at the rule. At 1, nothing is ever rewound."""
+    state: list[Array]
+    """All that a sweep changes."""
+
+    def advance(self, sweeps: int) -> Array:
+        """Run on. Returns the new rows of the four trace columns, indexed by fit, column and sweep."""
+
+    def costs(self, sweeps: int) -> Array:
+        """The cost so far after each of the first `sweeps` sweeps, as `Trace.cost` counts it."""
+
+    def rewind(self, state: list[Array]) -> None:
+        """Go back to an earlier copy of `state`."""
+        for array, value in zip(self.state, state):
+            array[:] = value
+
+    def model(self) -> tuple[Array, Factors]:
+        """Weights and unit factors of the first fit."""
+
+
+class Solver:
+    """A way to lower the error. It is a value, and holds no fit of its own."""
+
+    @property
+    def label(self) -> str:
+        """No two solvers share one."""
+        return spelled_out(self)
+
+    def begin(self, tensors: Sequence[Array], starts: Sequence[Factors], ridge: float) -> list[Iteration]:
+        """Iterations that between them hold these fits, in order. All have one shape and rank."""
+        raise NotImplementedError
+
+
+def residual_work(shape: Sequence[int], rank: int) -> int:
+    """The multiplications that form a fit's residual, or one product of the tensor with a factor."""
+    return math.prod(shape) * rank
+
+
+def sweep_work(shape: Sequence[int], rank: int) -> float:
+    """The multiplications of an ALS sweep: two such products and a residual, then each mode's Gram matrix and solve."""
+    return 3 * residual_work(shape, rank) + sum(2 * size * rank**2 + rank**3 / 6 for size in shape)

@@ -1,0 +1,135 @@
+"""A tensor at one rank -> what kind of end its fit has, and what to do about it."""
+
+from dataclasses import dataclass, fields
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cp_engine.blas_threads import one_thread
+from cp_engine.fitting import record
+from cp_engine.notation import counted, number
+from cp_engine.progress import Progress, part, silent
+from cp_engine.rules.window import Window
+from cp_engine.solvers.starts import random_start
+from cp_engine.tensors import EXACT, checked_count
+from cp_engine.verdicts.choosing import RankChoice, Verdict, judge, rank_choice
+from cp_engine.verdicts.evidence import Evidence
+from cp_engine.verdicts.fate import Fate
+from cp_engine.verdicts.scan import Scan
+
+_ALS_STARTS, _ALS_SWEEPS = 8, 500
+_ENOUGH_ARRIVALS = 3
+"""Of those starts. At that rate, one of the five that a careful user runs arrives nine times in ten."""
+
+
+class Regime(StrEnum):
+    CONVERGED = "converged"
+    """A best fit exists, and plain ALS reaches it."""
+    SLOW = "slow"
+    """A best fit exists, but plain ALS plateaus or stalls."""
+    OVERFIT = "overfit"
+    BOUNDARY = "boundary"
+    """No best fit exists: the terms diverge."""
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis(Evidence):
+    regime: Regime
+    explanation: str
+    """The cause and the remedy."""
+
+
+@one_thread()
+def diagnose(tensor: ArrayLike, rank: int, progress: Progress = silent) -> Diagnosis:
+    """The regime at this rank, with the best fit found and its evidence."""
+    rank = checked_count("rank", rank)
+    scan = Scan(tensor, progress)
+    scan.search.check_rank(rank)
+    found = _diagnosis(scan, judge(scan, rank), rank)
+    progress(1.0)
+    return found
+
+
+@one_thread()
+def examine(
+    tensor: ArrayLike, max_rank: int | None = None, at_least: int = 1, progress: Progress = silent
+) -> tuple[RankChoice, dict[int, Diagnosis]]:
+    """The rank, and the regime at each rank up to two past it, from one set of fits."""
+    limit = None if max_rank is None else checked_count("max_rank", max_rank)
+    scan = Scan(tensor, part(progress, 0, 2))
+    verdict = judge(scan, limit)
+    choice, found = rank_choice(scan, verdict, limit), {}
+    ranks = range(1, max(at_least, min(scan.top, max(choice.candidates, default=1) + 2)) + 1)
+    scan.progress = part(progress, 1, 2)
+    for rank in ranks:
+        scan.share = (rank - 1) / len(ranks)
+        found[rank] = _diagnosis(scan, verdict, rank)
+    progress(1.0)
+    return choice, found
+
+
+def _diagnosis(scan: Scan, verdict: Verdict, rank: int) -> Diagnosis:
+    while scan.top < rank:
+        scan.extend()
+    regime, explanation = _regime(scan, verdict, rank)
+    if regime in (Regime.CONVERGED, Regime.SLOW) and verdict.clear and rank < verdict.candidates[0]:
+        explanation += f" More terms would help: the rank is {verdict.candidates[0]}."
+    evidence = scan.evidence(rank)
+    return Diagnosis(
+        **{f.name: getattr(evidence, f.name) for f in fields(evidence)}, regime=regime, explanation=explanation
+    )
+
+
+def _regime(scan: Scan, verdict: Verdict, rank: int) -> tuple[Regime, str]:
+    enough = next((r for r in range(1, rank) if scan.is_exact(r)), None)
+    is_past_the_named_rank = verdict.clear and rank > max(verdict.candidates, default=0)
+    if enough or is_past_the_named_rank:
+        scan.press(rank)
+        if enough:
+            exact = f"{counted(enough, 'term fits', 'terms fit')} exactly"
+            return Regime.OVERFIT, f"Too many terms: {exact}, so the rest are arbitrary. Use rank {enough}."
+        if not verdict.candidates:
+            return Regime.OVERFIT, "Every term here fits noise. Check the data, or collect more."
+        (named,) = verdict.candidates
+        return Regime.OVERFIT, (
+            f"Too many terms: those past {named} gain little and fit noise, so ALS may crawl on for ever. "
+            f"Use rank {named}."
+        )
+    scan.press(rank)
+    fate, model = scan.fate(rank), scan.search.best[rank]
+    if fate is Fate.DIVERGES:
+        return Regime.BOUNDARY, (
+            f"No best fit of rank {rank} exists. The error creeps to {number(model.error)} only as the terms grow and "
+            f"cancel, already to one part in {number(model.strain, 1)}. More sweeps cannot help. "
+            "Change the rank, or add a ridge or a constraint."
+        )
+    if fate is Fate.UNCLEAR:
+        return Regime.UNDECIDED, (
+            f"The look-ahead reached an error of {number(model.error)}, and neither came to rest nor clearly diverged. "
+            "Treat these terms with care, and compare the ranks on either side."
+        )
+    best = "an exact fit" if model.is_exact else f"a best fit, with an error of {number(model.error, 3)}"
+    arrived = _als_arrivals(scan, rank)
+    starts = f"{arrived} of {_ALS_STARTS} fresh starts within {_ALS_SWEEPS} sweeps"
+    if arrived >= _ENOUGH_ARRIVALS:
+        return (
+            Regime.CONVERGED,
+            f"There is {best}, and plain ALS reaches it from {starts}. More sweeps will not lower it.",
+        )
+    return Regime.SLOW, (
+        f"There is {best}, but plain ALS reaches it from {starts}: it plateaus or stalls. Use the fit found here, "
+        "or start ALS from it."
+    )
+
+
+def _als_arrivals(scan: Scan, rank: int) -> int:
+    """How many random starts the default window test lets come within 1% of the best error."""
+    model = scan.search.best[rank]
+    space = scan.search.space_around(model)
+    starts = [random_start(space.core.shape, rank, seed) for seed in range(_ALS_STARTS)]
+    traces = record([space.core] * len(starts), starts, _ALS_SWEEPS, Window(), progress=lambda _: scan.search.tick())
+    inside = np.nansum(space.core**2)
+    errors = np.sqrt(inside * np.array([trace.error[-1] for trace in traces]) ** 2 + space.outside)
+    return int((errors <= max(1.01 * model.error, 1000 * EXACT)).sum())

@@ -1,0 +1,113 @@
+"""What can be read off the best fit at one rank."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from cp_engine.tensors import Array, Factors, composed_blocks, term_cosines, unit_columns
+from cp_engine.verdicts.compression import project
+from cp_engine.verdicts.search import Model, Search
+
+_SMALL_SAMPLE = 15
+"""A residual with few spare entries gives a rough noise level. With this many, the margin doubles the share."""
+_FEWEST_SPARE = 8
+"""Entries beyond a fit's parameters, below which its residual says nothing of the noise."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    rank: int
+    error: float
+    """Of the best fit found."""
+    error_floor: float
+    """No fit of this rank can go below it."""
+    gain: float | None
+    """What the last term took from the squared error, over what a term takes from white noise.
+    Near 1, it fits noise. None where the fit is exact, or too few entries are left to tell."""
+    core_consistency: float | None
+    """Near 100 if each term's loadings go only with each other; far below if they mix. None above a mode's size."""
+    agreement: float
+    """The share of starts that found these same terms."""
+    strain: float
+    """How many times larger the terms are than what they add up to. Past 10 or so, they cancel."""
+    weights: Array
+    factors: Factors
+    """As `fit` gives them, with the largest term first."""
+
+
+def evidence_at(search: Search, rank: int, scale: float) -> Evidence:
+    model = search.best[rank]
+    weights, factors = unit_columns(model.factors)
+    order = np.argsort(-weights)
+    factors = [factor[:, order] for factor in factors]
+    for factor in factors[1:]:  # a term's signs are free, so make its loadings mostly positive
+        signs = np.where(factor.sum(axis=0) < 0, -1.0, 1.0)
+        factor *= signs
+        factors[0] *= signs
+    return Evidence(
+        rank, model.error, search.floor(rank), gain_over_noise(search, rank), core_consistency(search, model),
+        agreement(search, rank), model.strain, weights[order] * scale, factors,
+    )  # fmt: skip
+
+
+def parameters(shape: tuple[int, ...], rank: int) -> int:
+    """How many numbers it takes to state `rank` terms."""
+    sizes = [size for size in shape if size > 1]
+    return rank * (sum(sizes) - (rank if len(sizes) == 2 else len(sizes) - 1))
+
+
+def noise_share(search: Search, rank: int) -> float | None:
+    """The share of a white residual's squared norm that a term takes, with a margin where few entries are spare.
+
+    A Gaussian tensor's best term has a norm of about the sum of the square roots of its sizes.
+    """
+    shape = search.effective_shape
+    spare = min(search.observed, math.prod(shape)) - parameters(shape, rank)
+    if spare < _FEWEST_SPARE or (search.is_matrix and rank >= min(size for size in shape if size > 1)):
+        return None
+    return sum(math.sqrt(size - 1) for size in shape) ** 2 / spare * (1 + _SMALL_SAMPLE / spare)
+
+
+def gain_over_noise(search: Search, rank: int) -> float | None:
+    model, share = search.best[rank], noise_share(search, rank)
+    if share is None or model.is_exact:
+        return None
+    before = min((search.best[r] for r in range(1, rank)), key=lambda one: one.error, default=None)
+    gain = max(0.0, ((before.error if before else 1) / model.error) ** 2 - 1) / share
+    return gain / _local_noise(search, before, model) if before and gain > 1 else gain
+
+
+def _local_noise(search: Search, before: Model, after: Model) -> float:
+    """The noise's variance where the new term lies, over its mean.
+
+    Counts, proportional errors and rounding are all noisier where the signal is large, and a spare term goes there.
+    """
+    sums, products, flat = np.zeros(3), np.zeros(3), search.unit.ravel()
+    for (entries, fitted), (_, earlier) in zip(composed_blocks(after.factors), composed_blocks(before.factors)):
+        squares = np.square([fitted, flat[entries] - fitted, fitted - earlier])
+        squares[:, np.isnan(squares[1])] = 0
+        sums += squares.sum(axis=1)
+        products += squares @ squares[0]
+    variance, with_residual, with_change = products - sums * sums[0] / search.observed  # of the squared signal
+    slope = max(with_residual, 0) / (max(variance, 1e-12 * products[0]) + 1e-300)
+    return float(max(1, 1 + slope * with_change * search.observed / (sums[1] * sums[2] + 1e-300)))
+
+
+def core_consistency(search: Search, model: Model) -> float | None:
+    """Bro and Kiers' measure: how near the least-squares Tucker core for these loadings is to diagonal."""
+    weights, factors = unit_columns(model.factors)
+    rank = len(weights)
+    if search.is_matrix or rank > min(search.unit.shape):
+        return None
+    inverses: list[np.ndarray] = [np.linalg.pinv(f * weights ** (1 / len(factors))).T for f in factors]
+    core = project(search.filled(model), inverses)
+    core[(np.arange(rank),) * core.ndim] -= 1
+    return float(100 * (1 - np.vdot(core, core) / rank))
+
+
+def agreement(search: Search, rank: int) -> float:
+    """A start agrees if every term of its fit and of the best has a partner at a cosine of 0.9 or more."""
+    best, found = search.best[rank], search.found[rank]
+    tables = (term_cosines(best.factors, model.factors) for model in found)
+    return sum(bool(min(t.max(axis=0).min(), t.max(axis=1).min()) >= 0.9) for t in tables) / len(found)

@@ -1,0 +1,209 @@
+"""The best fit that can be found at each rank: several starts on a small core, then the whole tensor."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from cp_engine.solvers.blas.products import Products
+from cp_engine.solvers.gauss_newton_steps import LARGEST_SYSTEM, ROUNDING, Step, gauss_newton
+from cp_engine.solvers.starts import eigenvector_start, grown_start
+from cp_engine.tensors import EXACT, Array, Factors, compose, unit_columns
+from cp_engine.verdicts.compression import error_floor, observed_spectra, project, singular_bases
+
+_DIRECT_UNKNOWNS, _DIRECT_ENTRIES = 450, 20_000
+"""Up to these, a tensor needs no compression."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A fit to the tensor at unit scale."""
+
+    factors: Factors
+    error: float
+
+    @cached_property
+    def strain(self) -> float:
+        """How many times a mixture of the terms can exceed its sum, or the largest term the tensor. 1 is at ease."""
+        weights, factors = unit_columns(self.factors)
+        cosines = np.prod([f.T @ f for f in factors], axis=0)
+        return float(max(max(np.linalg.eigvalsh(cosines)[0], 1e-16) ** -0.5, weights.max()))
+
+    @property
+    def is_exact(self) -> bool:
+        return self.error <= EXACT
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        """Lower is better. Among exact fits, the one that cancels least wins."""
+        return (0.0, self.strain) if self.is_exact else (self.error, 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """A tensor seen through orthonormal bases, or as it is."""
+
+    core: Array
+    bases: Factors | None = None
+    outside: float = 0.0
+    """The squared norm that the bases leave out."""
+
+    def inward(self, factors: Factors) -> Factors:
+        return factors if self.bases is None else [basis.T @ f for basis, f in zip(self.bases, factors)]
+
+    def outward(self, factors: Factors) -> Factors:
+        return factors if self.bases is None else [basis @ f for basis, f in zip(self.bases, factors)]
+
+    def model(self, step: Step) -> Model:
+        return Model(self.outward(step.factors), math.sqrt(step.square + self.outside))
+
+
+class Search:
+    """Remembers its fits, so that one rank's can start its neighbours'. The same calls give the same fits."""
+
+    def __init__(self, unit: Array, tick: Callable[[], object]) -> None:
+        """`unit` has norm 1. `tick` is called at every step, and may raise to cancel."""
+        self.unit, self.tick, self.steps = unit, tick, 0
+        self.best: dict[int, Model] = {}
+        self.found: dict[int, list[Model]] = {}
+        """What each start reached, before the best was refined."""
+        missing = np.isnan(unit)
+        self.missing = missing if missing.any() else None
+        self.observed = unit.size - int(missing.sum())
+        self._rng = np.random.default_rng(0)
+
+    @property
+    def is_matrix(self) -> bool:
+        return sum(size > 1 for size in self.unit.shape) <= 2
+
+    @cached_property
+    def effective_shape(self) -> tuple[int, ...]:
+        """The sizes without the directions that centring, padding or smoothing left empty, where no noise can be."""
+        if self.missing is not None:
+            return self.unit.shape
+        return tuple(int((values > 1e-13).sum()) for values in self._spectra)
+
+    def can_fit(self, rank: int) -> bool:
+        return rank * sum(min(size, 2 * rank) for size in self.unit.shape) <= LARGEST_SYSTEM
+
+    def check_rank(self, rank: int) -> None:
+        if not self.can_fit(rank):
+            highest = next(r for r in count() if not self.can_fit(r + 1))
+            raise ValueError(
+                f"Rank {rank} is too high to look ahead on a tensor of this shape. Give {highest} or less."
+            )
+
+    def floor(self, rank: int) -> float:
+        return error_floor(self._spectra, rank)
+
+    def attempt(self, rank: int, tolerance: float, random_starts: int, limit: int = 60) -> Model:
+        """Start from the eigenvectors, from the ranks on either side, and at random. Keep the best."""
+        space = compressed = self._compressed(rank)
+        if self.missing is not None and self._is_small(rank):
+            space = Space(self.unit)
+        found = self.found.setdefault(rank, [])
+        for start in self._starts(rank, compressed, space, random_starts):
+            found.append(self.descend(space, start, tolerance, limit))
+            if found[-1].is_exact and found[-1].strain < 100:
+                break
+        winner = min(found, key=lambda model: model.merit)
+        return self.keep(winner if space.bases is None else self.refine(winner, tolerance, limit))
+
+    def keep(self, model: Model) -> Model:
+        """The better of this fit and the best so far."""
+        rank = model.factors[0].shape[1]
+        self.best[rank] = min(model, self.best.get(rank, model), key=lambda one: one.merit)
+        return self.best[rank]
+
+    def descend(self, space: Space, start: Factors, tolerance: float, limit: int, damping: float = 1e-3) -> Model:
+        """Step until three steps together lower the squared error by less than `tolerance` of it."""
+        squares: list[float] = []
+        for step in gauss_newton(space.core, start, damping):
+            self.count_step()
+            squares.append(step.square + space.outside)
+            if len(squares) > limit or (len(squares) > 3 and squares[-4] - squares[-1] < tolerance * squares[-1]):
+                break
+        return space.model(step)
+
+    def refine(self, model: Model, tolerance: float, limit: int, damping: float = 1e-4) -> Model:
+        """Descend on the whole tensor; if it is large, in a space that follows the fit."""
+        end = self.steps + limit
+        while self.steps < end:
+            space, before = self.space_around(model), model.error
+            steps = limit if space.bases is None else max(3, limit // 15)
+            model = self.descend(space, space.inward(model.factors), tolerance, steps, damping)
+            if space.bases is None:
+                break
+            model = Model(model.factors, float(np.linalg.norm(self._residual(model.factors))))
+            if model.error**2 < 100 * ROUNDING or abs(before**2 - model.error**2) < tolerance * model.error**2:
+                break
+        return model
+
+    def space_around(self, model: Model) -> Space:
+        """A space that holds the fit, and wherever one ALS update would move each of its factors."""
+        factors = model.factors
+        if self._is_small(factors[0].shape[1]):
+            return Space(self.unit)
+        residual = self._residual(factors)
+        pulls = Products(residual)
+        bases = [np.linalg.qr(np.hstack([f, pulls.right_side(factors, mode).T]))[0] for mode, f in enumerate(factors)]
+        inside = project(residual, bases)
+        outside = max(0.0, float(np.vdot(residual, residual) - np.vdot(inside, inside)))
+        return Space(inside + compose([basis.T @ f for basis, f in zip(bases, factors)]), bases, outside)
+
+    def filled(self, model: Model | None) -> Array:
+        """The tensor, with the model's values or else the mean where entries are missing."""
+        if self.missing is None:
+            return self.unit
+        return np.where(self.missing, compose(model.factors) if model else np.nanmean(self.unit), self.unit)
+
+    def count_step(self) -> None:
+        self.steps += 1
+        self.tick()
+
+    def _starts(self, rank: int, compressed: Space, space: Space, random_starts: int) -> Iterable[Factors]:
+        if start := eigenvector_start(compressed.core, rank, self._rng):
+            yield start if space is compressed else compressed.outward(start)
+        if below := self.best.get(rank - 1):
+            yield grown_start(space.core, space.inward(below.factors), self._rng)
+        if above := self.best.get(rank + 1):
+            yield from ([np.delete(f, term, axis=1) for f in space.inward(above.factors)] for term in range(rank + 1))
+        for _ in range(random_starts):
+            yield [self._rng.standard_normal((size, rank)) for size in space.core.shape]
+
+    def _compressed(self, rank: int) -> Space:
+        tensor = self.filled(self._tame(rank))
+        singular = self._singular if self.missing is None else singular_bases(tensor)
+        bases = [vectors[:, : rank + 1] for vectors, _ in singular]
+        core = project(tensor, bases)
+        if (outside := float(np.vdot(tensor, tensor) - np.vdot(core, core))) < 1e-12:  # lost to rounding
+            outside = max(error_floor([values], rank + 1) for _, values in singular) ** 2
+        return Space(core, bases, outside)
+
+    def _tame(self, rank: int) -> Model | None:
+        """The nearest fit up to this rank that does not run wild where the entries are missing."""
+        if self.missing is None:
+            return None
+        models = (self.best[r] for r in range(rank, 0, -1) if r in self.best)
+        return next((m for m in models if np.abs(compose(m.factors)).max() < 3 * np.nanmax(np.abs(self.unit))), None)
+
+    def _residual(self, factors: Factors) -> Array:
+        residual = compose(factors)
+        np.subtract(self.unit, residual, out=residual)
+        if self.missing is not None:
+            residual[self.missing] = 0
+        return residual
+
+    def _is_small(self, rank: int) -> bool:
+        return rank * sum(self.unit.shape) <= _DIRECT_UNKNOWNS and self.unit.size <= _DIRECT_ENTRIES
+
+    @cached_property
+    def _singular(self) -> list[tuple[Array, Array]]:
+        return singular_bases(self.unit)
+
+    @cached_property
+    def _spectra(self) -> list[Array]:
+        return [values for _, values in self._singular] if self.missing is None else observed_spectra(self.unit)

@@ -1,0 +1,136 @@
+import base64
+import csv
+import gc
+import io
+import multiprocessing
+import signal
+import sys
+import threading
+import time
+
+import numpy as np
+import pytest
+import tensorly as tl
+
+import cp_engine as cp
+from swampwatch.jobs import results
+from swampwatch.your_data import upload
+from swampwatch.your_data.examples import EXAMPLES
+from swampwatch.your_data.isolation import isolated
+from tests.readers.writers import frame
+
+TENSOR = cp.Random(noise=0.01).tensor()
+
+
+def give(visitor, name, data, trace=False):
+    visitor.send("begin", {"name": name, "size": len(data), "trace": trace})
+    visitor.send("chunk", base64.b64encode(data).decode())
+    return visitor
+
+
+def npy(values):
+    np.save(out := io.BytesIO(), values)
+    return out.getvalue()
+
+
+def download(visitor, name):
+    return base64.b64decode(visitor.send("download", name)["download"]["base64"])
+
+
+def test_a_table_goes_from_question_to_verdict_to_downloads(visit):
+    table = frame(TENSOR).assign(twice=2 * TENSOR.ravel()).replace({"sample": {"s1": "=cmd|<script>alert(1)</script>"}})
+    visitor = give(visit(page="data"), "<b>mine</b>.csv", table.rename(columns={"wave": "<i>"}).to_csv().encode())
+    assert "&lt;b&gt;mine&lt;/b&gt;.csv holds several" in visitor.settle()["html:read"]
+    visitor.send("choose", "signal")
+    assert "The rank is 3" in visitor.settle()["html:verdict"]
+    with np.load(io.BytesIO(download(visitor, "factors.npz"))) as saved:
+        weights, *factors = saved.values()
+    np.testing.assert_allclose(tl.cp_to_tensor((weights, factors)), TENSOR, atol=0.1)
+    rows = list(csv.reader(io.StringIO(download(visitor, "factors.csv").decode("utf-8-sig"))))
+    assert rows[2][:2] == ["sample", "'=cmd|<script>alert(1)</script>"]
+    report = download(visitor, "report.html").decode()
+    assert "Swampwatch 0." in report
+    assert not any(text in report for text in ("<script>alert", "<b>mine", "(6), <i>"))
+
+
+def test_an_upload_is_private_and_gone_when_its_browser_leaves(visit):
+    cached = set(results._CACHE)
+    mine, theirs = give(visit(page="data"), "a.npy", npy(TENSOR)), visit(page="data")
+    assert "The rank is 3" in mine.settle()["html:verdict"]
+    assert (theirs.settle()["html:verdict"], theirs.send("download", "factors.npz")) == ("", {})
+    assert set(results._CACHE) == cached
+    mine.page.close()
+    gc.collect()
+    assert not upload._UPLOADS
+    assert not results.SCANS._jobs
+    assert not results.READS._jobs
+
+
+def test_leaving_ends_a_large_scan(visit):
+    visitor = give(visit(page="data"), "a.npy", npy(np.random.default_rng(0).random((15, 40, 7000), dtype=np.float32)))
+    while not (visitor.look()["html:read"] and multiprocessing.active_children()):
+        time.sleep(0.01)
+    assert "15×40×7000" in visitor.shown["html:read"]
+    (worker,) = multiprocessing.active_children()
+    visitor.page.close()
+    while worker.exitcode is None:
+        time.sleep(0.01)
+    assert worker.exitcode == -signal.SIGKILL
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"),
+    [
+        ({"name": "a.npy", "size": 10**9, "trace": False}, "limit of 100 MB"),
+        ({"name": "a.txt", "size": 10**7, "trace": True}, "limit of 5 MB"),
+        ({"name": "a.exe", "size": 10, "trace": False}, "cannot be read"),
+        ({"name": "a.npy", "size": 2, "trace": False}, "longer than"),
+    ],
+)
+def test_the_server_refuses_before_it_takes_the_bytes(visit, file, cause):
+    visitor = visit(page="data")
+    visitor.send("begin", file)
+    visitor.send("chunk", "AAAAAAAA")
+    assert cause in visitor.look()["html:notices"]
+
+
+def test_refits_do_not_wait_for_scans(visit):
+    gate, others = threading.Event(), results.Results(lambda: None)
+    for key in range(4):
+        others.private(key, lambda progress: gate.wait(60), results.SCANS)
+    assert "refitted" in visit(seed=77, cap=100).settle()["html:source"]
+    assert len(results.SCANS) == 4
+    gate.set()
+    others.close()
+
+
+def test_an_infinite_entry_is_named(visit):
+    values = TENSOR.copy()
+    values[1, 2, 3] = np.inf
+    assert "(1, 2, 3)" in give(visit(page="data"), "a.npy", npy(values)).settle()["html:notices"]
+
+
+def test_a_process_that_dies_is_only_a_message():
+    with pytest.raises(ValueError, match="broke off"):
+        isolated(sys.exit, progress=lambda share: None)
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"),
+    list(
+        zip(EXAMPLES, ["The rank is 3", "The rank is 3", "arbitrarily close", "No rank", "still falling"], strict=True)
+    ),
+)
+def test_each_example_gets_its_verdict(visit, name, verdict):
+    assert verdict in visit(page="data", example=name).settle()["html:verdict"]
+
+
+def test_an_upload_reserves_only_what_it_needs(visit, monkeypatch):
+    gc.collect()
+    monkeypatch.setattr(upload, "_ALL_BYTES", 100_000)
+    held = upload.Upload("held.npy", 90_000, is_trace=False)
+    assert "The rank is 3" in give(visit(page="data"), "small.npy", npy(TENSOR)).settle()["html:verdict"]
+    np.savez_compressed(packed := io.BytesIO(), np.ones((30, 30, 30)))
+    assert "no room" in give(visit(page="data"), "packed.npz", packed.getvalue()).settle()["html:notices"]
+    with pytest.raises(ValueError, match="no room"):
+        upload.Upload("large.npy", held.size, is_trace=False)
