@@ -1,7 +1,7 @@
 """CP tensor fits that say why they stopped."""
 
 from cp_engine.fitting import Fit, fit, record
-from cp_engine.problems import BorderRank, Leaning, Random, Turning
+from cp_engine.problems import BorderRank, Leaning, Peaks, Random, Turning
 from cp_engine.progress import Cancelled
 from cp_engine.readers import LabelledTensor, read_tensor
 from cp_engine.rules.agreement import Agreement
@@ -36,6 +36,7 @@ __all__ = [
     "LabelledTensor",
     "Leaning",
     "LineSearch",
+    "Peaks",
     "Random",
     "RankChoice",
     "Reason",

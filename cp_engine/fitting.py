@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -83,6 +84,29 @@ def record(
     return run.finish(stop or Usual(), max_sweeps, progress)[0]
 
 
+def models_at(
+    tensors: Sequence[Array],
+    starts: Sequence[Factors],
+    sweeps: Sequence[int],
+    ridge: float = 0.0,
+    progress: Progress = silent,
+) -> list[list[tuple[Array, Factors]]]:
+    """The weights and factors of plain ALS fits at each of these rising sweeps, by fit and sweep."""
+    units, scales = zip(*map(unit_scaled, tensors))
+    iterations = Als().begin(units, [unit_columns(start)[1] for start in starts], ridge)
+    fits = [(iteration, place) for iteration in iterations for place in range(iteration.fits)]
+    films: list[list[tuple[Array, Factors]]] = [[] for _ in fits]
+    for before, sweep in pairwise([0, *sweeps]):
+        for iteration in iterations:
+            for done in range(before, sweep, iteration.stride):
+                progress(done / sweeps[-1])
+                iteration.advance(min(iteration.stride, sweep - done))
+        for film, scale, (iteration, place) in zip(films, scales, fits):
+            weights, factors = iteration.model(place)
+            film.append((weights * scale, factors))
+    return films
+
+
 def _checked_start(init: Sequence[ArrayLike], shape: tuple[int, ...], rank: int) -> Factors:
     start = [np.array(factor, dtype=np.float64) for factor in init]
     if (given := [f.shape for f in start]) != (needed := [(size, rank) for size in shape]):
@@ -98,7 +122,7 @@ class _Run:
     def __init__(self, solver: Solver, units: Sequence[Array], starts: Sequence[Factors], ridge: float) -> None:
         if not isinstance(solver, Solver):
             raise ValueError(f"solver is {solver!r}. Give Als(), LineSearch() or GaussNewton().")
-        if not 0 <= ridge < np.inf:
+        if not isinstance(ridge, int | float | np.floating) or not 0 <= ridge < np.inf:
             raise ValueError(f"ridge is {ridge!r}. Give a number, 0 or more.")
         self._iterations = solver.begin(units, [unit_columns(start)[1] for start in starts], ridge)
         self._tables = [np.empty((iteration.fits, len(COLUMNS), 0)) for iteration in self._iterations]

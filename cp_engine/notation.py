@@ -31,7 +31,7 @@ def number(value: float, digits: int = 2) -> str:
 
 
 def percent(share: float, digits: int = 2) -> str:
-    return f"{number(100 * share, digits + (share >= 0.995))}%"
+    return f"{number(100 * share, digits + 1 if share >= 0.995 else digits)}%"
 
 
 def thousands(count: float) -> str:

@@ -8,6 +8,8 @@ import numpy as np
 from cp_engine.tensors import Array, Factors, compose
 
 PLANTED_RANK = 3
+_LEAST_OVERLAP = 0.01
+"""Bells never have a cosine of 0, and at this one they are already apart."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +72,29 @@ class Leaning(Problem):
             raise ValueError(f"spread is {self.spread}. Give the largest weight over the smallest, 1 or more.")
 
     def factors(self) -> Factors:
-        return leaning_terms(self._normal(), self.cosine, self.spread ** -np.array([0, self._rng(3).random(), 1]))
+        return leaning_terms(self._normal(), self.cosine, self._weights())
+
+    def _weights(self) -> Array:
+        return self.spread ** -np.array([0, self._rng(3).random(), 1])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Peaks(Leaning):
+    """Three bell-shaped peaks in every mode, like overlapping spectra. Neighbours are at about `cosine`.
+
+    The weights are those of `Leaning`. The peaks' order is drawn afresh for each mode.
+    """
+
+    size: int = 12
+    cosine: float = 0.6
+
+    def factors(self) -> Factors:
+        # Two bells of width w that lie d apart have a cosine of exp(−d²/4w²). The outer ones end 2.2 w from the edge.
+        gap = 2 * np.sqrt(-np.log(max(self.cosine, _LEAST_OVERLAP)))
+        places = np.linspace(-gap - 2.2, gap + 2.2, self.size)[:, None]
+        bells = (np.exp(-((places - self._rng(4, mode).permutation([-gap, 0, gap])) ** 2) / 2) for mode in range(3))
+        first, *rest = (bell / np.linalg.norm(bell, axis=0) for bell in bells)
+        return [first * self._weights(), *rest]
 
 
 def leaning_terms(draws: Iterable[Array], cosine: float, weights: Array) -> Factors:

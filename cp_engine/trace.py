@@ -38,8 +38,8 @@ class Trace:
         return len(self.error)
 
     def excess(self, sweep: int) -> float:
-        """The error at a sweep over the error at the end. Errors at rounding level count as equal."""
-        return 1.0 if self.error[sweep - 1] <= EXACT else float(self.error[sweep - 1] / max(self.error[-1], LOWEST))
+        """The error at a sweep over the error at the end."""
+        return excess(self.error[sweep - 1], self.error[-1])
 
     def errors_at(self, sweeps: np.ndarray) -> Array:
         """NaN past the run's end."""
@@ -49,6 +49,11 @@ class Trace:
         if sweep >= len(self):
             return self
         return Trace(*(getattr(self, column)[:sweep] for column in (*COLUMNS, "cost")))
+
+
+def excess(error: float, answer: float) -> float:
+    """How many times too high an error is. Errors at rounding level count as equal."""
+    return 1.0 if error <= EXACT else float(error / max(answer, LOWEST))
 
 
 def log_spaced(last: int, points: int = 200) -> np.ndarray:

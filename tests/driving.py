@@ -59,7 +59,11 @@ def _answers(url):
 
 def settle(page):
     """Wait until the server has answered everything and the charts are drawn."""
-    page.wait_for_selector("body[data-settled=true][data-drawn]", state="attached", timeout=120_000)
+    page.wait_for_selector(
+        "body[data-settled=true][data-drawn]:not([data-gliding], :has([data-moving]))",
+        state="attached",
+        timeout=120_000,
+    )
     return page
 
 
@@ -79,6 +83,7 @@ def picture(page):
         ]
         return {
             values: Swampwatch.shown.values,
+            figures: seen("[data-figure]").map((figure) => [figure.id, figure.dataset.place, figure.innerText]),
             texts: Object.fromEntries(seen(texts.map((key) => `#${key.slice(5)}`).join()).map((e) => [e.id, e.innerText]).filter(([, text]) => text)),
             charts: Object.fromEntries(seen("[data-chart]").map(({ dataset: { chart } }) => [chart, drawn(Swampwatch.model(chart))])),
         }

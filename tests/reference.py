@@ -66,7 +66,7 @@ def line_search(tensor, start, sweeps, ridge=0.0):
         kept = swept = [*factors, np.linalg.norm(solved, axis=0)]
         if previous:
             trial = [now + jump * (now - before) for now, before in zip(swept, previous)]
-            helps = scored(trial)[0] < scored(swept)[0]
+            helps = scored(trial)[0] < (1 - 1e-12) * scored(swept)[0]
             kept, jump = (trial, min(3, 1.2 * jump)) if helps else (swept, max(0.1, 0.7 * jump))
         _, square, model = scored(kept)
         x, factors, previous = np.where(missing, model, x), [f / np.linalg.norm(f, axis=0) for f in kept[:-1]], swept

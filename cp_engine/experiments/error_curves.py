@@ -9,8 +9,7 @@ import numpy as np
 from cp_engine.experiments.survey import Survey
 from cp_engine.rules.ratio import WORTHWHILE
 from cp_engine.rules.rule import Reason, Rule, Usual
-from cp_engine.tensors import EXACT
-from cp_engine.trace import FAR, LOWEST, Trace, log_spaced
+from cp_engine.trace import FAR, Trace, excess, log_spaced
 
 Stops = tuple[np.ndarray, np.ndarray, np.ndarray]
 """For each start: the sweep, the error there, and whether the rule fired before the run's end."""
@@ -21,6 +20,14 @@ class Outcome(StrEnum):
     SHORT = "stopped short of the lowest error"
     SETTLED = "stopped near the lowest error found"
     UNSTOPPED = "never stopped"
+
+
+def outcome(error: float, answer: float) -> Outcome:
+    """The one judgement of a stop. Pictures mark it and studies count it, so a rate means what its picture shows."""
+    times = excess(error, answer)
+    if times > FAR:
+        return Outcome.EARLY
+    return Outcome.SHORT if times > 1 / WORTHWHILE else Outcome.SETTLED
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,5 @@ class ErrorCurves:
     def cuts(self, rule: Rule) -> list[Cut]:
         answer, cuts = self.answer, []
         for sweep, error, fired in zip(*(column.tolist() for column in self.stops(rule))):
-            excess = error / max(answer, LOWEST) if error > EXACT else 1
-            outcome = Outcome.EARLY if excess > FAR else Outcome.SHORT if excess > 1 / WORTHWHILE else Outcome.SETTLED
-            cuts.append(Cut(sweep, error, outcome if fired else Outcome.UNSTOPPED))
+            cuts.append(Cut(sweep, error, outcome(error, answer) if fired else Outcome.UNSTOPPED))
         return cuts

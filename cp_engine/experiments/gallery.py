@@ -13,7 +13,7 @@ from cp_engine.progress import Progress, silent
 from cp_engine.rules.deadline import Deadline, elasticity
 from cp_engine.rules.window import Window
 from cp_engine.tensors import Arrays, Factors
-from cp_engine.trace import COLUMNS, DEFAULT_CAP, LOWEST, Trace, log_spaced
+from cp_engine.trace import COLUMNS, DEFAULT_CAP, FAR, Trace, log_spaced
 
 
 class Kind(StrEnum):
@@ -61,7 +61,10 @@ class GallerySpec:
         traces = record(tensors, starts, DEFAULT_CAP, ridge=self.ridge, progress=progress) if self.ridge else plain
         shown = self._example(plain)  # chosen without the ridge, so that its dial deforms one run
         trace = traces[shown]
-        drawn, film = log_spaced(len(trace)), snapshots(tensors[shown], starts[shown], len(trace), self.ridge)
+        drawn, film = (
+            log_spaced(len(trace)),
+            snapshots(tensors[shown], starts[shown], log_spaced(len(trace), 24), self.ridge),
+        )
         return {
             "shown": np.array(shown),
             "sweeps": drawn,
@@ -69,21 +72,30 @@ class GallerySpec:
             "elasticities": np.array([elasticity(trace, w)[drawn - 1] for w in self.windows], dtype=np.float32),
             "window_stop": np.array(Window(1e-2).stop(trace).sweep),
             "firings": np.array([[_firings(traces, t, w) for t in self.thresholds] for w in self.windows]),
+            "errors": np.array([t.error[-1] for t in traces]),
             "lengths": np.array([len(t) for t in traces]),
             "snapshots": film.sweeps,
             "terms": film.terms,
+            "sizes": film.sizes,
             "entries": film.entries,
         }
 
     def result(self, arrays: Arrays) -> "Gallery":
         others = dict(arrays)
-        return Gallery(self, Snapshots(*map(others.pop, ("snapshots", "terms", "entries"))), **others)
+        return Gallery(self, Snapshots(*map(others.pop, ("snapshots", "terms", "sizes", "entries"))), **others)
 
     def _example(self, traces: list[Trace]) -> int:
-        """The plateau that hides the longest fall; of any other kind, the run that ends with the median error."""
+        """A typical run: of those that get the deadline test's commonest answer, the one with the median final error.
+
+        A plateau is taken from the runs that get off it, if any do. One that never does is what the stall shows.
+        """
+        test = Deadline()
+        flagged = [bool(test.says_boundary(test.fires(trace))) for trace in traces]
+        usual = [number for number, flag in enumerate(flagged) if flag == (2 * sum(flagged) > len(flagged))]
         if self.kind is Kind.PLATEAU:
-            return int(np.argmax([t.error[Window(1e-2).stop(t).sweep - 1] / max(t.error[-1], LOWEST) for t in traces]))
-        return int(np.argsort([trace.error[-1] for trace in traces])[len(traces) // 2])
+            escapes = [n for n in usual if traces[n].excess(Window(1e-2).stop(traces[n]).sweep) > FAR]
+            usual = escapes or usual
+        return sorted(usual, key=lambda number: traces[number].error[-1])[len(usual) // 2]
 
 
 def _firings(traces: list[Trace], threshold: float, window: int) -> list[int]:
@@ -105,6 +117,8 @@ class Gallery:
     """Where the window test at δ = 10⁻² stops it."""
     firings: np.ndarray
     """By window, threshold and run; 0 where the test never fires."""
+    errors: np.ndarray
+    """Where each run ends."""
     lengths: np.ndarray
 
     @property

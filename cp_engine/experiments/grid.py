@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from cp_engine.problems import Leaning, Problem, Random
+from cp_engine.problems import Leaning, Peaks, Problem, Random
 from cp_engine.trace import DEFAULT_CAP
 
 NOISES = (0.0, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 2e-2, 3e-2)
-COSINES = (None, 0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99)
-"""None stands for the random family."""
+SPREADS = (1.0, 3.0, 10.0, 20.0)
+COSINES = (None, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99)
+"""None stands for the random family. The dial leaves out 0, where ALS often misses a weak term for another reason."""
 DELTAS = (0.1, *(float(f"{digit}e-{power}") for power in range(2, 7) for digit in (5, 2, 1)))
 FIXED_DELTAS = (1e-2, 1e-3, 1e-4, 1e-5)
 WINDOWS = (2, 3, 5, 10, 20, 30, 50, 100)
@@ -19,6 +20,7 @@ DEADLINES = (20, 25, 30, 40, 50, 75, 100, 200, 500, 1000, DEFAULT_CAP)
 TENSORS = 6
 RANKS = (2, 3, 4, 5)
 STARTS = 5
+FAMILIES = {"leaning": Leaning, "peaks": Peaks}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +30,8 @@ class Setting:
     noise: float = 0.0
     cosine: float | None = 0.9
     spread: float = 20.0
+    family: str = "leaning"
+    """Or "peaks". It gives the terms' shape where there is a cosine."""
     size: int = 6
     seed: int = 0
     cap: int = DEFAULT_CAP
@@ -40,13 +44,15 @@ class Setting:
                 object.__setattr__(self, name, abs(float(value)) if value == 0 else float(value))
         if self.cosine is None:
             object.__setattr__(self, "spread", Setting.spread)  # the random family has none
+            object.__setattr__(self, "family", Setting.family)
 
     def problem(self, index: int) -> Problem:
         if self.cosine is None:
             return Random(noise=self.noise, size=self.size, seed=self.seed, index=index)
-        return Leaning(
+        return FAMILIES[self.family](
             noise=self.noise, size=self.size, seed=self.seed, index=index, cosine=self.cosine, spread=self.spread
         )
 
 
-GRID = tuple(Setting(noise=noise, cosine=cosine) for noise in NOISES for cosine in COSINES)
+GRID = tuple(dict.fromkeys(Setting(noise=n, cosine=c, spread=s) for n in NOISES for c in COSINES for s in SPREADS))
+ON_GRID = frozenset(GRID)

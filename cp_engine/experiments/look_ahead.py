@@ -1,4 +1,4 @@
-"""The second opinion on the explorer's own tensors."""
+"""The look-ahead's verdicts on the explorer's own tensors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -63,7 +63,7 @@ class TensorVerdict:
     by_rank: dict[int, RankVerdict]
 
 
-def opinion(problem: Problem, rank: int, progress: Progress = silent) -> RankVerdict:
+def rank_verdict(problem: Problem, rank: int, progress: Progress = silent) -> RankVerdict:
     found = diagnose(problem.tensor(), rank, progress)
     return RankVerdict(found.regime, found.explanation, found.error, found.error_floor)
 

@@ -12,7 +12,7 @@ from cp_engine.progress import Progress, silent
 from cp_engine.rules.deadline import Deadline
 from cp_engine.rules.rule import Reason
 from cp_engine.rules.window import Window
-from cp_engine.trace import DEFAULT_CAP, LOWEST, Trace
+from cp_engine.trace import DEFAULT_CAP, LOWEST, Trace, log_spaced
 from cp_engine.verdicts.diagnosis import Regime, diagnose
 
 RULE = Window(1e-2, 10)
@@ -33,10 +33,15 @@ class Question:
     snapshots: Snapshots
 
     @property
+    def in_view(self) -> int:
+        """How far the terms are shown before the answer: to the cut, or to the deadline if that is later."""
+        return max(self.cut, Deadline.deadline)
+
+    @property
     def deadline_says(self) -> Ending:
-        """From the run up to the cut, or to its deadline if that is later. A late firing is read as a plateau."""
+        """From the same sweeps. A late firing is read as a plateau."""
         test = Deadline()
-        fired = test.fires(self.trace.until(max(self.cut, test.deadline)))
+        fired = test.fires(self.trace.until(self.in_view))
         return Ending.SWAMP if test.says_boundary(fired) else Ending.PLATEAU if fired else Ending.FLOOR
 
 
@@ -56,7 +61,8 @@ def question(seed: int, number: int, progress: Progress = silent) -> Question:
         ending = _ending(found.regime, trace.error[stop.sweep - 1] / max(found.error, LOWEST))
         shows = wanted is not Ending.SWAMP or trace.largest_term[-1] > 1.5 * trace.largest_term[stop.sweep - 1]
         if ending is wanted and shows:
-            return Question(trace, stop.sweep, wanted, found.error, snapshots(tensor, start, len(trace)))
+            sweeps = np.union1d(log_spaced(len(trace), 40), [max(stop.sweep, Deadline.deadline)])
+            return Question(trace, stop.sweep, wanted, found.error, snapshots(tensor, start, sweeps))
 
 
 def _ending(regime: Regime, excess: float) -> Ending | None:

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cp_engine.fitting import fit
-from cp_engine.rules.rule import Budget
+from cp_engine.fitting import models_at
 from cp_engine.tensors import Array, Factors, khatri_rao
-from cp_engine.trace import log_spaced
 
 _ENTRIES = 9
 
@@ -16,14 +14,20 @@ _ENTRIES = 9
 class Snapshots:
     sweeps: np.ndarray
     terms: np.ndarray
-    """Each term's value, by still, entry and term."""
+    """Each term's value, by snapshot, entry and term."""
+    sizes: np.ndarray
+    """Each term's size over the tensor's, by snapshot and term."""
     entries: np.ndarray
     """The tensor's own values there. Its largest is ±1."""
 
+    def until(self, sweep: int) -> "Snapshots":
+        count = int(np.searchsorted(self.sweeps, sweep, side="right"))
+        return Snapshots(self.sweeps[:count], self.terms[:count], self.sizes[:count], self.entries)
 
-def snapshots(tensor: Array, start: Factors, last: int, ridge: float = 0.0) -> Snapshots:
-    sweeps, scale = log_spaced(last, 24), np.abs(tensor).max()
-    entries = np.argsort(-np.abs(tensor).ravel())[: 4 * _ENTRIES : 4]
-    fits = (fit(tensor, start[0].shape[1], 0, start, int(sweep), Budget(), ridge) for sweep in sweeps)
-    terms = np.array([khatri_rao(f.factors)[entries] * f.weights / scale for f in fits], dtype=np.float32)
-    return Snapshots(sweeps, terms, tensor.ravel()[entries] / scale)
+
+def snapshots(tensor: Array, start: Factors, sweeps: np.ndarray, ridge: float = 0.0) -> Snapshots:
+    scale, entries = np.abs(tensor).max(), np.argsort(-np.abs(tensor).ravel())[: 4 * _ENTRIES : 4]
+    (models,) = models_at([tensor], [start], sweeps.tolist(), ridge)
+    terms = np.array([khatri_rao(f)[entries] * weights / scale for weights, f in models], dtype=np.float32)
+    sizes = np.array([weights for weights, _ in models], dtype=np.float32) / np.linalg.norm(tensor)
+    return Snapshots(sweeps, terms, sizes, tensor.ravel()[entries] / scale)

@@ -10,6 +10,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
+from cp_engine.experiments.packing import packed, unpacked
 from cp_engine.progress import Progress, part, silent
 from cp_engine.tensors import Arrays
 
@@ -46,7 +47,7 @@ class Store:
         except (OSError, KeyError, TypeError):
             return None
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-            return spec.result(dict(arrays))
+            return spec.result(unpacked(dict(arrays)))
 
     def save(self, specs: Sequence[Spec[object]], keep: bool = False, progress: Progress = silent) -> None:
         """Compute the specs, and replace whatever the manifest listed. `keep` spares the files that still load."""
@@ -56,7 +57,7 @@ class Store:
             name = f"{type(spec).__name__.removesuffix('Spec').lower()}-{digest(repr(spec).encode())[:10]}.npz"
             if not keep or self.load(spec) is None:
                 arrays = spec.compute(part(progress, index, len(specs)))
-                np.savez_compressed(self.folder / name, allow_pickle=False, **arrays)
+                np.savez_compressed(self.folder / name, allow_pickle=False, **packed(arrays))
             entries[repr(spec)] = {"file": name, "sha256": digest((self.folder / name).read_bytes())}
         listed, kept = ({entry["file"] for entry in table.values()} for table in (self._entries, entries))
         for path in self.folder.glob("*.npz"):

@@ -9,9 +9,10 @@ from functools import cache, cached_property, lru_cache, partial
 import numpy as np
 
 from cp_engine.experiments.grid import DELTAS, RANKS, STARTS, TENSORS, WINDOWS, Setting
+from cp_engine.experiments.packing import coarse
 from cp_engine.experiments.store import digest
 from cp_engine.fitting import record
-from cp_engine.problems import PLANTED_RANK
+from cp_engine.problems import PLANTED_RANK, Problem
 from cp_engine.progress import Progress, silent
 from cp_engine.rules.agreement import Agreement
 from cp_engine.rules.collinearity import CollinearityWindow
@@ -31,10 +32,6 @@ def dial_rules(*kinds: type[Rule]) -> tuple[Rule, ...]:
     return tuple(dict.fromkeys([Usual(), *TOOL_DEFAULTS, *dialled]))
 
 
-STORED_KINDS = (Window, CollinearityWindow, Agreement)
-"""The rules whose stops are precomputed. Any other is worked out in a refit."""
-
-
 def traces_by_tensor(
     setting: Setting, tensors: Sequence[int], rank: int, progress: Progress = silent
 ) -> list[list[Trace]]:
@@ -50,10 +47,15 @@ def traces_by_tensor(
     return [traces[first : first + STARTS] for first in range(0, len(traces), STARTS)]
 
 
+def planted_error(problem: Problem) -> float:
+    """Where ALS ends when it starts from the planted terms: an error that is known to be within reach."""
+    return float(record([problem.tensor()], [problem.factors()])[0].error[-1])
+
+
 @dataclass(frozen=True)
 class SurveySpec:
     setting: Setting
-    rules: tuple[Rule, ...] = field(default=dial_rules(*STORED_KINDS), hash=False)
+    rules: tuple[Rule, ...] = field(default=dial_rules(Window), hash=False)
     """The usual test must be among them."""
     tensors: tuple[int, ...] = tuple(range(TENSORS))
     ranks: tuple[int, ...] = RANKS
@@ -88,10 +90,19 @@ class SurveySpec:
             sweeps.append(stops)
             errors.append([trace.error[row - 1] for trace, row in zip(traces, stops)])
         return {
-            "curves": np.array(curves, dtype=np.float32),
+            "curves": coarse(np.array(curves)),
             "stop_sweep": np.array(sweeps),
-            "stop_error": np.array(errors, dtype=np.float32),
+            "stop_error": coarse(np.array(errors)),
         }
+
+
+def stored_kinds(setting: Setting) -> tuple[type, ...]:
+    """The rules whose stops are precomputed at a position of the dials. Any other is worked out in a refit."""
+    return (Window, CollinearityWindow, Agreement) if setting.spread == Setting.spread else (Window,)
+
+
+def stored_survey(setting: Setting) -> SurveySpec:
+    return SurveySpec(setting, dial_rules(*stored_kinds(setting)))
 
 
 @dataclass(frozen=True, eq=False)

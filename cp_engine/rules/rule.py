@@ -6,7 +6,7 @@ Nothing follows an error that has stopped changing, so the usual test also ends 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
@@ -41,9 +41,10 @@ class Rule:
     reads_only_errors: ClassVar[bool] = True
     """Whether one run's errors are enough for it, as in another tool's log."""
 
-    @property
-    def threshold(self) -> float:
-        raise NotImplementedError
+    if TYPE_CHECKING:  # a subclass may make it a field, an attribute or a property
+
+        @property
+        def threshold(self) -> float: ...
 
     def measure(self, trace: Trace) -> Array:
         """One value a sweep; infinite while there is too little history."""
@@ -76,7 +77,7 @@ class Rule:
 
     def fires(self, traces: Sequence[Trace], ends: Sequence[int], thresholds: Array) -> np.ndarray:
         """The firing sweep for each threshold and start; 0 if it has not fired by that start's end."""
-        below = (self.measure(trace.until(end)) < thresholds[:, None] for trace, end in zip(traces, ends))
+        below = (self._checked_measure(trace.until(end)) < thresholds[:, None] for trace, end in zip(traces, ends))
         return np.array([(flags.argmax(axis=1) + 1) * flags.any(axis=1) for flags in below]).T
 
     def stops(self, traces: Sequence[Trace]) -> list[Stop]:
@@ -94,6 +95,14 @@ class Rule:
     def stop(self, trace: Trace) -> Stop:
         """Replay the rule on a single run."""
         return self.stops([trace])[0]
+
+    def _checked_measure(self, trace: Trace) -> Array:
+        if len(values := np.asarray(self.measure(trace))) != len(trace):
+            raise ValueError(
+                f"{self.label} measured {len(values)} values for {len(trace)} sweeps. Give one value a sweep, with "
+                "infinity where there is too little history."
+            )
+        return values
 
     def _backstop(self, trace: Trace) -> Stop:
         return Usual().stop(trace)

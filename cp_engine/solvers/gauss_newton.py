@@ -48,7 +48,7 @@ class _Descent(Iteration):
     def costs(self, sweeps: int) -> Array:
         return self._trial_cost * np.array(self._trials[:sweeps])
 
-    def model(self) -> tuple[Array, Factors]:
+    def model(self, fit: int = 0) -> tuple[Array, Factors]:
         weights, factors = unit_columns(self._step.factors)
         return weights, [factors[place] for place in np.argsort(self._order)]
 

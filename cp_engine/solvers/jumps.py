@@ -8,6 +8,8 @@ FIRST, SHORTEST, LONGEST = 0.5, 0.1, 3.0
 GROWTH, SHRINKAGE = 1.2, 0.7
 """After a jump that was kept, and after one that was not. These five took the fewest sweeps of eight
 schedules tried on 19 leaning and random tensors of seed 9, which no test or benchmark uses."""
+LEAST_GAIN = 1e-12
+"""The share of the squared error that a jump must gain. Less is rounding, and keeping it stirs up a finished fit."""
 
 
 def sweep_cost(shape: Sequence[int], rank: int) -> float:

@@ -31,8 +31,8 @@ class Iteration(Protocol):
         for array, value in zip(self.state, state):
             array[:] = value
 
-    def model(self) -> tuple[Array, Factors]:
-        """Weights and unit factors of the first fit."""
+    def model(self, fit: int = 0) -> tuple[Array, Factors]:
+        """Weights and unit factors of one of the fits."""
 
 
 class Solver:

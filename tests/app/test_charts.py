@@ -11,8 +11,9 @@ from swampwatch.rendering.drawings import drawings_store, without_prose
 from swampwatch.rendering.plots import plots
 
 FULLEST = {
+    "story": [{}],
     "explore": [{"noise": 0.01, "opinion": 1, "marks": "tools", "pin": "cosine=0.8"}],
-    "swamps": [{"opinion": 1, "deadline": 6000, "threshold": 0.05}],
+    "swamps": [{"opinion": 1, "overfit": 1, "deadline": 6000, "threshold": 0.05}, {"threshold": 0, "window": 1}],
     "quiz": [{"seed": 0, "answers": "f"}],
     "findings": [{}],
     "data": [{"example": "spectra", "marks": "tools"}, {"example": "trace"}],
@@ -31,6 +32,7 @@ def unknown_keys(frame, charts, html):
     classes = {word for words in re.findall(r'\bclass="([^"]+)"', html) for word in words.split()}
     layers = {layer.name for chart in charts for layer in chart.layers}
     targets = {"html": ids, "data": layers, "film": layers, "labels": {chart.name for chart in charts}}
+    targets["figure"] = targets["place"] = {name.removeprefix("figure-") for name in ids}
     targets["range"] = {name for chart in charts for name in chart.ranges}
     pieces = [key.split(":") for key in frame if ":" in key and not key.startswith("mark:")]
     marked = [target for key in frame if key.startswith("mark:") or key == "shown" for target in frame[key]]
@@ -42,14 +44,14 @@ def test_every_piece_has_a_target_and_every_layer_is_filled(visit, name):
     for query in FULLEST[name]:
         visitor = visit(page=name, **query)
         frame = visitor.settle()
-        html = visitor.page.body(frame) + "".join(frame[key] for key in frame if key.startswith("html:"))
+        html = str(visitor.page.body(frame)) + "".join(frame[key] for key in frame if key.startswith("html:"))
         assert unknown_keys(frame, charts, html) == []
         assert unknown_keys(frame | {"data:typo": {}}, charts, html) == [["data", "typo"]]
         filled |= {key[5:] for key in frame if key.startswith("data:") and any(frame[key].values())}
-    derived = {"kept"}  # the browser cuts it from the whole curves
-    optional = ("loadings-3", "loadings-4", "loadings-5", "notes")  # for more modes, or for a plateau's labels
+    derived = {"kept", "missed", "counts"}  # the browser makes them from the whole curves and the stops
+    more_modes = ("loadings-3", "loadings-4", "loadings-5")
     empty = {layer.name for chart in charts for layer in chart.layers} - filled - derived
-    assert [layer for layer in empty if not layer.startswith(optional)] == []
+    assert [layer for layer in empty if not layer.startswith(more_modes)] == []
 
 
 def test_frames_fill_every_column_that_holoviews_draws(visit, name):
@@ -58,7 +60,8 @@ def test_frames_fill_every_column_that_holoviews_draws(visit, name):
         for layer in plot.select(GlyphRenderer):
             values = layer.glyph.properties_with_values().values()
             if (columns := frame.get(f"data:{layer.data_source.name}")) is not None:
-                assert {value.field for value in values if isinstance(value, Field)} <= set(columns)
+                fields = {value.field for value in values if isinstance(value, Field)}
+                assert fields - {"x_offset", "y_offset"} <= set(columns)  # the browser places labels
                 assert len({len(column) for column in columns.values()}) == 1
 
 

@@ -1,5 +1,7 @@
 import re
+from urllib.parse import parse_qsl
 
+import numpy as np
 import pytest
 
 import cp_engine as cp
@@ -47,7 +49,7 @@ def test_a_newer_request_replaces_an_older_one_and_cancel_goes_back(visit):
     visitor.settle()
     for seed in range(1, 6):
         visitor.send(seed=seed, size=12, cap=20000)
-        assert visitor.wait_until(lambda shown: "curves-panel" not in shown["mark:stale"])["busy"]
+        assert visitor.wait_until(lambda shown: shown["mark:stale"] == ["cells-panel"])["busy"]
         assert len(results.FITS) == 1
     visitor.send("cancel")
     assert (visitor.look()["url"], visitor.shown["busy"], len(results.FITS)) == ("noise=0.001", False, 0)
@@ -66,3 +68,31 @@ def test_each_proposed_rule_can_be_chosen(visit, rule):
     starts = [problem.start(3, number) for number in range(5)]
     traces = cp.record([problem.tensor()] * 5, starts, stop=kind(1e-2), ridge=1e-4 * (rule == "ridge"))
     assert visit(rule=rule, seed=1).settle()["data:stops"]["x"] == [len(trace) for trace in traces]
+
+
+def test_the_axis_fits_noisy_curves(visit):
+    frame = visit(noise=0.01).settle()
+    (low, high), errors = frame["range:curves-y"], [y for ys in frame["data:whole"]["ys"] for y in ys]
+    assert low < min(errors) < 3 * low
+    assert high / 3 < max(errors) < high
+
+
+@pytest.mark.parametrize("delta", [0.1, 0.01, 0.002, 1e-5])
+def test_no_column_repeats_your_delta(visit, delta):
+    columns = visit(delta=delta).page.state.columns
+    assert len(set(columns.values())) == len(columns) == 5
+    assert columns["yours"] == cp.Window(delta)
+
+
+def test_the_weak_term_is_missing_at_the_stop_and_found_by_the_end(visit):
+    film = visit().page.film()
+    misses = np.abs(film.fitted.astype(int) - film.true[..., None]).max(axis=1)
+    assert misses[-1, film.sweeps.searchsorted(138)] > 10
+    assert misses[:, -1].max() <= 1
+
+
+def test_a_link_that_changes_a_hidden_control_opens_with_it_in_view(visit):
+    assert visit(marks="tools").look()["values"]["more"] == "1"
+    visitor = visit(marks="tools")
+    visitor.send(more=0)
+    assert visit(**dict(parse_qsl(visitor.look()["url"]))).look()["values"] == visitor.shown["values"]

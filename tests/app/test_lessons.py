@@ -2,14 +2,16 @@ import re
 from html import unescape
 from urllib.parse import parse_qsl
 
+import numpy as np
 import pytest
 
-import cp_engine as cp
-from cp_engine.experiments.quiz import RULE, Ending, question
+from cp_engine.experiments.store import Store
+from cp_engine.experiments.studies import StudySpec
+from cp_engine.notation import percent
 from swampwatch.lessons import LESSONS, ORDER
 
 # The option that each reveal's prose was written for. The page itself computes the right one.
-WRITTEN_FOR = {"overfit": [2, 1, 1], "plateau": [3, 3, 2], "rank": [2, 3, 2], "swamp": [3, 3, 3], "ahead": [3, 2, 3]}
+WRITTEN_FOR = {"overfit": [2, 3, 1], "plateau": [3, 3, 2], "rank": [2, 1, 2], "swamp": [3, 3, 3], "ahead": [1, 2, 3, 3]}
 
 
 @pytest.mark.parametrize(("lesson", "number"), ORDER)
@@ -29,33 +31,50 @@ def test_a_step_asks_then_reveals_what_the_engine_finds(visit, lesson, number):
 
 
 def test_a_dial_turned_during_a_step_survives_a_reload(visit):
-    visitor = visit(lesson="overfit", step=2)
-    visitor.send(noise=0, delta=0.001)
+    visitor = visit(lesson="plateau", step=2, guess=1)
+    visitor.send(noise=0.01, delta=0.001)
     assert visit(**dict(parse_qsl(visitor.settle()["url"]))).settle()["values"] == visitor.shown["values"]
 
 
-def test_quiz_questions_are_cut_by_the_window_test_and_cover_every_ending():
-    questions = [question(5, number) for number in range(1, 11)]
-    assert {q.truth for q in questions} == set(Ending)
-    for q in questions:
-        assert (q.cut, cp.Reason.RULE) == (RULE.stop(q.trace).sweep, RULE.stop(q.trace).reason)
-        if q.truth is Ending.FLOOR:
-            assert q.trace.excess(q.cut) < 1.05
-        if q.truth is Ending.PLATEAU:
-            assert q.trace.excess(q.cut) >= 3
-
-
-def test_the_quiz_withholds_the_rest_keeps_score_and_takes_one_answer(visit):
-    first, visitor = question(7, 1), visit(page="quiz", seed=7)
+@pytest.mark.parametrize(("lesson", "number"), ORDER)
+def test_nothing_draws_a_conclusion_before_the_reveal(visit, lesson, number):
+    visitor = visit(lesson=lesson, step=number)
     frame = visitor.settle()
-    assert (frame["data:whole"]["xs"][0][-1], frame["data:terms-bars"]["xs"]) == (first.cut, [])
-    for guess in (first.truth, "floor", "swamp"):
-        visitor.send("guess", guess)
+    assert frame["withholding"]
+    assert not any(frame.get(f"html:{piece}") for piece in ("caption", "legend", "opinion"))
+    if "ahead" in frame["mark:veiled"] and "data:stops" in frame:
+        assert [xs[-1] for xs in frame["data:whole"]["xs"]] == frame["data:stops"]["x"]
+        assert all(re.fullmatch(r"start \d", label) for label in frame["data:stops"]["label"])
+
+
+@pytest.mark.parametrize(("lesson", "number"), ORDER)
+def test_all_that_a_step_holds_back_exists(visit, lesson, number):
+    visitor, step = visit(lesson=lesson, step=number), LESSONS[lesson].steps[number - 1]
     frame = visitor.settle()
-    assert frame["data:whole"]["xs"][0][-1] == len(first.trace)
-    assert "You</th><td>1 of 1" in frame["html:score"]
-    assert frame["url"] == f"page=quiz&seed=7&answers={first.truth[0]}"
+    everything = str(visitor.page.body(frame)) + "".join(piece for piece in frame.values() if isinstance(piece, str))
+    names = {word for words in re.findall(r'(?:id=|class=|"tag":)"([^"]+)"', everything) for word in words.split()}
+    assert {*step.hide, *step.omit} <= names | {"ahead"}
 
 
-def test_a_fresh_quiz_puts_its_seed_in_the_link(visit):
-    assert len({dict(parse_qsl(visit(page="quiz").look()["url"]))["seed"] for _ in range(3)}) > 1
+def test_only_the_first_guess_counts(visit):
+    visitor = visit(lesson="plateau")
+    for option in (1, 3):
+        visitor.send("guess", option)
+    assert "Not quite." in visitor.settle()["html:lesson"]
+
+
+@pytest.mark.parametrize("delta", [1e-2, 1e-5])
+def test_a_quoted_rate_counts_the_markers_of_its_picture(visit, delta):
+    pictures = [visit(delta=delta, seed=seed, tensor=tensor).settle() for seed in (0, 1) for tensor in range(1, 7)]
+    drawn = np.mean([marker == "inverted_triangle" for frame in pictures for marker in frame["data:stops"]["marker"]])
+    rate = Store().load(StudySpec("overshoot")).one(kind="cosine 0.9", delta=delta)["far"]
+    assert percent(rate) in visit(lesson="plateau", step=2, guess=3).settle()["html:lesson"]
+    assert percent(rate) in visit(page="findings").settle()["html:overshoot-answer"]
+    assert abs(drawn - rate) < 0.2  # three standard errors, for five starts on each of twelve tensors
+
+
+def test_a_version_1_lesson_link_with_turned_dials_opens_its_picture(visit):
+    values = visit(lesson="overfit", step=2, guess=1, noise=0.03, theme="dark").settle()["values"]
+    expected = {"noise": "0.03", "cosine": "random", "rank": "4", "column": "usual", "sweep": "0", "theme": "dark"}
+    assert {name: values[name] for name in expected} == expected
+    assert visit(lesson="swamp", step=3, deadline=100).settle()["url"] == "page=swamps&deadline=100"

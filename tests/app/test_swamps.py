@@ -1,5 +1,10 @@
+import pytest
+
 import cp_engine as cp
 from cp_engine.experiments.gallery import GallerySpec, Kind
+from cp_engine.experiments.shipped import SHIPPED
+from cp_engine.experiments.store import Store
+from swampwatch.charts.layers import PURPLE
 
 
 def test_the_count_matches_independent_fits(visit):
@@ -8,8 +13,8 @@ def test_the_count_matches_independent_fits(visit):
         spec = GallerySpec(kind, cosine=0.8)
         fits = [cp.fit(p.tensor(), spec.rank, init=start, max_sweeps=40) for p, start in map(spec.run, range(30))]
         flagged[kind] = sum(test.fires(fit.trace) > 0 for fit in fits)
-    frame = visit(page="swamps", threshold=0.33, window=15, deadline=40, cosine=0.8).settle()
-    assert f"{flagged.pop(Kind.SWAMP)} hits, {sum(flagged.values())} false alarms" in frame["html:count"]
+    frame = visit(page="swamps", threshold=0.33, window=15, deadline=40, cosine=0.8, more=1).settle()
+    assert f"{flagged.pop(Kind.SWAMP)} catches, {sum(flagged.values())} false alarms" in frame["html:count"]
     assert len(frame["data:strip-runs"]["x"]) == 120
 
 
@@ -18,7 +23,26 @@ def test_a_ridge_keeps_the_swamps_terms_small(visit):
     assert max(ridged) < max(plain) / 3
 
 
-def test_the_second_opinion_names_each_regime(visit):
+def test_the_look_ahead_names_each_regime(visit):
     frame = visit(page="swamps", opinion=1).settle()
     for slot, regime in enumerate(["converged", "slow", "boundary", "slow"]):
         assert f"<b>{regime}</b>" in frame[f"html:opinion-{slot}"]
+
+
+def test_it_opens_on_a_plateau_beside_a_swamp_and_counts_what_it_draws(visit):
+    frame = visit(page="swamps").settle()
+    markers = frame["data:strip-runs"]["marker"]
+    catches = frame["data:strip-runs"]["fill_color"].count(PURPLE)
+    assert list(frame["labels:strip"].values()) == ["plateau", "swamp"]
+    assert f"{catches} catches, {markers.count('x')} false alarms" in frame["html:count"]
+
+
+@pytest.mark.parametrize("spec", [spec for spec in SHIPPED if isinstance(spec, GallerySpec)], ids=str)
+def test_the_run_shown_gets_its_familys_commonest_verdict(spec):
+    gallery, test = Store().load(spec), cp.Deadline()
+    flags = test.says_boundary(gallery.fired(test))
+    assert (flags == flags[gallery.shown]).mean() >= 0.5
+
+
+def test_a_window_as_long_as_the_deadline_is_explained(visit):
+    assert "cannot fire before its window ends" in visit(page="swamps", window=50).settle()["html:count"]

@@ -12,7 +12,8 @@ TIMERS = """() => {
   const frame = () => new Promise(requestAnimationFrame)
   const paintedWhen = async (start, test) => {
     do await answer(); while (!test())
-    await Promise.all(Bokeh.index.roots.map((view) => view.ready))
+    const owed = Bokeh.index.roots.filter((view) => view._needs_paint && view.el.checkVisibility())
+    await Promise.all(owed.map((view) => new Promise((done) => view.repainted.connect(done))))
     await frame()
     return performance.now() - start
   }
@@ -34,6 +35,50 @@ TIMERS = """() => {
     return Promise.all(["curves-panel", "cells-panel"].map(fresh))
   }
 }"""
+
+
+RATE = """async (step) => {
+  const began = await new Promise(requestAnimationFrame), move = eval(step)
+  let frames = 0, now = began
+  for (; now - began < 3000; frames++) {
+    move(frames)
+    now = await new Promise(requestAnimationFrame)
+  }
+  return 1000 * frames / (now - began)
+}"""
+DRAG = """(frame) => {
+  const plane = document.querySelector("[data-panel=plane]"), { x, y, width, height } = plane.getBoundingClientRect()
+  Object.assign(plane, { setPointerCapture() {}, hasPointerCapture: () => true })
+  const clientX = x + width * (0.5 + 0.3 * Math.sin(frame / 9))
+  const clientY = y + height * (0.5 + 0.3 * Math.cos(frame / 7))
+  plane.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY }))
+}"""
+SCRUB = """(frame) => {
+  const slider = document.getElementById("steer-plateau")
+  slider.value = frame % slider.max
+  slider.dispatchEvent(new Event("input"))
+}"""
+
+
+def frame_rates(page, server):
+    first = []
+    for _ in range(5):
+        with page.context.browser.new_page() as fresh:
+            fresh.goto(f"{server.url}?page=story", wait_until="commit")
+            fresh.wait_for_selector("#figure-sum canvas")
+            first.append(fresh.evaluate("performance.now()"))
+    yield (
+        "the story's first figure, with an empty cache",
+        f"{first[0] / 1000:.2f} s at first, then {median(first) / 1000:.2f} s",
+    )
+    page.goto(f"{server.url}?page=story")
+    for name, step in (("wall", DRAG), ("plateau", SCRUB)):
+        settle(page).locator(f"#figure-{name}").scroll_into_view_if_needed()
+        yield f"the story's {name}, moved every frame", f"{page.evaluate(RATE, step):.0f} frames a second"
+    for name in ("explore", "swamps"):
+        page.goto(f"{server.url}?page={name}&more=1")
+        settle(page).get_by_role("button", name="Play").click()
+        yield f"playback on {name}", f"{page.evaluate(RATE, '() => {}'):.0f} frames a second"
 
 
 def measure():
@@ -60,6 +105,7 @@ def measure():
         for name, position in ((name, step) for name in ("noise", "cosine", "delta") for step in range(8)):
             page.evaluate("a => drag(...a)", [name, [position]])
         yield "the largest reply to a step", f"{max(sizes) / 1000:.0f} kB"
+        yield from frame_rates(page, server)
         for name in ("swamps", "findings"):
             began = time.perf_counter()
             page.goto(f"{server.url}?page={name}")

@@ -25,8 +25,8 @@ def visit(browser, server):
     """Opens pages. Any console error, request to another host or exception in the server fails the test."""
     faults, pages, logged = [], [], len(server.log.read_text())
 
-    def open_page(query="", width=1366, url=server.url, **options):
-        page = browser.new_page(viewport={"width": width, "height": 768}, **options)
+    def open_page(query="", width=1366, url=server.url, height=768, **options):
+        page = browser.new_page(viewport={"width": width, "height": height}, **options)
         pages.append(page)
         own = (url.removesuffix("app"), "data:", "blob:")
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
@@ -36,7 +36,7 @@ def visit(browser, server):
         return settle(page)
 
     yield open_page
-    for page in pages:
+    for page in (page for page in pages if not page.is_closed()):
         page.goto("about:blank")
         page.close()
     assert faults == []

@@ -7,6 +7,8 @@ from tests.driving import ROOT, settle
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
 PAGES = [
+    "page=story",
+    "lesson=plateau&step=2",
     "opinion=1",
     "lesson=rank&step=2&guess=1",
     "page=swamps",
@@ -44,7 +46,7 @@ def test_the_keyboard_reaches_the_dials_and_the_cells(visit):
     for _ in range(45):
         page.keyboard.press("Tab")
         reached.add(page.evaluate("document.activeElement.id"))
-    assert {"dial-noise", "dial-cosine", "dial-delta", "dial-window", "play", "cell-1-usual"} <= reached
+    assert {"dial-noise", "dial-cosine", "dial-delta", "dial-window", "cell-1-usual"} <= reached
     page.locator("#cell-2-usual").press("Enter")
     expect(settle(page).locator("#cell-2-usual")).to_have_attribute("aria-pressed", "true")
     expect(page.locator("#cell-2-usual")).to_be_focused()

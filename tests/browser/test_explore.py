@@ -11,6 +11,7 @@ def test_it_opens_on_the_plateau_and_fits_the_screen(visit):
     assert min(source(page, "stops")["y"]) > 1e6 * min(ys[-1] for ys in source(page, "whole")["ys"])
     assert [xs[-1] for xs in source(page, "kept")["xs"]] == source(page, "stops")["x"]
     assert page.evaluate("document.documentElement.scrollHeight") <= 768
+    page.get_by_role("button", name="More").click()
     page.get_by_role("button", name="The noisy overfit").click()
     expect(page.locator("#caption")).to_contain_text("of the lowest error")
 
@@ -51,7 +52,7 @@ def test_hovering_a_marker_reads_it_out(visit):
 
 
 def test_new_tensors_are_refitted(visit):
-    page = visit()
+    page = visit("more=1")
     before = source(page, "stops")
     page.get_by_role("button", name="New tensors").click()
     assert source(settle(page), "stops") != before
@@ -78,12 +79,19 @@ def test_swampwatch_serve_runs_from_any_folder(visit, tmp_path):
         page.goto("about:blank")
 
 
-def test_the_second_opinion_looks_ahead_from_every_stop(visit):
+def test_the_look_ahead_goes_on_ahead_from_every_stop(visit):
     page = visit()
     page.locator("#cell-5-opinion").click()
     expect(page.locator("#opinion")).to_contain_text("slow")
     expect(page.locator("#why")).to_contain_text("The rank is 3")
     assert source(settle(page), "curves-reached")["x"] == source(page, "stops")["x"]
     assert min(source(page, "curves-reached")["y"]) < 1e-12
-    page.get_by_role("checkbox", name="Second opinion", exact=True).uncheck()
+    page.get_by_role("button", name="More").click()
+    page.get_by_role("checkbox", name="Look ahead", exact=True).uncheck()
     assert source(settle(page), "curves-reached")["x"] == []
+
+
+def test_a_phone_shows_the_curves_and_a_dial_on_its_first_screen(visit):
+    page = visit(width=390, height=844)
+    for part in ("#chart-curves", "#dial-noise"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)

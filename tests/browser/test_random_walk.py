@@ -1,4 +1,5 @@
 import random
+from urllib.parse import urlencode
 
 import pytest
 
@@ -6,13 +7,23 @@ from tests.driving import picture, settle
 
 CONTROLS = (
     "main :is([data-param], [data-set], [data-action]:not([data-action=download]), [data-local=step], "
-    "#playhead, summary), header [data-param]"
+    "#playhead, summary, .steer input, [data-choice]), header [data-param]"
 )
 TYPED = ["3", "4", "10", "0.5", "1e-3", "2%", "random", "-1", "x", ""]
 
 
 @pytest.mark.parametrize(
-    "query", ["", "lesson=plateau", "page=swamps", "page=quiz&seed=7", "page=findings", "page=data&example=plateau"]
+    "query",
+    [
+        "",
+        "more=1",
+        "page=story",
+        "lesson=plateau",
+        "page=swamps",
+        "page=quiz&seed=7",
+        "page=findings",
+        "page=data&example=plateau",
+    ],
 )
 def test_a_random_walk_ends_on_the_picture_that_its_link_gives(visit, query):
     page, rng = visit(query), random.Random(query)
@@ -33,4 +44,5 @@ def test_a_random_walk_ends_on_the_picture_that_its_link_gives(visit, query):
         if rng.random() < 0.25 or query.startswith("lesson"):
             settle(page)
     settle(page).wait_for_function("location.search.slice(1) === Swampwatch.shown.url")
-    assert picture(page) == picture(visit(page.url.partition("?")[2]))
+    private = urlencode(page.evaluate("Swampwatch.shown.private"))
+    assert picture(page) == picture(visit(f"{page.url.partition('?')[2]}&{private}"))

@@ -9,8 +9,9 @@ def test_the_deadline_dial_moves_the_count(visit):
     page = visit("page=swamps")
     before = page.locator("#count h2").inner_text()
     page.locator("#dial-deadline").press("Home")
-    expect(page.locator("#count h2")).to_have_text("0 hits, 0 false alarms")
-    assert before != "0 hits, 0 false alarms"
+    expect(page.locator("#count h2")).to_have_text("The test cannot fire in time.")
+    assert "catches" in before
+    page.get_by_role("button", name="More").click()
     page.get_by_role("checkbox", name="Noisy overfit").check()
     expect(page.locator("#run-0 h2")).to_have_text("Overfit")
     page.get_by_role("checkbox", name="Conditioning", exact=True).check()

@@ -8,9 +8,8 @@ from swampwatch.lessons import LESSONS, ORDER
 from tests.driving import settle, source
 
 
-def test_a_first_visitor_is_offered_lesson_one_and_a_clicker_walks_them_all(visit):
-    page = visit()
-    page.get_by_role("link", name="Start lesson 1").click()
+def test_a_clicker_walks_all_the_lessons(visit):
+    page = visit("lesson=overfit", reduced_motion="reduce")
     for lesson, number in ORDER:
         expect(page.locator("#lesson")).to_contain_text(LESSONS[lesson].steps[number - 1].question)
         expect(settle(page).locator(".option.right")).to_have_count(0)
@@ -24,13 +23,27 @@ def test_a_first_visitor_is_offered_lesson_one_and_a_clicker_walks_them_all(visi
 
 def test_a_step_hides_its_answer_and_back_undoes_the_reveal(visit):
     page = visit("lesson=plateau&step=1")
-    assert max(xs[-1] for xs in source(page, "whole")["xs"]) <= 150
-    expect(page.locator("#caption")).to_be_hidden()
+    answers = (
+        page.locator("#figure-plateau").get_by_text("the best two-term fit").or_(page.locator("#plateau .line.faint"))
+    )
+    expect(answers).to_have_count(0)
+    expect(page.locator("#steer-plateau")).to_be_hidden()
     page.get_by_role("button", name="Hardly at all").click()
     expect(page.locator("#lesson")).to_contain_text("Not quite. It falls")
-    assert max(xs[-1] for xs in source(settle(page), "whole")["xs"]) == 6000
+    expect(answers).to_have_count(2)
     page.keyboard.press("ArrowLeft")
-    expect(page.locator("#caption")).to_be_hidden()
+    expect(answers).to_have_count(0)
+
+
+def test_playback_does_not_run_on_into_the_next_step(visit):
+    page = visit("lesson=plateau&step=1&guess=3")
+    page.get_by_role("button", name="Play").click()
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#lesson .option.right")).to_have_count(0)
+    expect(page.locator("[data-moving]")).to_have_count(0)
+    assert int(page.locator("#figure-plateau").get_attribute("data-place")) == page.evaluate(
+        "Swampwatch.shown['place:plateau']"
+    )
 
 
 def test_a_quiz_link_gives_a_class_the_same_questions(visit):
@@ -38,12 +51,19 @@ def test_a_quiz_link_gives_a_class_the_same_questions(visit):
     expect(page).to_have_url(re.compile("seed="))
     assert source(visit(page.url.split("?")[1]), "whole") == source(page, "whole")
     page.get_by_role("button", name="Swamp").click()
+    expect(page.locator("#caption")).to_contain_text("guess again")
+    assert source(page, "sizes-lines")["xs"]
+    page.get_by_role("button", name="Floor").click()
     expect(page.locator("#score")).to_contain_text("of 1")
-    assert source(page, "terms-bars")["xs"]
+    expect(visit(page.url.split("?")[1]).locator("#score")).not_to_contain_text("of 1")
+    page.reload()
+    expect(page.locator("#score")).to_contain_text("of 1")
+    page.get_by_role("button", name="Start again").click()
+    expect(page.locator("#score")).not_to_contain_text("of 1")
 
 
 def test_playback_runs_in_the_browser_and_markers_appear_as_rules_fire(visit):
-    page = visit()
+    page = visit("more=1")
     stops = source(page, "stops")["x"]
     page.locator("#playhead").press("Home")
     assert source(settle(page), "stops")["x"] == []
@@ -70,7 +90,7 @@ def test_projector_mode_enlarges_type_and_lines_and_still_fits(visit):
 
 
 def test_pinned_curves_stay_while_the_dials_move(visit):
-    page = visit()
+    page = visit("more=1")
     before = source(page, "whole")["ys"]
     page.get_by_role("button", name="Pin curves").click()
     page.locator("#dial-cosine").press("ArrowLeft")
@@ -84,7 +104,7 @@ def test_links_copy_and_an_embed_shows_only_the_chosen_controls(visit):
     page.get_by_text("Share", exact=True).click()
     page.get_by_role("button", name="Copy link").click()
     assert page.evaluate("navigator.clipboard.readText()") == page.url
-    for name in ("Noise", "Cosine", "Window"):
+    for name in ("Noise", "Cosine", "Spread", "Window"):
         page.locator("#embed-controls").get_by_label(name).uncheck()
     embedded = visit(page.get_by_label("Embed link").input_value().split("?")[1])
     assert embedded.locator("[data-control]:visible").evaluate_all("all => all.map((e) => e.dataset.control)") == [
@@ -105,7 +125,7 @@ def test_a_figure_saves_as_an_image_and_as_csv(visit, figure):
     assert len(files["png"]) > 30_000
     rows = list(csv.reader(files["csv"].decode("utf-8-sig").splitlines()))
     if figure == "#chart-curves":
-        assert rows[0] == ["layer", "series", "sweep", "relative error"]
+        assert rows[0] == ["layer", "series", "sweep", "error"]
         assert [int(row[2]) for row in rows if row[0] == "stops"] == source(page, "stops")["x"]
     else:
-        assert [len(row) for row in rows] == [8] * 8
+        assert [len(row) for row in rows] == [7] * 8

@@ -40,7 +40,7 @@ def look_ahead_column(verdicts: list[TensorVerdict] | None, survey: Survey) -> C
         (str(found.rank), _verdict(found.rank, buried), found.steps) if found.rank else ("?", "undecided", found.steps)
         for found, buried in zip(verdicts or (), survey.buried)
     ]
-    return Column("opinion", ("second", "opinion"), cells or [("ask", "unasked", 0)] * len(survey.buried))
+    return Column("opinion", ("look-", "ahead"), cells or [("ask", "unasked", 0)] * len(survey.buried))
 
 
 def _verdict(rank: int | None, buried: bool) -> str:

@@ -2,33 +2,49 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from cp_engine.experiments.gallery import Gallery, Kind
-from cp_engine.notation import counted, number
+from cp_engine.notation import counted, listed, number
 from cp_engine.rules.deadline import Deadline
+from cp_engine.tensors import EXACT
 
 _MEANINGS = {
-    Kind.ORDINARY: "Unlike terms, no noise.",
-    Kind.OVERFIT: "One term too many, 1% noise.",
-    Kind.PLATEAU: "Alike terms, one of them weak.",
+    Kind.ORDINARY: "The terms are unlike.",
+    Kind.OVERFIT: "There is noise, and one term too many.",
+    Kind.PLATEAU: "The terms are alike, and one is weak.",
     Kind.SWAMP: "No best two-term fit exists.",
-    Kind.STALL: "Nearly equal terms, cosine 0.99.",
+    Kind.STALL: "The terms are nearly the same.",
 }
 
 
-def run_caption(gallery: Gallery, test: Deadline) -> tuple[str, str]:
-    trace, fired = gallery.trace, int(gallery.fired(test)[gallery.shown])
-    says = "boundary" if test.says_boundary(fired) else "badly conditioned"
-    verdict = f"Fires at {fired:,}: “{says}”." if fired else "The test never fires."
-    return gallery.spec.kind.title(), f"{_MEANINGS[gallery.spec.kind]} Ends at {number(trace.error[-1], 1)}. {verdict}"
+def run_caption(gallery: Gallery, test: Deadline) -> tuple[str, str, str, str]:
+    """The kind of run, how the one drawn ends, the test's verdict on it, and the style for that verdict."""
+    kind, fired = gallery.spec.kind, int(gallery.fired(test)[gallery.shown])
+    ending = f"This run ends at {number(gallery.trace.error[-1], 1)}"
+    if kind is Kind.PLATEAU:
+        ending += f"; {np.sum(gallery.errors <= EXACT)} of {len(gallery.errors)} reach an exact fit"
+    if test.says_boundary(fired):
+        verdict, style = ("● Caught", "catch") if kind is Kind.SWAMP else ("✕ A false alarm", "alarm")
+        verdict += f" at sweep {fired:,}."
+    else:
+        verdict, style = "○ Missed" if kind is Kind.SWAMP else "○ Rightly passed", "passed"
+        verdict += f": the test fires late, at sweep {fired:,}." if fired else ": the test never fires."
+    return kind.title(), f"{_MEANINGS[kind]} {ending}.", verdict, style
 
 
 def strip_caption(galleries: Sequence[Gallery], test: Deadline) -> tuple[str, str]:
+    if test.deadline <= test.window:
+        return (
+            "The test cannot fire in time.",
+            f"It reads the last {counted(test.window, 'sweep')}, so it cannot fire before its window ends, at sweep "
+            f"{test.window + 1:,}. Move the deadline later, or shorten the window.",
+        )
     flagged = {gallery.spec.kind: test.says_boundary(gallery.fired(test)) for gallery in galleries}
-    hits = flagged.pop(Kind.SWAMP)
-    alarms, others = (sum(map(count, flagged.values())) for count in (sum, len))
-    each = ", ".join(f"{kind} {flags.sum()}" for kind, flags in flagged.items())
+    catches, alarms = flagged.pop(Kind.SWAMP), sum(int(flags.sum()) for flags in flagged.values())
+    each = listed([f"{flags.sum()} of {len(flags)} {kind} runs" for kind, flags in flagged.items()])
     return (
-        f"{counted(int(hits.sum()), 'hit')}, {counted(int(alarms), 'false alarm')}",
-        f"By sweep {test.deadline:,} the test flags {hits.sum()} of {len(hits)} swamp runs, and {alarms} of {others} "
-        f"other runs: {each}.",
+        f"{counted(int(catches.sum()), 'catch', 'catches')}, {counted(alarms, 'false alarm')}",
+        f"By sweep {test.deadline:,} the test flags {catches.sum()} of {len(catches)} swamps. It also flags {each}, "
+        "which are not swamps.",
     )

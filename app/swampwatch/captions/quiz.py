@@ -14,7 +14,14 @@ def asked(question: Question) -> tuple[str, str]:
     )
 
 
-def revealed(question: Question, answer: Ending) -> tuple[str, str]:
+def asked_again(question: Question, first: Ending) -> tuple[str, str]:
+    return (
+        "Now look at the terms, and guess again.",
+        f"You said {first}. The terms are drawn up to sweep {question.in_view:,}. Keep your answer, or change it.",
+    )
+
+
+def revealed(question: Question, first: Ending, second: Ending | None) -> tuple[str, str]:
     trace, at = question.trace, question.cut - 1
     stopped, terms = number(trace.error[at]), trace.largest_term
     details = {
@@ -25,15 +32,20 @@ def revealed(question: Question, answer: Ending) -> tuple[str, str]:
             "tensor, and another cancels it."
         ),
     }
-    headline = f"{'Yes' if answer is question.truth else 'Not quite'}: it is a {question.truth}."
-    return headline, f"{details[question.truth]} The deadline test said {question.deadline_says}."
+    headline = f"{'Yes' if (second or first) is question.truth else 'Not quite'}: it is a {question.truth}."
+    yours = f"You said {first}, and then {second}" if second and second is not first else f"You said {first}"
+    return headline, f"{details[question.truth]} {yours}. The deadline test said {question.deadline_says}."
 
 
-def scores(questions: Sequence[Question], answers: Sequence[Ending]) -> dict[str, int]:
-    """The window test takes every still error for a floor."""
-    played = list(zip(questions, answers))
-    return {
-        "You": sum(answer is q.truth for q, answer in played),
-        "The window test": sum(q.truth is Ending.FLOOR for q, _ in played),
-        "The deadline test": sum(q.deadline_says is q.truth for q, _ in played),
+def scores(
+    questions: Sequence[Question], guesses: Sequence[tuple[Ending, Ending | None]]
+) -> dict[str, tuple[int, int]]:
+    """How many each player got right, and of how many. The window test takes every still error for a floor."""
+    played = [(q, first, second) for q, (first, second) in zip(questions, guesses)]
+    marks = {
+        "You, from the error alone": [first is q.truth for q, first, _ in played],
+        "You, with the terms in view": [second is q.truth for q, _, second in played if second],
+        "The window test, which always says floor": [q.truth is Ending.FLOOR for q, *_ in played],
+        "The deadline test, which sees the terms": [q.deadline_says is q.truth for q, *_ in played],
     }
+    return {name: (sum(flags), len(flags)) for name, flags in marks.items()}

@@ -22,7 +22,7 @@ Rows = list[list[str]]
 """A table of text, with its heading first."""
 
 EVIDENCE_KEY = (
-    "No fit can go below the floor. Gain is what the last term explains over what it would take from noise. "
+    "No fit can go below the lower bound. Gain is what the last term explains over what it would take from noise. "
     "Core consistency is near 100 when the terms are distinct. Agreement is the share of starts that found them."
 )
 
@@ -42,7 +42,7 @@ def tensor_summary(name: str, tensor: LabelledTensor) -> str:
 def evidence_rows(evidence: Iterable[Evidence]) -> Rows:
     found = list(evidence)
     regimes = any(isinstance(one, Diagnosis) for one in found)
-    rows = [["rank", "error", "floor", "gain", "core consistency", "agreement", *["regime"] * regimes]]
+    rows = [["rank", "error", "lower bound", "gain", "core consistency", "agreement", *["regime"] * regimes]]
     for one in found:
         gain = "–" if one.gain is None else number(one.gain)
         consistency = one.core_consistency

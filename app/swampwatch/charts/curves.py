@@ -1,30 +1,39 @@
-"""Error against sweep: solid up to each stop, faint beyond."""
+"""Error against sweep: solid up to each stop, and beyond it wherever a stop missed a fall."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 from typing import Any
 
 import numpy as np
 
-from cp_engine.experiments.error_curves import Cut, ErrorCurves, Outcome
+from cp_engine.experiments.error_curves import Cut, ErrorCurves, Outcome, outcome
 from cp_engine.experiments.grid import FIXED_DELTAS
-from cp_engine.notation import number, span
+from cp_engine.notation import counted, number, span
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
-from cp_engine.trace import FAR, LOWEST
+from cp_engine.rules.window import Window
+from cp_engine.tensors import EXACT
+from cp_engine.trace import LOWEST, excess
 from swampwatch.charts import layers
 from swampwatch.charts.layers import BLUE, GOLD, GREEN, GREY, ORANGE, PURPLE, Legend, Note
 from swampwatch.charts.specs import Axis, Chart, Layer
 
-_TIMED = ["whole", "kept", "stops", "others", "notes", "curves-ahead", "curves-reached"]
+Range = Sequence[float]
+
+WHOLE_AXIS = (LOWEST / 2, 1.5)
+_TIMED = ["whole", "kept", "missed", "stops", "others", "notes", "bracket", "curves-ahead", "curves-reached"]
 """The layers that playback cuts at its sweep, where a page has them."""
+_SHORT_AXIS = 100
+_BRACKET = (0.025, 0.045)
+"""How far the window's bracket begins and ends below its curve, as shares of the axis."""
 _LOOKS = {
     Outcome.EARLY: (ORANGE, "inverted_triangle", "▼"),
     Outcome.SHORT: (ORANGE, "diamond", "◆"),
     Outcome.SETTLED: (BLUE, "circle", "●"),
     Outcome.UNSTOPPED: (GREY, "square", "□"),
 }
+_NEUTRAL_LOOK = (PURPLE, "diamond", "◆")
 _EXTRA_LOOKS = (
     (PURPLE, "diamond", "◇"), (GREEN, "triangle", "△"), (BLUE, "plus", "✚"),
     (ORANGE, "star", "☆"), (GREEN, "circle", "○"), (PURPLE, "x", "✕"),
@@ -32,40 +41,56 @@ _EXTRA_LOOKS = (
     (GREY, "asterisk", "✳"),
 )  # fmt: skip
 
-
 NOISE_LAYERS = (layers.lines("levels", line_dash="dashed", line_width=1.5), layers.notes("level-notes"))
 PINNED_LAYERS = (layers.lines("pinned", hover=True, line_width=2, line_dash="dashed"), layers.marks("pinned-stops"))
 OTHER_RULES_LAYER = layers.marks("others", size=15, hover=True)
 
 
 def curves_chart(*extra_layers: Layer) -> Chart:
+    """The browser cuts `kept` and `missed` from the whole curves at the stops, and counts stops that coincide."""
     parts = [
         layers.lines("whole", hover=True, line_width=1.5, alpha=0.7),
+        layers.lines("missed", line_width=3),
         layers.lines("kept", line_width=3),
+        layers.lines("bracket", line_width=1.75),
         *extra_layers,
         layers.marks("stops", hover=True),
+        layers.notes("counts"),
         layers.notes("notes"),
     ]
-    return Chart("curves", parts, Axis("sweep", log=True), Axis("relative error", log=True))
+    return Chart("curves", parts, Axis("sweep", log=True), Axis("error", log=True))
 
 
 def other_rules(marks: str, kind: type[Rule], window: int) -> Sequence[Rule]:
     """The rules that the "Also mark" control adds."""
     if marks == "deltas":
         return list(dict.fromkeys(kind.from_dials(delta, window) for delta in FIXED_DELTAS))
-
     return TOOL_DEFAULTS if marks == "tools" else ()
 
 
-def runs_frame(runs: ErrorCurves, noise: float = 0, zoom: bool = False, floor: float = 0) -> dict[str, Any]:
-    """The pieces that no stopping rule changes."""
-    lowest = max(min(end.error for end in runs.cuts(Usual())), LOWEST)
-    bottom = 10 ** math.floor(math.log10(min(lowest, noise or 1, floor or 1) / 1.5)) if zoom else LOWEST / 2
+def decades(values: Iterable[float]) -> Range:
+    """The whole decades that hold these errors, with a little room. A short axis may also end at a 2 or a 5."""
+    drawn = [max(value, LOWEST) for value in values]
+    least, most = min(drawn) / 1.2, max(drawn) / 1.001
+    powers = range(math.floor(math.log10(least)), math.ceil(math.log10(most)) + 1)
+    ends = [lead * 10.0**power for power in powers for lead in ((1, 2, 5) if most < _SHORT_AXIS * least else (1,))]
+    low, high = max(end for end in ends if end <= least), min(end for end in ends if end >= most)
+    margin = (high / low) ** 0.012
+    return [float(f"{low / margin:.3g}"), float(f"{high * margin:.3g}")]
+
+
+def error_range(runs: ErrorCurves, *others: float) -> Range:
+    """An axis that fits the curves, and whatever else is drawn with them."""
+    return decades([float(np.nanmax(runs.curves)), *(end.error for end in runs.cuts(Usual())), *others])
+
+
+def runs_frame(runs: ErrorCurves, y_range: Range, until: Rule | None = None) -> dict[str, Any]:
+    """The pieces that no stop changes. With `until`, nothing is sent of a curve past that rule's stop."""
     return {
-        "data:whole": _whole_lines(runs, GREY),
+        "data:whole": _lines(runs, until or Usual(), GREY),
         "timed": {"last": runs.cap, "sources": _TIMED},
         "range:curves-x": [0.95, runs.cap * 1.15],
-        "range:curves-y": [bottom, 1.5 * max(1.0, float(np.nanmax(runs.curves)))],
+        "range:curves-y": list(y_range),
     }
 
 
@@ -73,7 +98,7 @@ def noise_frame(noise: float, cap: int) -> dict[str, Any]:
     levels = [noise] if noise else []
     return {
         "data:levels": layers.line_data(([1, cap], [level, level], GREY, "noise level") for level in levels),
-        "data:level-notes": layers.note_data((1.05, level, "\nnoise level", "left", "middle") for level in levels),
+        "data:level-notes": layers.note_data((1.5, level, "noise level", "below") for level in levels),
     }
 
 
@@ -86,16 +111,21 @@ def others_frame(runs: ErrorCurves, others: Sequence[Rule]) -> dict[str, Any]:
     return {"data:others": layers.mark_data(marks)}
 
 
-def stops_frame(runs: ErrorCurves, rule: Rule, neutral: bool = False) -> dict[str, Any]:
-    """The page draws each whole curve solid up to its marker. `neutral` markers pass no judgement."""
-    cuts, stops = runs.cuts(rule), []
+def stops_frame(runs: ErrorCurves, rule: Rule, y_range: Range, neutral: bool = False) -> dict[str, Any]:
+    """`neutral` markers pass no judgement, and point out no fall."""
+    cuts, ends, stops = runs.cuts(rule), runs.cuts(Usual()), []
     for start, cut in enumerate(cuts, 1):
-        colour, shape, _ = _EXTRA_LOOKS[0] if neutral else _LOOKS[cut.outcome]
-        label = "stopped here" if neutral else f"start {start}: {cut.outcome}"
+        colour, shape, _ = _NEUTRAL_LOOK if neutral else _LOOKS[cut.outcome]
+        label = f"start {start}" if neutral else f"start {start}: {cut.outcome}"
         stops.append((*_point(cut), colour, shape, cut.outcome is not Outcome.UNSTOPPED, label))
+    missed = [not neutral and _misses(cut, end) for cut, end in zip(cuts, ends)]
+    bracket, notes = _window(cuts, rule, y_range)
+    if any(missed):
+        notes += _missed_fall(*max(zip(cuts, ends), key=lambda pair: excess(pair[0].error, pair[1].error)))
     return {
-        "data:stops": layers.mark_data(stops),
-        "data:notes": layers.note_data([] if neutral else _story(cuts, runs.cuts(Usual()), runs.cap)),
+        "data:stops": layers.mark_data(stops) | {"missed": [PURPLE if flag else "" for flag in missed]},
+        "data:bracket": bracket,
+        "data:notes": layers.note_data(notes),
     }
 
 
@@ -103,26 +133,49 @@ def pinned_frame(runs: ErrorCurves | None = None, rule: Rule | None = None) -> d
     """Earlier curves, kept for comparison. Without runs, nothing is drawn."""
     cuts = runs.cuts(rule) if runs and rule else []
     return {
-        "data:pinned": _whole_lines(runs, GOLD, "pinned ") if runs else layers.line_data([]),
+        "data:pinned": _lines(runs, Usual(), GOLD, "pinned ") if runs else layers.line_data([]),
         "data:pinned-stops": layers.mark_data((*_point(cut), GOLD, "circle", False, "pinned stop") for cut in cuts),
     }
 
 
-def _whole_lines(runs: ErrorCurves, colour: str, prefix: str = "") -> layers.Columns:
-    lines = enumerate(zip(runs.curves, runs.cuts(Usual())), 1)
-    return layers.line_data(
-        (*_until(runs.sweeps, curve, end), colour, f"{prefix}start {n}") for n, (curve, end) in lines
-    )
-
-
 def curves_legend(runs: ErrorCurves, rule: Rule, others: Sequence[Rule]) -> Legend:
-    shown = {cut.outcome for cut in runs.cuts(rule)}
-    legend = [(colour, symbol, str(outcome)) for outcome, (colour, _, symbol) in _LOOKS.items() if outcome in shown]
+    cuts = runs.cuts(rule)
+    shown = {cut.outcome for cut in cuts}
+    legend = [(colour, symbol, str(kind)) for kind, (colour, _, symbol) in _LOOKS.items() if kind in shown]
+    if any(map(_misses, cuts, runs.cuts(Usual()))):
+        legend.append((PURPLE, "━", "the fall that a stop missed"))
     for other, (colour, _, symbol) in zip(others, cycle(_EXTRA_LOOKS)):
         sweeps = [cut.sweep for _, cut in _marked(runs, other)]
         when = f"sweep {span(min(sweeps), max(sweeps))}" if sweeps else "never"
         legend.append((colour, symbol, f"{other.label}: {when}"))
-    return legend
+    return [*legend, (GREY, "─", "if left running")]
+
+
+def _window(cuts: list[Cut], rule: Rule, y_range: Range) -> tuple[layers.Columns, list[Note]]:
+    """A bracket under the earliest stop, where a log axis draws the window widest."""
+    stopped = [cut for cut in cuts if cut.outcome is not Outcome.UNSTOPPED]
+    first = min(stopped, key=lambda cut: cut.sweep, default=None)
+    if not isinstance(rule, Window) or not first or first.sweep <= rule.window:
+        return layers.line_data([]), []
+    (sweep, error), (low, high) = _point(first), y_range
+    below = error > low * (high / low) ** (2 * _BRACKET[1])
+    near, far = (error * (low / high if below else high / low) ** share for share in _BRACKET)
+    begins = sweep - rule.window
+    bracket = layers.line_data([([begins, begins, sweep, sweep], [near, far, far, near], GREY, "the window")])
+    text = f"window: {counted(rule.window, 'sweep')}"
+    return bracket, [(math.sqrt(begins * sweep), far, text, "below" if below else "above")]
+
+
+def _misses(cut: Cut, end: Cut) -> bool:
+    """Whether the run would have gone on to fall by enough to matter."""
+    return outcome(cut.error, end.error) is not Outcome.SETTLED
+
+
+def _missed_fall(cut: Cut, end: Cut) -> list[Note]:
+    return [
+        (*_point(cut), f"stopped here, at {number(cut.error)}", "above"),
+        (*_point(end), f"left running, it reaches {number(end.error, 1 if end.error <= EXACT else 2)}", "left"),
+    ]
 
 
 def _marked(runs: ErrorCurves, rule: Rule) -> list[tuple[int, Cut]]:
@@ -131,24 +184,14 @@ def _marked(runs: ErrorCurves, rule: Rule) -> list[tuple[int, Cut]]:
     return [(start, cut) for start, cut in cuts if cut.outcome is not Outcome.UNSTOPPED or cut.sweep == rule.cap]
 
 
-def _story(cuts: list[Cut], ends: list[Cut], cap: int) -> list[Note]:
-    """Labels on the start that lost the most by stopping."""
-    cut, end = max(zip(cuts, ends), key=lambda pair: pair[0].error / max(pair[1].error, LOWEST))
-    if cut.outcome is not Outcome.EARLY or cut.error < FAR * end.error:
-        return []
-    side = "right" if cut.sweep > cap**0.8 else "center"
-    stopped = f"stopped here, at {number(cut.error)}"
-    stopped = f"{stopped}\n\n" if cut.error < 0.02 else f"\n\n{stopped}"  # curves fall, so above if there is room
-    return [
-        (*_point(cut), stopped, side, "middle"),
-        (*_point(end), f"left running, it reaches {number(end.error, 1)}   ", "right", "middle"),
-    ]
+def _lines(runs: ErrorCurves, until: Rule, colour: str, prefix: str = "") -> layers.Columns:
+    lines = []
+    for start, (curve, cut) in enumerate(zip(runs.curves, runs.cuts(until)), 1):
+        before, (sweep, error) = np.searchsorted(runs.sweeps, cut.sweep), _point(cut)
+        xs, ys = np.append(runs.sweeps[:before], sweep), np.append(np.maximum(curve[:before], LOWEST), error)
+        lines.append((xs, ys, colour, f"{prefix}start {start}"))
+    return layers.line_data(lines)
 
 
 def _point(cut: Cut) -> tuple[int, float]:
     return cut.sweep, max(cut.error, LOWEST)
-
-
-def _until(sweeps: np.ndarray, curve: np.ndarray, cut: Cut) -> tuple[np.ndarray, np.ndarray]:
-    before, (sweep, error) = np.searchsorted(sweeps, cut.sweep), _point(cut)
-    return np.append(sweeps[:before], sweep), np.append(np.maximum(curve[:before], LOWEST), error)

@@ -10,8 +10,8 @@ from swampwatch.charts.specs import Layer
 Columns = dict[str, list[Any]]
 Legend = list[tuple[str, str, str]]
 """Colour, symbol and meaning."""
-Note = tuple[float, float, str, str, str]
-"""x, y, text, and the text's side that touches the point: horizontal, then vertical."""
+Note = tuple[float, float, str, str]
+"""x, y, text, and the side of the point to put it on if there is room: above, below, left or right."""
 
 # Distinct under the common kinds of colour blindness, on white and on near-black.
 BLUE, ORANGE, GREEN, PURPLE, GREY, GOLD = "#2a82c4", "#d95f0e", "#12966f", "#b667a4", "#7d8792", "#a98600"
@@ -56,13 +56,13 @@ def notes(name: str) -> Layer:
 
 
 def note_data(rows: Iterable[Note]) -> Columns:
-    x, y, texts, aligns, baselines = _columns(rows, 5)
-    return {"x": rounded(x), "y": rounded(y), "text": texts, "text_align": aligns, "text_baseline": baselines}
+    x, y, texts, sides = _columns(rows, 4)
+    return {"x": rounded(x), "y": rounded(y), "text": texts, "side": sides}
 
 
-def rounded(values: Any) -> list[float | None]:
-    """Five significant digits, which is all that a chart can show. None breaks a line."""
-    return [float(f"{v:.5g}") if v - v == 0 else None for v in np.asarray(values, dtype=float).tolist()]
+def rounded(values: Any, digits: int = 5) -> list[float | None]:
+    """Five significant digits are all that a chart can show. None breaks a line."""
+    return [float(f"{v:.{digits}g}") if v - v == 0 else None for v in np.asarray(values, dtype=float).tolist()]
 
 
 def _columns(rows: Iterable[tuple[Any, ...]], count: int) -> list[list[Any]]:

@@ -1,29 +1,30 @@
-"""The second opinion, drawn over error curves: where each stopped fit can really go, and the proven floor."""
+"""The look-ahead, drawn over error curves: where each stopped fit can really go, and the proven lower bound."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from cp_engine.notation import number
+from cp_engine.tensors import EXACT
 from cp_engine.trace import LOWEST
 from swampwatch.charts import layers
-from swampwatch.charts.layers import GREEN, PURPLE, Legend
+from swampwatch.charts.layers import GREEN, Legend
 from swampwatch.charts.specs import Layer
 
-LEGEND: Legend = [(GREEN, "⇣", "look-ahead"), (PURPLE, "━", "proven floor")]
+LEGEND: Legend = [(GREEN, "⇣", "look-ahead"), (GREEN, "━", "lower bound")]
 
 
 def bound_layers(name: str, labelled: bool = True) -> list[Layer]:
-    line = layers.lines(f"{name}-floor", line_width=2)
-    return [line, layers.notes(f"{name}-floor-note")] if labelled else [line]
+    line = layers.lines(f"{name}-bound", line_width=2)
+    return [line, layers.notes(f"{name}-bound-note")] if labelled else [line]
 
 
-def bound_frame(name: str, bound: float | None, cap: int, labelled: bool = True) -> dict[str, Any]:
-    """Without a bound, nothing is drawn."""
-    bounds = [] if bound is None else [(bound, max(bound, LOWEST))]
-    frame = {f"data:{name}-floor": layers.line_data(([1, cap], [y, y], PURPLE, "proven floor") for _, y in bounds)}
+def bound_frame(name: str, bound: float, cap: int, labelled: bool = True) -> dict[str, Any]:
+    """A bound at rounding level says nothing, so nothing is drawn."""
+    bounds = [bound] if bound > EXACT else []
+    frame = {f"data:{name}-bound": layers.line_data(([1, cap], [y, y], GREEN, "lower bound") for y in bounds)}
     if labelled:
-        frame[f"data:{name}-floor-note"] = layers.note_data(
-            (cap, y, f"proven floor: {number(value)}", "right", "top" if y > 1e-14 else "bottom") for value, y in bounds
+        frame[f"data:{name}-bound-note"] = layers.note_data(
+            (cap / 3, y, f"lower bound: {number(y)}", "below") for y in bounds
         )
     return frame
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from cp_engine.trace import LOWEST
 from swampwatch.charts import layers
+from swampwatch.charts.curves import WHOLE_AXIS, decades
 from swampwatch.charts.layers import BLUE, GREY, ORANGE
 from swampwatch.charts.specs import Axis, Chart
 
@@ -34,5 +35,5 @@ def ranks_frame(
         ),
         "data:ranks-named": layers.mark_data(ring),
         "range:ranks-x": [min(errors) - 0.3, max(errors) + 0.3],
-        "range:ranks-y": [min(shown) / 3, max(shown) * 3] if zoom else [LOWEST / 10, 10],
+        "range:ranks-y": list(decades([min(shown) / 1.5, max(shown) * 1.5]) if zoom else WHOLE_AXIS),
     }

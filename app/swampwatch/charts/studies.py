@@ -51,7 +51,7 @@ def _categories(labels: Sequence[object]) -> dict[float, str]:
 
 
 def _beside(text: str, x: float, y: float, below: object) -> Note:
-    return x, y, f"\n\n{text}" if below else f"{text}\n\n", "center", "middle"
+    return x, y, text, "below" if below else "above"
 
 
 def _by_cost(label: str, rows: Table, joined: bool = True) -> Series:
@@ -119,7 +119,7 @@ def _overlap(table: Table) -> dict[str, Any]:
         "x_range": (-0.6, len(_FIRINGS) - 0.4),
         "y_range": (15, 4000),
         "level": Deadline.deadline,
-        "notes": [(-0.55, Deadline.deadline, "deadline", "left", "bottom")],
+        "notes": [(-0.55, Deadline.deadline, "deadline", "above")],
     }
 
 

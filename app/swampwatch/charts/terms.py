@@ -11,10 +11,26 @@ from swampwatch.charts.layers import GREY, LOOKS
 from swampwatch.charts.specs import Axis, Chart
 
 
-def terms_chart(name: str, large: bool = False) -> Chart:
-    parts = [layers.lines(f"{name}-bars", line_width=9 if large else 4), layers.lines(f"{name}-entries", line_width=2)]
-    x, y = Axis("entry", ticks="whole" if large else ()), Axis("value", most_ticks=6 if large else 3)
-    return Chart(name, parts, x, y, small=not large)
+def terms_chart(name: str) -> Chart:
+    parts = [layers.lines(f"{name}-bars", line_width=4), layers.lines(f"{name}-entries", line_width=2)]
+    return Chart(name, parts, Axis("entry", ticks=()), Axis("value", most_ticks=3), small=True)
+
+
+def sizes_chart() -> Chart:
+    y = Axis("size ÷ data", log=True, most_ticks=7)
+    return Chart("sizes", [layers.lines("sizes-lines", hover=True, line_width=2.5)], Axis("sweep", log=True), y)
+
+
+def sizes_frame(film: Snapshots | None, cap: int) -> dict[str, Any]:
+    """Each term's size through the snapshots. Without any, nothing is drawn."""
+    if not film:
+        return {"data:sizes-lines": layers.line_data([]), "range:sizes-x": [0.95, 100], "range:sizes-y": [0.1, 10]}
+    lines = [(film.sweeps, sizes, LOOKS[r][0], f"term {r + 1}") for r, sizes in enumerate(film.sizes.T)]
+    return {
+        "data:sizes-lines": layers.line_data(lines),
+        "range:sizes-x": [0.95, 1.15 * min(cap, int(film.sweeps[-1]))],
+        "range:sizes-y": [float(min(0.5, film.sizes.min())) / 1.3, 1.3 * float(max(2, film.sizes.max()))],
+    }
 
 
 def terms_reach(films: Sequence[Snapshots]) -> float:
@@ -24,9 +40,9 @@ def terms_reach(films: Sequence[Snapshots]) -> float:
 def terms_frame(name: str, film: Snapshots, reach: float) -> dict[str, Any]:
     places, rank = np.arange(1, len(film.entries) + 1), film.terms.shape[2]
 
-    def bars(still: np.ndarray) -> layers.Columns:
+    def bars(terms: np.ndarray) -> layers.Columns:
         return layers.line_data(
-            (np.repeat(places + 0.2 * (r - (rank - 1) / 2), 3), np.outer(still[:, r], [0, 1, np.nan]).ravel().round(2),
+            (np.repeat(places + 0.2 * (r - (rank - 1) / 2), 3), np.outer(terms[:, r], [0, 1, np.nan]).ravel().round(2),
              LOOKS[r][0], f"term {r + 1}")
             for r in range(rank)
         )  # fmt: skip
@@ -34,7 +50,7 @@ def terms_frame(name: str, film: Snapshots, reach: float) -> dict[str, Any]:
     entries = [([x - 0.45, x + 0.45], [y, y], GREY, "the tensor") for x, y in zip(places, film.entries)]
     return {
         f"data:{name}-bars": bars(film.terms[-1]),
-        f"film:{name}-bars": {"sweeps": film.sweeps.tolist(), "ys": [bars(still)["ys"] for still in film.terms]},
+        f"film:{name}-bars": {"sweeps": film.sweeps.tolist(), "ys": [bars(snapshot)["ys"] for snapshot in film.terms]},
         f"data:{name}-entries": layers.line_data(entries),
         f"range:{name}-x": [0.4, len(places) + 0.6],
         f"range:{name}-y": [-reach, reach],

@@ -123,8 +123,8 @@ def _on_plateaus(tables: Tables) -> Iterator[_Check]:
     ridge = tables["ridge"].one(ridge=1e-3)
     yield _Check(
         "An error that fell by under 1% in ten sweeps is within a tenth of its end.",
-        early["close"] == 1,
-        f"At cosine 0.9, {share(early, 'close')} are.",
+        early["own_close"] == 1,
+        f"At cosine 0.9, {share(early, 'own_close')} are.",
         "?",
         stance="refused",
     )
@@ -172,8 +172,8 @@ def _on_plateaus(tables: Tables) -> Iterator[_Check]:
     )
     yield _Check(
         "Terms are mostly more aligned on a plateau than after it.",
-        depth["more_aligned"] > depth["plateaus"] / 2,
-        f"They are in {depth['more_aligned']} of {depth['plateaus']} runs that leave one.",
+        depth["more_aligned"] > depth["left"] / 2,
+        f"They are in {depth['more_aligned']} of {depth['left']} runs that leave one.",
         _SWAMPS,
     )
     yield _Check(

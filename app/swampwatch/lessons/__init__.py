@@ -7,15 +7,12 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import parse_qsl
 
-STUDIES = ("overfit", "overshoot", "cost", "thresholds", "scoreboard")
+STUDIES = ("overshoot", "cost", "thresholds")
 """Those whose rates the lessons quote."""
 
 
 @dataclass(frozen=True)
 class Step:
-    page: str
-    dials: str
-    """As in a link."""
     text: str
     question: str
     fact: str
@@ -23,6 +20,11 @@ class Step:
     options: list[dict[str, Any]]
     """The right one is the first that `is` the fact, that the fact is `below`, or that says neither."""
     reveal: str
+    figure: str = ""
+    """One of the story's, by name."""
+    page: str = "story"
+    dials: str = ""
+    """As in a link."""
     then: str = ""
     """The dials that the reveal changes."""
     hide: tuple[str, ...] = ()

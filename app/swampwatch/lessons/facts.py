@@ -13,14 +13,13 @@ from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.deadline import Deadline
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
-from cp_engine.tensors import EXACT
 from cp_engine.trace import LOWEST
 
 Facts = dict[str, Any]
 
 
 def explore_facts(
-    survey: Survey, verdicts: list[TensorVerdict], reached: list[float], rule: Rule, tensor: int, rank: int
+    survey: Survey, verdicts: list[TensorVerdict], rule: Rule, yours: Rule, tensor: int, rank: int
 ) -> Facts:
     runs, found = ErrorCurves.from_survey(survey, tensor, rank), verdicts[tensor].by_rank[rank]
     cuts, ends = runs.cuts(rule), runs.cuts(Usual())
@@ -35,16 +34,20 @@ def explore_facts(
         "spent": sum(cut.sweep for cut in cuts),
         "usual_spent": sum(end.sweep for end in ends),
         "patient_tools": sum(any(cut.outcome is Outcome.SETTLED for cut in each) for each in tools),
+        "tools": len(tools),
+        "tool_stops": sum(map(len, tools)),
+        "good_tool_stops": sum(cut.outcome is Outcome.SETTLED for each in tools for cut in each),
+        "cap": runs.cap,
         "first_tool_stop": min(cut.sweep for each in tools for cut in each),
         "errors": survey.best_errors(rule)[tensor],
         "named": survey.named_ranks(rule)[tensor] or max(survey.spec.ranks),
-        "right": survey.named_ranks(rule).count(PLANTED_RANK),
+        "tensors": len(verdicts),
+        "right": survey.named_ranks(yours).count(PLANTED_RANK),
         "usual_right": survey.named_ranks(Usual()).count(PLANTED_RANK),
-        "opinion_right": sum(opinion.rank == PLANTED_RANK for opinion in verdicts),
-        "rescued": sum(error <= EXACT for error in reached),
+        "look_ahead_right": sum(verdict.rank == PLANTED_RANK for verdict in verdicts),
         "regime": found.regime,
         "best_error": found.error,
-        "floor": found.error_floor,
+        "bound": found.error_floor,
     }
 
 
@@ -56,7 +59,7 @@ def swamps_facts(galleries: Mapping[Kind, Gallery], test: Deadline, sweep: int) 
         "term": float(swamp.trace.largest_term[-1]),
         "growth": float(swamp.trace.largest_term[-1] / np.interp(sweep, swamp.sweeps, swamp.trace.largest_term)),
         "swamp_error": float(swamp.trace.error[-1]),
-        "hits": flagged.pop(Kind.SWAMP),
-        "false_alarms": sum(flagged.values()),
+        "catches": flagged.pop(Kind.SWAMP),
+        "alarms": sum(flagged.values()),
         "runs": len(swamp.lengths),
     }

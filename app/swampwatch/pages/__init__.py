@@ -6,6 +6,7 @@ from importlib import import_module
 
 from swampwatch.jobs.queue import Watcher
 from swampwatch.lessons import step_at
+from swampwatch.lessons.moved_steps import migrated
 from swampwatch.pages.page import TITLES, Page
 
 
@@ -14,6 +15,7 @@ def page_class(name: str) -> type[Page]:
 
 
 def open_page(query: Mapping[str, str], watcher: Watcher) -> Page:
+    query = migrated(query)
     asked = query.get("page", "explore").lower()
     number = query.get("step", "1")
     if step := step_at(query.get("lesson", "").lower(), int(number) if re.fullmatch(r"\d", number) else 1):

@@ -15,13 +15,16 @@ from cp_engine.readers.error_logs import ErrorLog
 from cp_engine.readers.offers import MAX_ORDER
 from cp_engine.rules.rule import Rule
 from cp_engine.rules.window import Window
+from cp_engine.tensors import EXACT
 from cp_engine.trace import Trace
 from swampwatch.captions import your_data as captions
 from swampwatch.captions.stops import stop_caption
 from swampwatch.charts.curves import (
     OTHER_RULES_LAYER,
+    WHOLE_AXIS,
     curves_chart,
     curves_legend,
+    error_range,
     other_rules,
     others_frame,
     runs_frame,
@@ -50,7 +53,7 @@ class DataState(WindowState):
     example = choice("none", "Example", {"none": "none"} | EXAMPLES)
     rank = param.Integer(0, bounds=(0, MAX_RANK + 2), doc="The rank shown; 0 is the one named.")
     max_rank = param.Integer(10, bounds=(1, MAX_RANK), label="Largest rank")
-    zoom = param.Boolean(True, label="Zoom in")
+    zoom = param.Boolean(True, label="Fit the axis")
 
 
 class Data(Page):
@@ -176,7 +179,7 @@ class Data(Page):
         rules = captions.trace_rules(self._rule)
         return (
             self._curves(runs, log.traces, "errors only", others=rules[1:])
-            | bound_frame("curves", None, runs.cap)
+            | bound_frame("curves", 0, runs.cap)
             | {
                 "shown": ["curves-panel", "stops-panel"],
                 "html:verdict": part("common.caption", *captions.trace_verdict(best)[1:]),
@@ -186,17 +189,18 @@ class Data(Page):
         )
 
     def _curves(
-        self, runs: ErrorCurves, traces: list[Trace], settings: str, floor: float = 0, others: Sequence[Rule] = ()
+        self, runs: ErrorCurves, traces: list[Trace], settings: str, bound: float = 0, others: Sequence[Rule] = ()
     ) -> Frame:
         state, rule = self.state, self._rule
         others = others or other_rules(state.marks, Window, rule.window)
         about = f"Swampwatch {VERSION}. δ = {power(rule.delta, 3)}, window {rule.window}, {settings}."
         self._files["traces.csv"] = lambda: downloads.traces_csv(traces)
         self._files["report.html"] = lambda: standalone(self, self.body(self.frame(), offline=about))
+        y_range = error_range(runs, *([bound] if bound > EXACT else [])) if state.zoom else WHOLE_AXIS
         legend = part("common.legend", curves_legend(runs, rule, others))
         return (
-            runs_frame(runs, 0, state.zoom, floor)
-            | stops_frame(runs, rule)
+            runs_frame(runs, y_range)
+            | stops_frame(runs, rule, y_range)
             | others_frame(runs, others)
             | {"html:legend": legend}
         )

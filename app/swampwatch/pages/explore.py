@@ -1,29 +1,21 @@
-"""The Explore page: four dials over error curves, stop markers and rank cells."""
+"""The Explore page: dials over error curves, stop markers, rank cells and the terms."""
 
 from typing import ClassVar
 from urllib.parse import parse_qsl, urlencode
 
 from cp_engine.experiments import grid
+from cp_engine.experiments.error_curves import ErrorCurves
 from cp_engine.experiments.look_ahead import LookAheadSpec, RankVerdict, TensorVerdict, look_ahead
 from cp_engine.experiments.survey import Survey
+from cp_engine.experiments.term_films import TermFilm, TermFilmsSpec
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules import OFFERED
 from cp_engine.rules.rule import Usual
 from swampwatch.captions.cells import look_ahead_column, rule_column
 from swampwatch.captions.stops import rank_caption, stop_caption
-from swampwatch.charts.curves import (
-    NOISE_LAYERS,
-    OTHER_RULES_LAYER,
-    PINNED_LAYERS,
-    curves_chart,
-    curves_legend,
-    noise_frame,
-    other_rules,
-    others_frame,
-    pinned_frame,
-    runs_frame,
-    stops_frame,
-)
+from swampwatch.charts import curves
+from swampwatch.charts.curves import Range
+from swampwatch.charts.fitted_terms import fitted_chart, fitted_frame, snapshot_at, stopped_frame
 from swampwatch.charts.layers import GOLD
 from swampwatch.charts.look_ahead import LEGEND, bound_frame, bound_layers, look_ahead_frame, look_ahead_layers
 from swampwatch.charts.ranks import ranks_chart, ranks_frame
@@ -36,20 +28,9 @@ from swampwatch.rendering.markup import part
 from swampwatch.state.explore import ExploreState
 
 _PINNED = (
-    "noise",
-    "cosine",
-    "spread",
-    "size",
-    "seed",
-    "cap",
-    "rule",
-    "ridge",
-    "delta",
-    "window",
-    "tensor",
-    "rank",
+    "noise", "cosine", "spread", "family", "size", "seed", "cap", "rule", "ridge", "delta", "window", "tensor", "rank",
     "column",
-)
+)  # fmt: skip
 
 
 class Explore(TeachingPage):
@@ -60,49 +41,63 @@ class Explore(TeachingPage):
 
     @staticmethod
     def charts() -> list[Chart]:
-        look_ahead = (*bound_layers("curves"), *look_ahead_layers("curves"))
-        return [curves_chart(*NOISE_LAYERS, *PINNED_LAYERS, *look_ahead, OTHER_RULES_LAYER), ranks_chart()]
+        extras = (*curves.NOISE_LAYERS, *curves.PINNED_LAYERS, *bound_layers("curves"), *look_ahead_layers("curves"))
+        return [curves.curves_chart(*extras, curves.OTHER_RULES_LAYER), ranks_chart(), fitted_chart()]
 
     def draw(self) -> Frame:
-        state = self.state
+        state, frame, stale = self.state, {"html:source": ""}, ["cells-panel", "curves-panel", "terms-panel"]
         spec, verdicts = state.spec, self._verdicts(state)
         # The curves on screen are a twenty-fourth of the work, so they come first.
         first = None if self.results.ready(spec) else self.results.get(state.shown_spec, urgent=True)
         survey = self.results.get(spec) if first or self.results.awaits(spec) else self.results.ready(spec)
-        frame: Frame = {"html:source": "", "mark:stale": ["cells-panel"] if first else ["cells-panel", "curves-panel"]}
         if survey:
             frame = self.cells(survey, verdicts) | self.reason(survey, verdicts)
             frame["html:source"] = part("common.source", self.results.refitted)
+            stale.remove("cells-panel")
         if shown := survey or first:
+            runs, pinned = state.runs(shown), self._pinned()
             found = verdicts[state.tensor - 1].by_rank[state.rank] if verdicts and state.opinion else None
-            frame |= self.curves(shown, found) | self.stops(shown) | self._look_ahead(shown, found) | self._pinned()
-        return frame
+            reached = (found and self._reached(state, runs)) or []
+            y_range = self.y_range(runs, *reached, *(curves.error_range(pinned[1])[:1] if pinned else ()))
+            frame |= self.curves(runs, y_range) | self.stops(runs, y_range)
+            frame |= self._look_ahead(runs, found, reached) | self._pin_frame(pinned)
+            stale.remove("curves-panel")
+            if film := self.film():
+                frame |= self.terms(film) | self.stopped_terms(film, runs)
+                stale.remove("terms-panel")
+        return frame | {"mark:stale": stale}
 
-    def curves(self, survey: Survey, found: RankVerdict | None = None) -> Frame:
-        state, bound = self.state, found.error_floor if found else 0
-        return runs_frame(state.runs(survey), state.noise, state.zoom, bound) | noise_frame(state.noise, state.cap)
-
-    def stops(self, survey: Survey) -> Frame:
+    def y_range(self, runs: ErrorCurves, *others: float) -> Range:
         state = self.state
-        runs, rule, others = state.runs(survey), state.shown_rule, other_rules(state.marks, state.kind, state.window)
-        return (
-            stops_frame(runs, rule)
-            | others_frame(runs, others)
-            | {
-                "html:caption": part("common.caption", *stop_caption(runs, rule)),
-                "html:legend": part("common.legend", curves_legend(runs, rule, others)),
-            }
-        )
+        if self.hides("ahead"):
+            return curves.decades([runs.curves[:, 0].max(), *(cut.error for cut in runs.cuts(state.shown_rule))])
+        noise = [state.noise] if state.noise else []
+        return curves.error_range(runs, *noise, *others) if state.zoom else curves.WHOLE_AXIS
+
+    def curves(self, runs: ErrorCurves, y_range: Range) -> Frame:
+        until = self.state.shown_rule if self.hides("ahead") else None
+        return curves.runs_frame(runs, y_range, until) | curves.noise_frame(self.state.noise, runs.cap)
+
+    def stops(self, runs: ErrorCurves, y_range: Range) -> Frame:
+        state, rule = self.state, self.state.shown_rule
+        others = curves.other_rules(state.marks, state.kind, state.window)
+        frame = curves.stops_frame(runs, rule, y_range, neutral=self.hides("ahead")) | curves.others_frame(runs, others)
+        if self.withholding:
+            return frame | {"html:caption": "", "html:legend": ""}
+        return frame | {
+            "html:caption": part("common.caption", *stop_caption(runs, rule)),
+            "html:legend": part("common.legend", curves.curves_legend(runs, rule, others)),
+        }
 
     def cells(self, survey: Survey, verdicts: list[TensorVerdict] | None) -> Frame:
-        columns = [rule_column(key, rule, survey) for key, rule in self.state.rules.items()]
+        columns = [rule_column(key, rule, survey) for key, rule in self.state.columns.items()]
         return {"html:cells": part("explore.cells", [*columns, look_ahead_column(verdicts, survey)])}
 
     def reason(self, survey: Survey, verdicts: list[TensorVerdict] | None) -> Frame:
         """Why the chosen cell names its rank."""
         state, tensor, rule = self.state, self.state.tensor - 1, self.state.shown_rule
         if state.column == "opinion" and verdicts:
-            named, name, why = verdicts[tensor].rank, "the second opinion", verdicts[tensor].explanation
+            named, name, why = verdicts[tensor].rank, "the look-ahead", verdicts[tensor].explanation
             errors = {rank: found.error for rank, found in verdicts[tensor].by_rank.items()}
         else:
             errors, named = survey.best_errors(rule)[tensor], survey.named_ranks(rule)[tensor]
@@ -110,12 +105,25 @@ class Explore(TeachingPage):
         frame = ranks_frame(errors, survey.best_errors(Usual())[tensor], named, named == PLANTED_RANK, state.zoom)
         return frame | {"html:why": part("explore.why", f"Tensor {state.tensor} under {name}", why)}
 
+    def film(self) -> TermFilm | None:
+        state, tensor = self.state, self.state.tensor - 1
+        shown = TermFilmsSpec(state.setting, (tensor,), (state.rank,))
+        films = self.results.ready(TermFilmsSpec(state.setting)) or self.results.get(shown, urgent=True)
+        return films[tensor, state.rank] if films else None
+
+    def terms(self, film: TermFilm) -> Frame:
+        return fitted_frame(film) | {"html:true-sizes": part("explore.sizes", film.sizes.tolist())}
+
+    def stopped_terms(self, film: TermFilm, runs: ErrorCurves) -> Frame:
+        snapshot = snapshot_at(film, runs.cuts(self.state.shown_rule)[film.start].sweep)
+        words = part("explore.terms", int(film.sweeps[snapshot]), self.state.rank - PLANTED_RANK)
+        return stopped_frame(film, snapshot) | {"html:terms-key": words}
+
     def facts(self, state: ExploreState, step: Step) -> Facts | None:
-        survey, verdicts = self.results.get(state.spec), self._verdicts(state)
-        reached = self._reached(state, survey) if survey and step.fact == "rescued" else []
-        if not survey or not verdicts or reached is None:
+        survey, verdicts = self.results.get(state.spec), self.results.get(LookAheadSpec(state.setting))
+        if not survey or not verdicts:
             return None
-        return explore_facts(survey, verdicts, reached, state.shown_rule, state.tensor - 1, state.rank)
+        return explore_facts(survey, verdicts, state.shown_rule, state.your_rule, state.tensor - 1, state.rank)
 
     def on_pin(self, _: object) -> None:
         texts = self.state.texts()
@@ -124,32 +132,35 @@ class Explore(TeachingPage):
     def _verdicts(self, state: ExploreState) -> list[TensorVerdict] | None:
         """Off the grid they take seconds, so there they wait to be asked for."""
         spec = LookAheadSpec(state.setting)
-        return self.results.get(spec) if state.opinion or spec.setting in grid.GRID else None
+        return self.results.get(spec) if state.opinion or spec.setting in grid.ON_GRID else None
 
-    def _reached(self, state: ExploreState, survey: Survey) -> list[float] | None:
+    def _reached(self, state: ExploreState, runs: ErrorCurves) -> list[float] | None:
         """Where the look-ahead takes each start from its stop."""
-        stops, setting = tuple(enumerate(cut.sweep for cut in state.runs(survey).cuts(state.shown_rule))), state.setting
+        stops, setting = tuple(enumerate(cut.sweep for cut in runs.cuts(state.shown_rule))), state.setting
         return self.results.call(look_ahead, setting.problem(state.tensor - 1), state.rank, stops, setting.ridge)
 
-    def _look_ahead(self, survey: Survey, found: RankVerdict | None) -> Frame:
-        state, reached = self.state, found and self._reached(self.state, survey)
-        stops = [(cut.sweep, cut.error) for cut in state.runs(survey).cuts(state.shown_rule)] if found else []
-        return (
-            look_ahead_frame("curves", stops, reached or ())
-            | bound_frame("curves", found.error_floor if found else None, state.cap)
-            | {
-                "html:opinion": part("common.opinion", found),
-                "html:opinion-legend": part("common.legend", LEGEND if found else []),
-            }
-        )
+    def _look_ahead(self, runs: ErrorCurves, found: RankVerdict | None, reached: list[float]) -> Frame:
+        stops = [(cut.sweep, cut.error) for cut in runs.cuts(self.state.shown_rule)]
+        bound = found.error_floor if found else 0
+        return look_ahead_frame("curves", stops, reached) | bound_frame("curves", bound, runs.cap) | {
+            "html:opinion": part("common.look_ahead", found),
+            "html:opinion-legend": part("common.legend", LEGEND if found else []),
+        }  # fmt: skip
 
-    def _pinned(self) -> Frame:
+    def _pinned(self) -> tuple[ExploreState, ErrorCurves] | None:
         if not self.state.pin:
-            return pinned_frame() | {"html:pin": "Pin curves", "html:pin-legend": ""}
+            return None
         pinned = ExploreState()
         pinned.apply({name: text for name, text in parse_qsl(self.state.pin) if name in _PINNED})
         survey = self.results.ready(pinned.spec) or self.results.get(pinned.shown_spec, urgent=True)
+        return (pinned, pinned.runs(survey)) if survey else None
+
+    def _pin_frame(self, found: tuple[ExploreState, ErrorCurves] | None) -> Frame:
+        button = {"html:pin": "Unpin" if self.state.pin else "Pin curves"}
+        if not found:
+            return curves.pinned_frame() | button | {"html:pin-legend": ""}
+        pinned, runs = found
         readings = ", ".join(f"{name} {pinned.readings()[name][1]}" for name in ("noise", "cosine"))
         label = f"pinned: {readings}, tensor {pinned.tensor}, rank {pinned.rank}, {pinned.shown_rule.label}"
-        frame = pinned_frame(pinned.runs(survey), pinned.shown_rule) if survey else pinned_frame()
-        return frame | {"html:pin": "Unpin", "html:pin-legend": part("common.legend", [(GOLD, "╍", label)])}
+        legend = part("common.legend", [(GOLD, "╍", label)])
+        return curves.pinned_frame(runs, pinned.shown_rule) | button | {"html:pin-legend": legend}

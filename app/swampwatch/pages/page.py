@@ -20,7 +20,14 @@ Frame = dict[str, Any]
 and `range:name` an axis; `mark:class` lists the ids and classes that get that class.
 A piece that is left out stays as it was."""
 
-TITLES = {"explore": "Explore", "swamps": "Swamps", "quiz": "Quiz", "findings": "Findings", "data": "Your data"}
+TITLES = {
+    "story": "Story",
+    "explore": "Explore",
+    "swamps": "Swamps",
+    "quiz": "Quiz",
+    "findings": "Findings",
+    "data": "Your data",
+}
 
 
 class Page:
@@ -33,6 +40,8 @@ class Page:
         self.state: Any = self.state_class()
         self.results = Results(watcher)
         self.notices = self.state.apply(query)
+        if self.state.behind_more and "more" not in query:
+            self.state.apply({"more": self.state.implied()["more"]})
         self._settled = self.state.defaults()
 
     @staticmethod
@@ -46,7 +55,7 @@ class Page:
 
     def base(self) -> dict[str, str]:
         """The values that the page's link need not spell out."""
-        return self.state_class.defaults()
+        return self.state.implied()
 
     def extras(self) -> Frame:
         """Pieces beside the page's own, such as a lesson's."""
@@ -64,6 +73,7 @@ class Page:
             "mark:stale": [],
             **pieces,
             "values": self.state.texts(),
+            "private": {name: as_text(getattr(self.state, name)) for name in self.state.private},
             "dials": self.state.readings(),
             "url": self.state.query(self.base(), **({} if self.name == "explore" else {"page": self.name})),
             "busy": bool(shares),
@@ -99,7 +109,7 @@ class Page:
     def close(self) -> None:
         self.results.close()
 
-    def body(self, frame: Frame, offline: str = "", lookup: object = None) -> Markup:
+    def body(self, frame: Frame, *, offline: str = "", lookup: object = None) -> Markup:
         """`offline` describes a copy that has no server, and `lookup` holds the frames that it can show."""
         return render(
             f"{self.name}.html", page=self, state=self.state, frame=frame, titles=TITLES, as_text=as_text,

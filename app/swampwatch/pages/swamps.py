@@ -1,17 +1,14 @@
-"""The Swamps page: four kinds of run side by side, and the deadline test on every start of each."""
+"""The Swamps page: a plateau beside a swamp, and the deadline test on every start of each."""
 
 from dataclasses import replace
 from typing import ClassVar
 
-import param
-
 from cp_engine.experiments import grid
 from cp_engine.experiments.gallery import Gallery, GallerySpec, Kind
-from cp_engine.experiments.look_ahead import look_ahead, opinion
-from cp_engine.rules.deadline import Deadline
+from cp_engine.experiments.look_ahead import RankVerdict, look_ahead, rank_verdict
 from cp_engine.trace import DEFAULT_CAP
 from swampwatch.captions.deadlines import run_caption, strip_caption
-from swampwatch.charts.gallery import ROWS, SLOTS, gallery_charts, gallery_frame, window_stop
+from swampwatch.charts.gallery import ROWS, SLOTS, gallery_charts, gallery_frame, shared_ranges, window_stop
 from swampwatch.charts.look_ahead import bound_frame, look_ahead_frame
 from swampwatch.charts.specs import Chart
 from swampwatch.charts.strip import LEGEND, strip_chart, strip_frame
@@ -21,37 +18,17 @@ from swampwatch.lessons.facts import Facts, swamps_facts
 from swampwatch.pages.page import Frame
 from swampwatch.pages.teaching import TeachingPage
 from swampwatch.rendering.markup import part
-from swampwatch.state.base import RIDGE_DIAL, SWEEPS_LABEL, Dial, SeededState, as_text
+from swampwatch.state.swamps import SwampsState
 
-
-class SwampsState(SeededState):
-    threshold = param.Number(0.25, bounds=(0, 100), label="Threshold", doc="Fire above this elasticity…")
-    window = param.Integer(20, bounds=(1, 1000), label="Window", doc="…read over this many sweeps.")
-    deadline = param.Integer(50, bounds=(1, DEFAULT_CAP), label="Deadline", doc="Firing by then means “boundary”.")
-    cosine = param.Number(0.9, bounds=(0, 0.999), label="Cosine", doc="How alike the plateau's terms are.")
-    ridge = param.Number(0.0, bounds=(0, 1), label="Ridge", doc="A penalty on large terms.")
-    overfit = param.Boolean(False, label="Noisy overfit")
-    opinion = param.Boolean(False, label="Second opinion")
-    conditioning = param.Boolean(False, label="Conditioning")
-
-    dials: ClassVar[dict[str, Dial]] = {
-        "threshold": Dial(grid.THRESHOLDS, as_text),
-        "window": Dial(grid.ELASTICITY_WINDOWS, SWEEPS_LABEL),
-        "deadline": Dial(grid.DEADLINES, "sweep {:,}".format),
-        "cosine": Dial(grid.COSINES[1:], as_text),
-        "ridge": RIDGE_DIAL,
-    }
-
-    @property
-    def test(self) -> Deadline:
-        return Deadline(self.threshold, self.window, self.deadline)
+_FIRST_SLOTS = (1, 2)
+"""The plateau and the swamp. The others are behind More."""
 
 
 class Swamps(TeachingPage):
     name = "swamps"
     state_class = SwampsState
     state: SwampsState
-    constants: ClassVar = {"slots": SLOTS, "rows": ROWS, "legend": LEGEND}
+    constants: ClassVar = {"slots": SLOTS, "first_slots": _FIRST_SLOTS, "rows": ROWS, "legend": LEGEND}
 
     @staticmethod
     def charts() -> list[Chart]:
@@ -61,18 +38,30 @@ class Swamps(TeachingPage):
         test = self.state.test
         if not (galleries := self._galleries(self.state)):
             return {"mark:stale": ["runs-panel", "strip-panel"]}
-        frame = strip_frame(galleries, test) | {
-            "html:count": part("common.caption", *strip_caption(galleries, test)),
-            "html:source": part("common.source", self.results.refitted),
-            "timed": {
-                "last": DEFAULT_CAP,
-                "sources": [f"{row}-{slot}-{layer}" for row in ROWS for slot in SLOTS for layer in ("line", "marks")],
-            },
-        }
+        shown = galleries if self.state.more else [galleries[slot] for slot in _FIRST_SLOTS]
+        frame = (
+            strip_frame(shown, test)
+            | shared_ranges(shown)
+            | {
+                "html:count": part("common.caption", *strip_caption(shown, test)),
+                "html:source": part("common.source", self.results.refitted),
+                "timed": {
+                    "last": DEFAULT_CAP,
+                    "sources": [
+                        f"{row}-{slot}-{layer}" for row in ROWS for slot in SLOTS for layer in ("line", "marks")
+                    ],
+                },
+            }
+        )
         reach = terms_reach([gallery.snapshots for gallery in galleries])
         for slot, gallery in enumerate(galleries):
-            frame |= gallery_frame(slot, gallery, test) | terms_frame(f"terms-{slot}", gallery.snapshots, reach)
-            frame |= self._opinion(slot, gallery)
+            found, reached = self._look_ahead(gallery)
+            frame |= gallery_frame(slot, gallery, test, reached)
+            frame |= terms_frame(f"terms-{slot}", gallery.snapshots, reach)
+            frame |= look_ahead_frame(f"error-{slot}", [window_stop(gallery)], reached)
+            if not slot:
+                frame |= bound_frame("error-0", found.error_floor if found else 0, DEFAULT_CAP, labelled=False)
+            frame[f"html:opinion-{slot}"] = part("common.look_ahead", found, brief=True)
             frame[f"html:run-{slot}"] = part("common.run", *run_caption(gallery, test))
         return frame
 
@@ -93,14 +82,11 @@ class Swamps(TeachingPage):
         galleries = [gallery for spec in specs if (gallery := self.results.get(spec))]
         return galleries if len(galleries) == len(specs) else []
 
-    def _opinion(self, slot: int, gallery: Gallery) -> Frame:
-        found, reached, stop, spec = None, None, window_stop(gallery), gallery.spec
-        if self.state.opinion:
-            problem, start = spec.run(int(gallery.shown))[0], int(gallery.shown) % grid.STARTS
-            found = self.results.call(opinion, problem, spec.rank, urgent=False)
-            reached = self.results.call(look_ahead, problem, spec.rank, ((start, stop[0]),), spec.ridge)
-        return (
-            look_ahead_frame(f"error-{slot}", [stop], reached or ())
-            | bound_frame(f"error-{slot}", found.error_floor if found else None, DEFAULT_CAP, labelled=False)
-            | {f"html:opinion-{slot}": part("common.opinion", found, brief=True)}
-        )
+    def _look_ahead(self, gallery: Gallery) -> tuple[RankVerdict | None, list[float]]:
+        """The verdict on the drawn run's tensor, and where Gauss-Newton takes the run from its stop."""
+        if not self.state.opinion:
+            return None, []
+        spec, run = gallery.spec, int(gallery.shown)
+        problem, stops = spec.run(run)[0], ((run % grid.STARTS, window_stop(gallery)[0]),)
+        found = self.results.call(rank_verdict, problem, spec.rank, urgent=False)
+        return found, self.results.call(look_ahead, problem, spec.rank, stops, spec.ridge) or []

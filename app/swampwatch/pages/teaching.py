@@ -17,7 +17,7 @@ _SKIPPED = 9
 class TeachingPage(Page):
     def __init__(self, query: Mapping[str, str], watcher: Watcher) -> None:
         super().__init__(query, watcher)
-        if self._step:
+        if self.step:
             self.state.apply({**self.base(), **query})
         self._bar: dict[tuple[str, int, int], str] = {}
 
@@ -25,43 +25,61 @@ class TeachingPage(Page):
         """What the lesson may say of these settings, once their results are ready."""
         raise NotImplementedError
 
+    @property
+    def step(self) -> Step | None:
+        step = step_at(self.state.lesson, self.state.step)
+        return step if step and step.page == self.name else None
+
+    @property
+    def withholding(self) -> bool:
+        """Whether a step awaits its guess. Until then the page draws no conclusion, and offers no control."""
+        return bool(self.step and not self.state.guess)
+
+    def hides(self, name: str) -> bool:
+        return bool(self.step and self.withholding and name in self.step.hide)
+
     def base(self) -> dict[str, str]:
+        if not self.step:
+            return super().base()
         state = self.state_class()
-        state.apply(self._step.settings(bool(self.state.guess)) if self._step else {})
+        state.apply(self.step.settings(bool(self.state.guess)))
         return state.texts()
 
     def extras(self) -> Frame:
-        step, state = self._step, self.state
+        step, state = self.step, self.state
         if not step:
-            return {"html:lesson": "", "mark:veiled": [], "mark:omitted": []}
+            return {"html:lesson": "", "teaching": False, "withholding": False, "mark:veiled": [], "mark:omitted": []}
         if (key := (state.lesson, state.step, state.guess)) not in self._bar and (bar := self._write(step)):
             self._bar = {key: bar}
-        hidden = [] if state.guess else list(step.hide)
-        return {"html:lesson": self._bar.get(key, ""), "mark:veiled": hidden, "mark:omitted": list(step.omit)}
+        return {
+            "html:lesson": self._bar.get(key, ""),
+            "teaching": True,
+            "withholding": self.withholding,
+            "mark:veiled": list(step.hide) if self.withholding else [],
+            "mark:omitted": list(step.omit),
+        }
 
     def on_guess(self, option: str) -> Frame:
-        return self._go(self.state.lesson, self.state.step, int(option)) if self._step else {}
+        """Only the first guess counts."""
+        return self._go(self.state.lesson, self.state.step, int(option)) if self.withholding else {}
 
     def on_next(self, _: object) -> Frame:
-        if not self._step:
-            return {}
-        if not self.state.guess:
+        if not self.step or self.withholding:
             return self.on_guess(str(_SKIPPED))
         following = ORDER[self._place + 1 :]
         return self._go(*following[0], 0) if following else {"go": self.state.link(page="quiz")}
 
     def on_back(self, _: object) -> Frame:
-        if not self._step or self.state.guess:
-            return self.on_guess("0")
+        if not self.step:
+            return {}
+        if not self.withholding:
+            return self._go(self.state.lesson, self.state.step, 0)
         return self._go(*ORDER[self._place - 1], _SKIPPED) if self._place else {}
 
-    def on_finish(self, _: object) -> None:
+    def on_finish(self, _: object) -> Frame:
+        figure = self.step.figure if self.step else ""
         self.state.apply({"lesson": "none", "step": "1", "guess": "0", "sweep": "0"})
-
-    @property
-    def _step(self) -> Step | None:
-        step = step_at(self.state.lesson, self.state.step)
-        return step if step and step.page == self.name else None
+        return {"scroll": figure} if figure else {}
 
     @property
     def _place(self) -> int:
@@ -84,5 +102,6 @@ class TeachingPage(Page):
         values = facts | {"study": lambda name, **columns: tables[name].one(**columns)}  # type: ignore[union-attr]
         state, names = self.state, list(LESSONS)
         place = {"lesson": names.index(state.lesson) + 1, "step": state.step, "first": not self._place}
-        words = prose(step.reveal if state.guess else step.text, values)
-        return part("lesson.bar", LESSONS[state.lesson], step, place, words, state.guess, step.answer(facts) + 1)
+        words, question = prose(step.reveal if state.guess else step.text, values), prose(step.question, values)
+        answer = step.answer(facts) + 1
+        return part("lesson.bar", LESSONS[state.lesson], step, place, words, question, state.guess, answer)

@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from latex2mathml.converter import convert
 from markupsafe import Markup
 
 from cp_engine import notation
@@ -26,7 +27,12 @@ def static(name: str) -> Markup:
     return Markup((files("swampwatch") / "static" / name).read_text(encoding="utf-8"))
 
 
-_ENVIRONMENT.globals |= {"static": static, "plain_numbers": notation.PLAIN}
+def math(source: str, block: bool = False) -> Markup:
+    """TeX as MathML, which browsers typeset with no script or font of ours."""
+    return Markup(convert(source, display="block" if block else "inline"))
+
+
+_ENVIRONMENT.globals |= {"math": math, "static": static, "plain_numbers": notation.PLAIN}
 
 
 def render(template: str, **values: Any) -> Markup:

@@ -9,18 +9,22 @@ from bokeh import models
 
 from swampwatch.charts.specs import Axis, Chart, Layer
 
-_SMALL_LEFT_MARGIN = 38
+_SMALL_LEFT_MARGIN = 42
 """Pixels. All small multiples keep it, so that they line up."""
 
 
 def plots(charts: Sequence[Chart]) -> dict[str, models.Plot]:
     ranges: dict[str, models.Range] = {}
+    tickers: dict[str, models.Ticker] = {}
     hover_line = models.Span(dimension="height", line_color="grey", line_width=1.5, name="hover-line")
     drawn = {chart.name: _plot(chart) for chart in charts}
     for chart, plot in zip(charts, drawn.values()):
         for side, name in zip(("x_range", "y_range"), chart.ranges):
             setattr(plot, side, ranges.setdefault(name, getattr(plot, side)))
             ranges[name].name = name
+        for name, axis, grid in zip(chart.ranges, plot.axis, plot.grid):
+            if axis.ticker.name == f"{name}-ticks":
+                axis.ticker = grid.ticker = tickers.setdefault(name, axis.ticker)
         if chart.crosshair:
             plot.hover.mode = "vline"
             plot.add_tools(models.CrosshairTool(overlay=hover_line))
@@ -55,6 +59,9 @@ def _element(layer: Layer) -> Any:
         source = plot.handles["source"]
         source.name, source.data = layer.name, {column: [] for column in source.data}
         plot.handles["glyph_renderer"].name = f"{layer.name}-layer"
+        if layer.kind == "notes":  # the page's script finds each label its place
+            source.data = {**source.data, "x_offset": [], "y_offset": []}
+            plot.handles["glyph_renderer"].glyph.update(x_offset="x_offset", y_offset="y_offset")
 
     if layer.kind == "lines":
         element = hv.Contours([{"x": [1, 2], "y": [1, 2], "color": c} for c in ("red", "blue")], vdims="color")
@@ -64,9 +71,8 @@ def _element(layer: Layer) -> Any:
         element = hv.Scatter([(1, 1, "red", "red", "circle"), (2, 2, "blue", "blue", "square")], vdims=["y", *columns])
         style = {"line_width": 1.75} | {column: column for column in columns}
     else:
-        columns = ["text_align", "text_baseline"]
-        element = hv.Labels([(1, 1, "a", "left", "top"), (2, 2, "b", "right", "bottom")], vdims=["text", *columns])
-        style = {"text_font_size": "13px"} | {column: column for column in columns}
+        element = hv.Labels([(1, 1, "a"), (2, 2, "b")], vdims="text")
+        style = {"text_font_size": "13px", "text_align": "left", "text_baseline": "top"}
     return element.opts(hooks=[empty], show_legend=False, backend="bokeh", **(style | dict(layer.style)))
 
 
@@ -77,7 +83,7 @@ def _dress(axis: models.Axis, spec: Axis, chart: Chart, range_name: str) -> None
         formatter=models.CustomJSTickFormatter(code="return Swampwatch.number(tick, 5)"),
     )  # fmt: skip
     if chart.small:
-        axis.update(axis_label=None, major_label_text_font_size="10px", major_tick_out=2, major_label_standoff=2)
+        axis.update(axis_label=None, major_label_text_font_size="11px", major_tick_out=2, major_label_standoff=2)
     if isinstance(spec.ticks, Mapping):
         axis.update(ticker=list(spec.ticks), major_label_overrides=dict(spec.ticks))
     elif not isinstance(spec.ticks, str):

@@ -19,7 +19,8 @@ from swampwatch.server.start_up import warm_up
 
 # The page draws itself before Bokeh's script arrives, and `connection.js` then opens the socket.
 _SHELL = Template("""<!DOCTYPE html>
-<html lang="en"><head>{{ page_head }}<meta name="token" content="{{ docs[0].token }}"></head><body>{{ page_body }}
+<html lang="en"><head>{{ page_head }}
+<script id="session" type="application/json">{"token":"{{ docs[0].token }}"}</script></head><body>{{ page_body }}
 <script src="static/js/bokeh.min.js?v={{ bokeh_version }}"></script>{{ chart_script }}
 <script>{{ connection }}</script></body></html>""")
 

@@ -52,6 +52,10 @@ class State(param.Parameterized):
     guess = param.Integer(0, bounds=(0, 9), doc="The option chosen; 0 until the step is revealed.")
 
     dials: ClassVar[dict[str, Dial]] = {}
+    behind_more: ClassVar[tuple[str, ...]] = ()
+    """Values whose controls are out of sight until More is pressed. A link that changes one opens with it pressed."""
+    private: ClassVar[tuple[str, ...]] = ()
+    """Values that a reload keeps and a link never holds."""
 
     def texts(self) -> dict[str, str]:
         return {name: as_text(getattr(self, name)) for name in self.defaults()}
@@ -63,7 +67,13 @@ class State(param.Parameterized):
     def query(self, base: Mapping[str, str] | None = None, **first: str) -> str:
         """Whatever differs from `base`, or else from the defaults."""
         base = base or self.defaults()
-        return urlencode(first | {name: text for name, text in self.texts().items() if text != base[name]})
+        changed = {name: text for name, text in self.texts().items() if text != base[name] and name not in self.private}
+        return urlencode(first | changed, safe=",")
+
+    def implied(self) -> dict[str, str]:
+        """The defaults, given the other values."""
+        texts, defaults = self.texts(), self.defaults()
+        return defaults | ({"more": "1"} if any(texts[name] != defaults[name] for name in self.behind_more) else {})
 
     def looks(self) -> dict[str, str]:
         """What carries over from one page or step to the next."""

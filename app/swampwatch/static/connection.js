@@ -2,9 +2,8 @@
 (({ element, connect, disconnect, receive, inFlight }) => {
   // A ping follows QUIET ms of silence, and the notice follows LATE ms with no reply: under five seconds in all.
   const QUIET = 1500, LATE = 2500, GIVE_UP = 10000, GIVE_UP_ON_A_FILE = 120000, RETRY = [500, 1000, 2000, 4000]
-  const { pull_session } = Bokeh.require("client/connection")
   const address = `${location.protocol.replace("http", "ws")}//${location.host}${location.pathname.replace(/\/$/, "")}/ws`
-  const token = (page) => page.querySelector("meta[name=token]").content
+  const token = (page) => JSON.parse(page.getElementById("session").textContent).token
   const pause = (ms) => new Promise((done) => setTimeout(done, ms))
   let heard = performance.now(), asked = heard, post = null, giveUp = null, count = 0
 
@@ -13,11 +12,14 @@
     document.body.classList.toggle("unanswered", Boolean(kind))
   }
 
+  if (!window.Bokeh) return warn("broken")
+  const { ClientConnection } = Bokeh.require("client/connection")
+
   // Settles when the connection ends.
   async function converse(ticket) {
-    const ended = new Promise((done) => { giveUp = done }), opening = pull_session(address, ticket)
-    ended.then(() => opening).then((session) => session.close(), () => {})
-    const session = await Promise.race([opening, ended])
+    const ended = new Promise((done) => { giveUp = done }), connection = new ClientConnection(address, ticket)
+    ended.then(() => connection.close())
+    const session = await Promise.race([connection.connect(), ended])
     if (!session) return
     const bridge = session.document.get_model_by_name("bridge")
     bridge.properties.to_browser.change.connect(() => {

@@ -6,13 +6,15 @@
   }
 
   painters.controls = () => {
+    document.documentElement.classList.toggle("showing-more", shown.values.more === "1")
     for (const control of document.querySelectorAll("[data-param]")) {
       const name = control.dataset.param, value = shown.values[name]
       if (control.type === "range") {
         if (!shown.dials[name]) continue
         control.value = shown.dials[name][0]
         label(control, shown.dials[name][1])
-      } else if (control.type === "checkbox") control.checked = value === "1"
+      } else if (control.matches("button")) control.ariaExpanded = value === "1"
+      else if (control.type === "checkbox") control.checked = value === "1"
       else if (control.type === "radio") control.checked = value === control.value
       else if (!control.editing) control.value = value
     }
@@ -42,6 +44,7 @@
 
   document.addEventListener("click", ({ target }) => {
     for (const menu of document.querySelectorAll(".more[open]")) menu.open = menu.contains(target)
+    if (target.matches("button[data-param]")) send({ set: { [target.dataset.param]: +(target.ariaExpanded !== "true") } })
     const button = target.closest("[data-set], [data-action], [data-local]")
     if (!button) return
     const { set, action, value } = button.dataset

@@ -15,17 +15,16 @@
       if (index.allowed[name]?.includes(String(value))) values[name] = String(value)
       else if (name === "sweep" && /^\d+$/.test(value) || name === "embed") values[name] = String(value)
     }
+    if (values.column === values.delta) values.column = "yours"
   }
 
   take(Object.fromEntries(new URLSearchParams(location.search)))
   Swampwatch.connect(async (message) => {
     take(message.set ?? {})
-    const { noise, cosine, tensor, rank, zoom, column, delta, window: width } = values
-    const table = await unpack([noise, cosine].join()), [stop, reason] = index.rules[[column, delta, width]]
-    const pieces = Object.assign(
-      {}, table.runs[[tensor, rank]], table.ranges[[tensor, rank, zoom]], table.stops[[tensor, rank, stop]],
-      table.cells[[delta, width]], table.ranks[[tensor, reason, zoom]],
-    )
+    const { noise, cosine, spread, tensor, rank, column, delta, window: width } = values
+    const table = await unpack([noise, cosine, spread].join()), [stop, reason] = index.rules[[column, delta, width]]
+    const keys = [`runs ${[tensor, rank]}`, `stops ${[tensor, rank, stop]}`, `cells ${[delta, width]}`, `ranks ${[tensor, reason]}`]
+    const pieces = Object.fromEntries(keys.flatMap((key) => table.frames[key]).map((place) => table.pieces[place]))
     const changed = Object.entries(pieces).filter(([key, piece]) => sent[key] !== piece)
     Object.assign(sent, pieces)
     Swampwatch.receive({

@@ -23,22 +23,27 @@ var Swampwatch = (() => {
 
   function receive({ answered, ...frame }) {
     if (answered) waiting = null
-    if ("data:whole" in frame || "data:stops" in frame) frame["data:kept"] = kept({ ...shown, ...frame })
+    if ("data:whole" in frame || "data:stops" in frame) Object.assign(frame, cutAtStops({ ...shown, ...frame }))
     Object.assign(shown, frame)
     flush()
     for (const [key, value] of Object.entries(frame)) {
       const [kind, name] = key.split(":")
       painters[kind]?.(value, name)
     }
+    for (const name of ["teaching", "withholding"]) document.documentElement.classList.toggle(name, Boolean(shown[name]))
     for (const name of ["stale", "veiled", "omitted"]) mark(name)
     if (!waiting) painters.controls()
     document.dispatchEvent(new CustomEvent("swampwatch:frame", { detail: { waiting } }))
   }
 
-  // Each whole curve, up to its stop marker and in that marker's colour.
-  function kept({ "data:whole": { xs, ys, label }, "data:stops": stops }) {
+  // Each whole curve up to its stop marker, in that marker's colour; and past it, where the stop missed a fall.
+  function cutAtStops({ "data:whole": { xs, ys, label }, "data:stops": stops }) {
     const upTo = (ends) => (line, i) => [...line.filter((_, k) => xs[i][k] < stops.x[i]), ends[i]]
-    return { xs: xs.map(upTo(stops.x)), ys: ys.map(upTo(stops.y)), color: stops.line_color, label }
+    const past = (starts) => (line, i) => stops.missed[i] ? [starts[i], ...line.filter((_, k) => xs[i][k] > stops.x[i])] : []
+    return {
+      "data:kept": { xs: xs.map(upTo(stops.x)), ys: ys.map(upTo(stops.y)), color: stops.line_color, label },
+      "data:missed": { xs: xs.map(past(stops.x)), ys: ys.map(past(stops.y)), color: stops.missed.map((colour) => colour || "transparent"), label },
+    }
   }
 
   painters.html = (html, id) => {
@@ -68,7 +73,7 @@ var Swampwatch = (() => {
   }
   // After every frame, since new HTML comes without these classes.
   function mark(name) {
-    const marked = (shown[`mark:${name}`] ?? []).flatMap((key) => [...document.querySelectorAll(`#${key}, .${key}`)])
+    const marked = (shown[`mark:${name}`] ?? []).flatMap((key) => [...document.querySelectorAll(`#${key}:not(.section), .${key}`)])
     for (const node of [...document.querySelectorAll(`.${name}`), ...marked]) node.classList.toggle(name, marked.includes(node))
   }
 
@@ -77,8 +82,10 @@ var Swampwatch = (() => {
   function writeAddress() {
     const search = shown.url && `?${shown.url}`
     addressTimer = search === location.search ? null : setTimeout(writeAddress, 120)
-    if (addressTimer) history.replaceState(null, "", search || location.pathname)
+    if (addressTimer) history.replaceState(history.state, "", (search || location.pathname) + location.hash)
   }
+  // A player's own progress survives a reload in the tab's history, which a copied link does not carry.
+  painters.private = (values) => post && Object.keys(values).length && history.replaceState(values, "")
   painters.url = () => (post || !standalone) && (addressTimer ?? writeAddress())
 
   addEventListener("pagehide", () => post?.({ action: "leave" }))
@@ -92,7 +99,7 @@ var Swampwatch = (() => {
     },
     connect(sender) {
       post = sender
-      queue.unshift({ action: "hello" })
+      queue.unshift({ action: "hello", set: history.state ?? undefined })
       flush()
       document.dispatchEvent(new Event("swampwatch:connected"))
     },

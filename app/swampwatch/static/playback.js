@@ -2,14 +2,15 @@
 (({ shown, painters, local, element, send }) => {
   const slider = element("playhead"), SECONDS = 9
   if (!slider) return
-  let head = Infinity, playing = null, taken = null
+  let head = Infinity, playing = null, taken = null, scene = null
   const last = () => shown.timed?.last ?? 2
   const share = () => Math.min(1, Math.log(head) / Math.log(last()))
 
   Swampwatch.cut = (columns, name) => {
     const film = shown[`film:${name}`]
     if (head === Infinity) return columns
-    if (film) return { ...columns, ys: film.ys[film.sweeps.findLastIndex((sweep) => sweep <= head)] }
+    const column = film?.ys ? "ys" : "y"
+    if (film) return { ...columns, [column]: film[column][film.sweeps.findLastIndex((sweep) => sweep <= head)] }
     if (!shown.timed?.sources.includes(name)) return columns
     if (columns.xs) {
       const before = (line, i) => line.filter((_, k) => columns.xs[i][k] <= head)
@@ -27,14 +28,20 @@
     if (head === before) return
     for (const [key, value] of Object.entries(shown)) {
       const [kind, name] = key.split(":")
-      if (kind === "data" && (shown[`film:${name}`] || shown.timed?.sources.includes(name))) painters.data(value, name)
+      if (kind !== "data") continue
+      const sweeps = shown[`film:${name}`]?.sweeps ?? (shown.timed?.sources.includes(name) ? value.xs?.flat() ?? value.x : [])
+      if (sweeps.some((at) => at <= head !== at <= before)) painters.data(value, name)  // only where a point came or went
     }
   }
 
-  function pause() {
+  function halt() {
     cancelAnimationFrame(playing)
     playing = null
     element("play").textContent = "Play"
+  }
+
+  function pause() {
+    halt()
     send({ set: { sweep: head === Infinity ? 0 : head } })
   }
 
@@ -63,7 +70,9 @@
 
   // A link or a lesson may set the sweep too.
   document.addEventListener("swampwatch:frame", ({ detail: { waiting } }) => {
-    const asked = `${shown.values.sweep} of ${last()}`
+    const { sweep, lesson, step, guess, question, answers, hunch } = shown.values, now = [lesson, step, guess, question, answers, hunch].join()
+    if (playing && now !== scene) halt()  // it must not run on into the next question, and show its answer
+    const asked = `${sweep} of ${last()} in ${scene = now}`
     if (waiting || playing || asked === taken) return
     taken = asked
     const before = head

@@ -1,11 +1,12 @@
 // For a class: stepping by key or clicker, links to share, and the offer of a first lesson.
 (({ shown, painters, local, starters, element, send }) => {
   painters.go = (link) => location.assign(link)
+  painters.scroll = (id) => requestAnimationFrame(() => element(id).scrollIntoView())
 
   // A clicker sends the page keys. Arrows stay with a slider or a text box that has the focus.
   const MOVES = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: "back" }
   document.addEventListener("keydown", (event) => {
-    const stepping = shown["html:lesson"] || document.querySelector("[data-steps]")
+    const stepping = shown.teaching || document.querySelector("[data-steps]")
     const taken = event.key.startsWith("Arrow") && event.target.matches("input:not([type=checkbox]), select, textarea")
     if (!MOVES[event.key] || !stepping || taken || event.altKey || event.ctrlKey || event.metaKey) return
     event.preventDefault()
@@ -14,17 +15,15 @@
 
   const controls = [...document.querySelectorAll("main [data-control]")]
   document.addEventListener("swampwatch:frame", () => {
-    const { embed, projector, theme } = shown.values
+    const { embed } = shown.values
     document.documentElement.classList.toggle("embedded", Boolean(embed))
     for (const node of controls) node.classList.toggle("left-out", Boolean(embed) && !embed.split(",").includes(node.dataset.control))
     for (const link of document.querySelectorAll("a[data-page]")) {
-      const query = new URLSearchParams(link.search)
-      theme === "auto" ? query.delete("theme") : query.set("theme", theme)
-      projector === "1" ? query.set("projector", 1) : query.delete("projector")
-      if (link.search !== `?${query}`) link.search = query
+      const href = Swampwatch.withLooks(link.href)
+      if (link.href !== href) link.href = href
     }
     if (element("share").open) writeLinks()
-    if (shown["html:lesson"]) local.decline()
+    if (shown.teaching || shown.alone !== undefined) local.decline()
   })
 
   function writeLinks() {
@@ -37,7 +36,7 @@
   element("share").addEventListener("toggle", writeLinks)
   element("embed-controls").addEventListener("change", writeLinks)
   for (const [name, node] of new Map(controls.map((node) => [node.dataset.control, node]))) {
-    const checked = node.matches(".dial:not([data-when] *)")
+    const checked = node.matches(".dial:not([data-when] *), .section")
     const box = Object.assign(document.createElement("input"), { type: "checkbox", value: name, checked })
     const label = Object.assign(document.createElement("label"), { className: "inline" })
     element("embed-controls").appendChild(label).append(box, node.dataset.label)
@@ -53,6 +52,6 @@
     try { localStorage.setItem("swampwatch-visited", 1) } catch { /* storage is blocked in some embeds */ }
   }
   starters.push(() => {
-    try { element("offer").hidden = Boolean(localStorage.getItem("swampwatch-visited")) } catch { /* as above */ }
+    try { element("offer").hidden = shown.teaching || "alone" in shown || Boolean(localStorage.getItem("swampwatch-visited")) } catch { /* as above */ }
   })
 })(Swampwatch);

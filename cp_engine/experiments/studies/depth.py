@@ -13,21 +13,22 @@ POINTS = tuple(Leaning(cosine=c, spread=s) for s in (1.0, 3.0, 10.0, 20.0) for c
 
 
 def measure(like: Leaning, sample: Sample) -> list[Row]:
-    """`fall` is a run's smallest fall over ten sweeps while it is still far above its end: any larger δ stops it.
+    """`fall` is a run's smallest fall over ten sweeps short of the exact answer: any larger δ stops it there.
 
     `safe_delta` stops one run in twenty that way. The runs that δ = 10⁻² stops count as plateaus.
     """
     falls, heights, turned = [], [], []
     for trace in sample.runs(like, 3, cap=20_000):
-        above = np.where(trace.error > max(FAR * trace.error[-1], EXACT), Window().measure(trace), np.inf)
-        flattest = above.argmin()
+        above = np.where(trace.error > EXACT, Window().measure(trace), np.inf)
+        flattest = int(above.argmin())
         falls.append(above[flattest])
         if above[flattest] < 1e-2:
             heights.append(trace.error[flattest])
+        if above[flattest] < 1e-2 and trace.excess(flattest + 1) > FAR:
             turned.append(abs(trace.cosine[flattest]) > abs(trace.cosine[-1]))
     fall = np.array(falls)
     row = {"cosine": like.cosine, "spread": like.spread, "tensors": len(fall)}
-    row |= {"plateaus": len(heights), "more_aligned": sum(turned)}
+    row |= {"plateaus": len(heights), "left": len(turned), "more_aligned": sum(turned)}
     row |= (
         quantile("safe_delta", np.minimum(fall, 1), 0.05)
         | spread("fall", fall[fall < 1e-2])

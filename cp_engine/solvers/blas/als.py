@@ -48,7 +48,7 @@ class BlasAls(Iteration):
         super().rewind(state)
         self._products.forget()
 
-    def model(self) -> tuple[Array, Factors]:
+    def model(self, fit: int = 0) -> tuple[Array, Factors]:
         return self._weights.copy(), [f.copy() for f in self._factors]
 
     def _sweep(self, grams: Factors) -> Row:

@@ -34,7 +34,8 @@ class BlasLineSearch(BlasAls):
         factors[-1] *= np.copysign(1, weights)
         weights = np.abs(weights) * norms
         square = self._square(factors, weights)
-        if square + self._penalty * weights @ weights >= row[0] ** 2 + self._penalty * self._weights @ self._weights:
+        to_beat = (1 - jumps.LEAST_GAIN) * (row[0] ** 2 + self._penalty * self._weights @ self._weights)
+        if square + self._penalty * weights @ weights >= to_beat:
             self._jump[0] = max(jumps.SHORTEST, jump * jumps.SHRINKAGE)
             return row
         self._jump[0] = min(jumps.LONGEST, jump * jumps.GROWTH)

@@ -63,8 +63,8 @@ class CompiledAls(Iteration):
     def costs(self, sweeps: int) -> Array:
         return np.arange(1.0, sweeps + 1)
 
-    def model(self) -> tuple[Array, Factors]:
-        return self._weights[: self._rank, 0].copy(), [view.copy() for view in self._views(0)]
+    def model(self, fit: int = 0) -> tuple[Array, Factors]:
+        return self._weights[: self._rank, fit].copy(), [view.copy() for view in self._views(fit)]
 
     def _views(self, lane: int) -> Factors:
         return [self._factors[: self._rank, at : at + size, lane].T for at, size in zip(self._offsets, self._shape)]

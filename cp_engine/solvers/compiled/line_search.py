@@ -9,7 +9,7 @@ from cp_engine.solvers import jumps
 from cp_engine.solvers.compiled import als, lanes
 from cp_engine.solvers.compiled.blocks import BLOCK, Pointer, Value, larger
 from cp_engine.solvers.compiled.lanes import every, if_above, pointer, shifted
-from cp_engine.solvers.jumps import FIRST, GROWTH, LONGEST, SHORTEST, SHRINKAGE
+from cp_engine.solvers.jumps import FIRST, GROWTH, LEAST_GAIN, LONGEST, SHORTEST, SHRINKAGE
 from cp_engine.solvers.solver import RIDGE
 from cp_engine.tensors import Array, Factors
 
@@ -65,7 +65,7 @@ def _sweeps_and_jumps(
                 trial_sizes[r] *= norms[r]
 
         error = _error(tensor, missing, impute, trial, trial_sizes, pitch, width, shape, offsets, rank, products, spare)
-        before = _objective(out[4 * sweep], sizes, rank, ridge)
+        before = every(1 - LEAST_GAIN) * _objective(out[4 * sweep], sizes, rank, ridge)
         gain = if_above(jump[0], zero, before - _objective(error, trial_sizes, rank, ridge), zero)
         for k in range(entries):
             factors[k] = if_above(gain, zero, trial[k], factors[k])

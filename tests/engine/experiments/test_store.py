@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import cp_engine as cp
 from cp_engine.experiments.grid import GRID, Setting
 from cp_engine.experiments.shipped import SHIPPED
 from cp_engine.experiments.store import FOLDER, Store
-from cp_engine.experiments.survey import SurveySpec, traces_by_tensor
+from cp_engine.experiments.survey import SurveySpec, stored_survey, traces_by_tensor
 
 STALE = "The precomputed files are stale. Run `swampwatch precompute`."
 
@@ -18,13 +19,13 @@ def test_everything_is_shipped_whole_and_small():
     assert [spec for spec in SHIPPED if store.load(spec) is None] == [], STALE
     listed = {entry["file"] for entry in json.loads((FOLDER / "manifest.json").read_text())["entries"].values()}
     assert {path.name for path in FOLDER.iterdir() if path.is_file()} == listed | {"manifest.json"}
-    assert sum(path.stat().st_size for path in FOLDER.rglob("*")) < 20e6
+    assert sum(path.stat().st_size for path in FOLDER.rglob("*")) < 25e6
 
 
-@pytest.mark.parametrize("setting", [Setting(), *GRID[9::20]])
+@pytest.mark.parametrize("setting", [Setting(), *GRID[29::71]])
 def test_shipped_surveys_equal_a_refit(setting):
     # Late sweeps and sweeps at rounding level differ between processors; the rest must not.
-    spec = SurveySpec(setting)
+    spec = stored_survey(setting)
     shipped, fresh = Store().load(spec), spec.result(spec.compute())
     early = (shipped.sweeps <= 30) & (shipped.curves > 1e-6) & (fresh.curves > 1e-6)
     np.testing.assert_allclose(shipped.curves[early], fresh.curves[early], rtol=1e-4, err_msg=STALE)
@@ -35,12 +36,12 @@ def test_shipped_surveys_equal_a_refit(setting):
 
 
 def test_a_stored_stop_is_the_one_that_the_whole_trace_gives():
-    spec = SurveySpec(Setting(seed=1), tensors=(0,), ranks=(3,))
+    spec = replace(stored_survey(Setting(seed=1)), tensors=(0,), ranks=(3,))
     survey, (traces,) = spec.result(spec.compute()), traces_by_tensor(spec.setting, [0], 3)
     for rule in spec.rules:
         sweeps, errors = survey.stops(rule)
         assert sweeps[0, 0].tolist() == [stop.sweep for stop in rule.stops(traces)]
-        assert errors[0, 0] == pytest.approx([t.error[s - 1] for t, s in zip(traces, sweeps[0, 0])], rel=1e-6)
+        assert errors[0, 0] == pytest.approx([t.error[s - 1] for t, s in zip(traces, sweeps[0, 0])], rel=2**-17)
 
 
 @pytest.mark.parametrize("damage", ["flip", "cut", "swap", "delete", "manifest"])

@@ -1,0 +1,49 @@
+"""Four solvers from one start, on a plateau and in a swamp, for the same cost."""
+
+import numpy as np
+
+from cp_engine.experiments.story.boundary import wall_tensor
+from cp_engine.experiments.story.mixture import ARRIVED, MANY, WEAK, plateau_run
+from cp_engine.fitting import record
+from cp_engine.problems import PLANTED_RANK
+from cp_engine.progress import Progress, part
+from cp_engine.solvers.als import Als
+from cp_engine.solvers.gauss_newton import GaussNewton
+from cp_engine.solvers.line_search import LineSearch
+from cp_engine.solvers.starts import random_start
+from cp_engine.tensors import Array, Arrays
+from cp_engine.trace import Trace, log_spaced
+
+RIDGE = 1e-4
+RACERS = ((Als(), 0.0), (LineSearch(), 0.0), (GaussNewton(), 0.0), (Als(), RIDGE))
+"""Each solver, with its ridge."""
+BUDGET = 3000
+"""In plain sweeps' worth of arithmetic."""
+SWAMP = (0.3, 0.1)
+"""The wall's s and p."""
+_POINTS, _MOST_NEWTON_STEPS = 130, 400
+
+
+def races(progress: Progress) -> Arrays:
+    """Runs are indexed by race, racer, column (cost, error, largest term) and point."""
+    problem, start, _ = plateau_run()
+    cases = [
+        (problem.tensor(), problem.start(PLANTED_RANK, start)),
+        (wall_tensor(*SWAMP), random_start((2, 2, 2), 2, 0)),
+    ]
+    runs = [[_thinned(record([x], [start], BUDGET, None, r, solver=s)[0]) for s, r in RACERS] for x, start in cases]
+    problems = [WEAK.problem(index) for index in range(MANY)]
+    tensors, starts, arrived = [p.tensor() for p in problems], [p.start(PLANTED_RANK, 0) for p in problems], []
+    for place, (solver, ridge) in enumerate(RACERS):
+        cap = _MOST_NEWTON_STEPS if isinstance(solver, GaussNewton) else BUDGET  # each costs over BUDGET / 400
+        traces = record(tensors, starts, cap, None, ridge, part(progress, place, len(RACERS)), solver)
+        arrived.append(sum(trace.error[trace.cost <= BUDGET][-1] < ARRIVED for trace in traces))
+    return {"runs": np.array(runs), "arrived": np.array(arrived)}
+
+
+def _thinned(trace: Trace) -> Array:
+    """Up to the budget, or to the first step that arrives. NaN fills the rest."""
+    last = min(int(np.sum(trace.cost <= BUDGET)), int(np.sum(trace.error >= ARRIVED)) + 1)
+    rows = log_spaced(last, _POINTS) - 1
+    columns = np.array([trace.cost[rows], trace.error[rows], trace.largest_term[rows]])
+    return np.pad(columns, ((0, 0), (0, _POINTS - len(rows))), constant_values=np.nan)

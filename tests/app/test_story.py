@@ -1,0 +1,46 @@
+import json
+import re
+from html import unescape
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from swampwatch.story import FIGURES
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_every_position_has_readable_words_a_valid_link_and_marks_that_have_panels(visit, name):
+    visitor = visit(page="story")
+    frame = visitor.settle()
+    scene = json.loads(frame[f"figure:{name}"])
+    figure = re.search(rf'id="figure-{name}".*?</figure>', visitor.page.body(frame), re.DOTALL)[0]
+    marks = [*scene["marks"], *(mark for position in scene["positions"] for mark in position.get("marks", []))]
+    assert {mark["in"] for mark in marks} <= set(re.findall(r'data-panel="([^"]+)"', figure))
+    captions = scene["wall"]["captions"] if name == "wall" else [position["caption"] for position in scene["positions"]]
+    for text in (*captions, frame[f"html:{name}-text"], frame[f"html:{name}-more"]):
+        assert not re.search(r"\de-\d|\.\d{7}|\bnan\b|\binf\b|undefined", re.sub("<.*?>", "", text))
+    for link in {position["link"] for position in scene["positions"] if "link" in position}:
+        assert visit(**dict(parse_qsl(urlsplit(link).query))).page.notices == []
+
+
+def test_the_plateau_links_to_the_same_run_on_explore(visit):
+    frame = visit(page="story").settle()
+    position = json.loads(frame["figure:plateau"])["positions"][frame["place:plateau"]]
+    (dot,) = (mark for mark in position["marks"] if mark["kind"] == "dots")
+    explore = visit(**dict(parse_qsl(position["link"][1:]))).wait_until(lambda shown: "data:stops" in shown)
+    stops = zip(explore["data:stops"]["x"], explore["data:stops"]["y"])
+    assert (dot["x"][0], pytest.approx(dot["y"][0], rel=1e-4)) in list(stops)
+
+
+def test_a_link_holds_each_figures_position_and_a_bad_one_gets_a_notice(visit):
+    frame = visit(page="story", sum="0.29", wall="1,1", cure="swamp", floor="deep").settle()
+    values = {
+        name: json.loads(frame[f"figure:{name}"])["positions"][frame[f"place:{name}"]]["value"] for name in FIGURES
+    }
+    assert (values["sum"], values["wall"], values["cure"], values["floor"]) == ("0.3", "1,1", "swamp", "0.01")
+    assert "no position “deep”" in unescape(frame["html:notices"])
+
+
+def test_the_page_itself_carries_only_the_first_figure(visit):
+    visitor = visit(page="story")
+    assert re.findall(r'"figure:(\w+)"', visitor.page.body(visitor.settle())) == ["sum"]

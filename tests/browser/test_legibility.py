@@ -1,0 +1,81 @@
+"""No text is cut off, lies on other text or is crossed by a line."""
+
+from pathlib import Path
+
+import pytest
+
+from swampwatch.lessons import LESSONS
+from swampwatch.story import FIGURES
+from tests.driving import settle
+
+FAULTS = Path(__file__).with_name("text_faults.js").read_text("utf-8")
+SCREENS = {"laptop": (1366, 768, 0), "projector": (1280, 720, 1), "phone": (390, 844, 0)}
+
+
+def on(visit, screen, query):
+    width, height, projector = SCREENS[screen]
+    return visit(f"{query}&projector={projector}", width, height=height, reduced_motion="reduce")
+
+
+def faults(page):
+    settle(page).wait_for_function(
+        "Bokeh.index.roots.every((view) => !view._needs_paint || !view.el.checkVisibility())"
+    )
+    return page.evaluate(FAULTS)
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_every_story_figure_along_its_control(visit, screen):
+    page, found = on(visit, screen, "page=story"), []
+    for share in (0, 0.13, 0.31, 0.5, 0.69, 0.87, 1):
+        page.evaluate(
+            """([names, share]) => Swampwatch.send({ set: Object.fromEntries(names.map((name) => {
+                const { positions } = JSON.parse(Swampwatch.shown[`figure:${name}`])
+                return [name, positions[Math.round(share * (positions.length - 1))].value]
+            })) })""",
+            [list(FIGURES), share],
+        )
+        found += faults(page)
+    assert found == []
+
+
+@pytest.mark.parametrize("screen", ["projector", "phone"])
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_every_lesson_step_before_and_after_its_reveal(visit, lesson, screen):
+    for number in range(1, len(LESSONS[lesson].steps) + 1):
+        page = on(visit, screen, f"lesson={lesson}&step={number}")
+        for _ in ("asked", "revealed"):
+            assert faults(page) == [], number
+            if screen == "projector":
+                heights = "[...document.querySelectorAll('.panel, .chart, .cubes, .cells')].map((e) => e.clientHeight)"
+                assert max(page.evaluate(heights)) >= 400, number
+                assert page.evaluate("document.documentElement.scrollHeight") <= 720, number
+            page.evaluate("Swampwatch.send({ action: 'guess', value: 1 })")
+        page.close()
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_explore_and_swamps(visit, screen):
+    page = on(visit, screen, "")
+    for noise, cosine, delta in (
+        (0, 0.9, 0.01),
+        (0.001, 0.9, 0.01),
+        (0.01, 0.9, 1e-4),
+        (0, 0.5, 0.1),
+        (0.03, 0.99, 1e-6),
+    ):
+        page.evaluate("set => Swampwatch.send({ set })", {"noise": noise, "cosine": cosine, "delta": delta})
+        assert faults(page) == [], (noise, cosine, delta)
+    page = on(visit, screen, "page=swamps")
+    for settings in ({}, {"deadline": 6000}, {"more": 1, "deadline": 20}):
+        page.evaluate("set => Swampwatch.send({ set })", settings)
+        assert faults(page) == [], settings
+
+
+def test_the_check_sees_a_label_on_a_line(visit):
+    page = visit()
+    page.evaluate("""() => {
+        const notes = Swampwatch.model("notes")
+        notes.data = { ...notes.data, x_offset: notes.data.x.map(() => -20), y_offset: notes.data.x.map(() => -7) }
+    }""")
+    assert any("struck through" in fault for fault in page.evaluate(FAULTS))

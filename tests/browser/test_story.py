@@ -1,0 +1,60 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.driving import settle
+
+
+def test_a_first_visitor_is_led_to_the_story_and_sees_a_figure_at_once(visit):
+    page = visit()
+    page.get_by_role("link", name="New here?").click()
+    expect(page.locator("#figure-sum canvas").first).to_be_in_viewport(ratio=1)
+    assert settle(page).locator("math").count() > 10
+
+
+def test_a_control_answers_before_the_server_does_and_its_link_restores_it(visit):
+    page = visit("page=story")
+    says = page.evaluate("""() => {
+        const slider = document.getElementById("steer-plateau")
+        slider.value = slider.max
+        slider.dispatchEvent(new Event("input"))
+        return document.getElementById("plateau-says").textContent
+    }""")
+    assert "really finished" in says
+    expect(page).to_have_url(re.compile(r"plateau=\d+"))
+    expect(visit(page.url.split("?")[1]).locator("#plateau-says")).to_have_text(says)
+
+
+def test_the_wall_follows_a_pointer_and_the_keys(visit):
+    page = visit("page=story")
+    plane, says = page.locator("[data-panel=plane]"), page.locator("#wall-says")
+    plane.scroll_into_view_if_needed()
+    box = plane.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 0.8 * box["height"])
+    page.mouse.down()
+    expect(says).to_contain_text("reaches its target")
+    page.mouse.move(x := box["x"] + 0.6 * box["width"], y := box["y"] + 0.3 * box["height"], steps=10)
+    expect(says).to_contain_text("Inside the wall")
+    ring = plane.locator(".target").bounding_box()
+    assert abs(ring["x"] + ring["width"] / 2 - x) + abs(ring["y"] + ring["height"] / 2 - y) < 16
+    page.mouse.up()
+    for _ in range(30):
+        plane.press("ArrowDown")
+    expect(says).to_contain_text("reaches its target")
+
+
+def test_the_wall_follows_a_finger_without_scrolling_the_page(visit):
+    page = visit("page=story", width=390, has_touch=True)
+    plane = page.locator("[data-panel=plane]")
+    plane.scroll_into_view_if_needed()
+    box, scrolled, touch = plane.bounding_box(), page.evaluate("scrollY"), page.context.new_cdp_session(page)
+    for kind, share in (("touchStart", 0.75), ("touchMove", 0.5), ("touchMove", 0.2)):
+        point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + share * box["height"]}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    expect(page.locator("#wall-says")).to_contain_text("Inside the wall")
+    assert page.evaluate("scrollY") == scrolled
+
+
+def test_an_embed_shows_one_figure_alone(visit):
+    page = visit("page=story&embed=wall")
+    assert page.locator("[data-figure]:visible, .prose:visible, header:visible").count() == 1

@@ -1,0 +1,51 @@
+// Lists the texts in view that are cut off, lie on each other, or are crossed by a line.
+() => {
+  const faults = [], visible = (selector) => [...document.querySelectorAll(selector)].filter((node) => node.checkVisibility())
+  const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3
+  const within = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1 && a.top >= b.top - 3 && a.bottom <= b.bottom + 3
+  const holds = (box, x, y) => x > box.left && x < box.right && y > box.top + 2 && y < box.bottom - 2
+
+  function check(where, bounds, texts, points) {
+    texts.forEach((text, i) => {
+      if (!within(text.box, bounds)) faults.push(`${where}: “${text.words}” is cut off`)
+      for (const other of texts.slice(i + 1)) if (meet(text.box, other.box)) faults.push(`${where}: “${text.words}” meets “${other.words}”`)
+      if (text.isLabel && points.some(([x, y]) => holds(text.box, x, y))) faults.push(`${where}: “${text.words}” is struck through`)
+    })
+  }
+  const along = (xs, ys) => xs.slice(1).flatMap((x, i) => {
+    const steps = Math.min(1000, Math.ceil(Math.hypot(x - xs[i], ys[i + 1] - ys[i]) / 2)) || 0
+    return Array.from({ length: steps }, (_, k) => [xs[i] + (x - xs[i]) * k / steps, ys[i] + (ys[i + 1] - ys[i]) * k / steps])
+  })
+
+  for (const svg of visible(".panel > svg")) {
+    const texts = [...svg.querySelectorAll("text")].map((node) => ({ box: node.getBoundingClientRect(), words: node.textContent, isLabel: node.matches(".label") }))
+    const points = [...svg.querySelectorAll("path.line")].flatMap((path) => path.getAttribute("d").split("M").flatMap((piece) => {
+      const { e, f } = path.getScreenCTM(), pairs = piece.split("L").map((pair) => pair.split(" ").map(Number))
+      return along(pairs.map(([x]) => x + e), pairs.map(([, y]) => y + f))
+    }))
+    check(`${svg.closest("[data-figure]").id} ${svg.parentNode.dataset.panel}`, svg.getBoundingClientRect(), texts, points)
+  }
+
+  const ruler = document.createElement("canvas").getContext("2d")
+  for (const { dataset: { chart } } of visible("[data-chart]")) {
+    const plot = Swampwatch.model(chart), { bbox, x_scale, y_scale } = Bokeh.index.find_one(plot).frame, texts = [], points = []
+    const [x, y] = [x_scale, y_scale].map((scale) => (value) => scale.compute(value))
+    for (const { glyph, data_source: { data } } of plot.renderers) {
+      data.xs?.forEach((xs, i) => points.push(...along(xs.map(x), data.ys[i].map(y))))
+      if (!data.text) data.x?.forEach((at, i) => points.push([x(at), y(data.y[i])]))
+      data.text?.forEach((words, i) => {
+        const size = parseFloat(glyph.text_font_size.value), lines = words.split("\n")
+        ruler.font = `${size}px ${glyph.text_font.value}`
+        const left = x(data.x[i]) + data.x_offset[i], top = y(data.y[i]) + data.y_offset[i], width = Math.max(...lines.map((line) => ruler.measureText(line).width))
+        texts.push({ box: { left, top, right: left + width, bottom: top + 1.2 * size * lines.length }, words, isLabel: true })
+      })
+    }
+    check(chart, bbox, texts, points)
+  }
+
+  for (const node of visible(".title, .small > small, .run-caption, .lesson, .steer, .cells th, .cells button")) {
+    if (node.scrollWidth > node.clientWidth + 1 && node.clientWidth) faults.push(`“${node.innerText.slice(0, 40)}” overflows`)
+  }
+  for (const node of visible("math")) if (node.scrollWidth > node.parentNode.closest("div").clientWidth + 1) faults.push(`${node.textContent} overflows`)
+  return faults
+}
