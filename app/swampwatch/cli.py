@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     study.add_argument("--tensors", type=int, default=60, help="tensors at each point (default: 60)")
     study.add_argument("--out", type=Path, metavar="FILE", help="write to this .csv or .json file")
 
-    command("claims", "check the essays' claims against the precomputed studies", reports=True)
+    command("claims", "grade the essays' claims against the precomputed studies", reports=True)
 
     export = command("export", "write the Explore page as one file that needs no server")
     export.add_argument("--out", type=Path, required=True, metavar="FILE.html")

@@ -48,6 +48,9 @@ class ErrorCurves:
     cap: int
     known_error: float = np.inf
     """An error that some fit of this rank is known to reach."""
+    ridge: float = 0.0
+    unridged_error: float = np.inf
+    """With a ridge, stops are judged against the ridged fits, and this is what could be reached without it."""
 
     @classmethod
     def from_survey(cls, survey: Survey, tensor: int, rank: int) -> "ErrorCurves":
@@ -57,7 +60,16 @@ class ErrorCurves:
             sweeps, errors = survey.stops(rule)
             return sweeps[at], errors[at], sweeps[at] < survey.spec.setting.cap
 
-        return cls(survey.sweeps, survey.curves[at], stops, survey.spec.setting.cap, survey.known_error(tensor, rank))
+        setting, known = survey.spec.setting, survey.known_error(tensor, rank)
+        return cls(
+            survey.sweeps,
+            survey.curves[at],
+            stops,
+            setting.cap,
+            np.inf if setting.ridge else known,
+            setting.ridge,
+            known,
+        )
 
     @classmethod
     def from_traces(cls, traces: Sequence[Trace], cap: int = 0, known_error: float = np.inf) -> "ErrorCurves":

@@ -31,11 +31,15 @@ class GallerySpec:
     """Of the plateau."""
     ridge: float = 0.0
     seed: int = 0
+    spread: float = Leaning.spread
+    """Of the plateau and the stall."""
     thresholds: tuple[float, ...] = THRESHOLDS
     windows: tuple[int, ...] = ELASTICITY_WINDOWS
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "cosine", float(self.cosine if self.kind is Kind.PLATEAU else GallerySpec.cosine))
+        leans = self.kind in (Kind.PLATEAU, Kind.STALL)
+        object.__setattr__(self, "spread", float(self.spread if leans else Leaning.spread))
         object.__setattr__(self, "ridge", float(self.ridge))
 
     @property
@@ -49,7 +53,8 @@ class GallerySpec:
         if self.kind is Kind.SWAMP:
             problem = BorderRank(seed=self.seed, index=index)
         elif self.kind in (Kind.PLATEAU, Kind.STALL):
-            problem = Leaning(seed=self.seed, index=index, cosine=0.99 if self.kind is Kind.STALL else self.cosine)
+            cosine = 0.99 if self.kind is Kind.STALL else self.cosine
+            problem = Leaning(seed=self.seed, index=index, cosine=cosine, spread=self.spread)
         else:
             problem = Random(seed=self.seed, index=index, noise=0.01 if self.kind is Kind.OVERFIT else 0.0)
         return problem, problem.start(self.rank, start)

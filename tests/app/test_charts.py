@@ -31,7 +31,14 @@ def unknown_keys(frame, charts, html):
     ids = set(re.findall(r'\bid="([^"]+)"', html))
     classes = {word for words in re.findall(r'\bclass="([^"]+)"', html) for word in words.split()}
     layers = {layer.name for chart in charts for layer in chart.layers}
-    targets = {"html": ids, "data": layers, "film": layers, "labels": {chart.name for chart in charts}}
+    targets = {
+        "html": ids,
+        "stamp": ids,
+        "csv": ids,
+        "data": layers,
+        "film": layers,
+        "labels": {chart.name for chart in charts},
+    }
     targets["figure"] = targets["place"] = {name.removeprefix("figure-") for name in ids}
     targets["range"] = {name for chart in charts for name in chart.ranges}
     pieces = [key.split(":") for key in frame if ":" in key and not key.startswith("mark:")]

@@ -96,3 +96,56 @@ def test_a_link_that_changes_a_hidden_control_opens_with_it_in_view(visit):
     visitor = visit(marks="tools")
     visitor.send(more=0)
     assert visit(**dict(parse_qsl(visitor.look()["url"]))).look()["values"] == visitor.shown["values"]
+
+
+def test_cancel_undoes_only_what_needs_a_refit(visit):
+    visitor = visit(theme="dark", noise=0.007, size=12, cap=20000, embed="delta,window", delta=0.001, tensor=2)
+    assert visitor.look()["busy"]
+    visitor.send("cancel")
+    frame = visitor.settle()
+    assert dict(parse_qsl(frame["url"])).keys() - {"more"} == {"theme", "embed", "delta", "tensor"}
+    assert "noise to 0, size to 6 and cap to 6000" in frame["html:notices"]
+
+
+def test_a_stamp_names_what_produced_its_picture_even_during_a_refit(visit):
+    visitor = visit(tensor=2, column="1e-05", noise=0.001)
+    stamps = {key: text for key, text in visitor.settle().items() if key.startswith("stamp:")}
+    for part in ("δ = 10⁻⁵", "tensor 2", "rank 3", "seed 0", "size 6", "noise 0.1%", "spread 20"):
+        assert part in stamps["stamp:curves-panel"]
+    assert "10⁻²" not in stamps["stamp:curves-panel"]
+    visitor.send(size=12, seed=41)
+    assert visitor.look()["stamp:cells-panel"] == stamps["stamp:cells-panel"]
+
+
+@pytest.mark.parametrize(
+    ("change", "legend"),
+    [
+        ({"seed": 3, "cap": 50}, "seed 0, cap 6000"),
+        ({"delta": 1e-4}, "δ = 10⁻²"),
+        ({"rule": "ridge"}, "no ridge"),
+        ({}, "this same setting"),
+    ],
+)
+def test_the_pinned_legend_names_what_differs(visit, change, legend):
+    visitor = visit()
+    visitor.send("pin")
+    visitor.send(**change)
+    assert f"pinned: {legend}<" in visitor.settle()["html:pin-legend"]
+
+
+@pytest.mark.parametrize(
+    ("query", "notice"),
+    [
+        ({"pin": "garbage"}, "Nothing is pinned"),
+        ({"pin": "noise=7"}, "Nothing is pinned"),
+        ({"nosie": "0.01"}, "Did you mean “noise”?"),
+        ({"embed": "foo,delta"}, "no control “foo”"),
+        ({"page": "swamps", "tensor": "2"}, "no setting “tensor”"),
+    ],
+)
+def test_a_link_that_cannot_be_followed_says_so(visit, query, notice):
+    assert notice in visit(**query).look()["html:notices"]
+
+
+def test_what_others_add_to_a_link_is_ignored(visit):
+    assert visit(utm_source="mail", fbclid="x", embed="none").page.notices == []

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import re
+from html import unescape
 from urllib.parse import parse_qsl
 
 import pytest
@@ -10,7 +11,7 @@ from cp_engine.experiments.store import Store
 from cp_engine.experiments.studies import NAMES, StudySpec
 from swampwatch.cli import main
 from swampwatch.findings.answers import ANSWERS
-from swampwatch.findings.claims import claims
+from swampwatch.state.explore import ExploreState
 
 
 @pytest.fixture
@@ -18,25 +19,38 @@ def tables():
     return {name: Store().load(StudySpec(name)) for name in NAMES}
 
 
-def test_a_verdict_follows_its_table(tables):
-    def verdict():
-        return next(claim.verdict for claim in claims(tables) if claim.claim.startswith("δ = 10⁻³ keeps"))
-
-    assert (verdict(), ANSWERS["collinearity"](tables["collinearity"])[0]) == ("fails", "No.")
-    for row in (*tables["cost"], *tables["collinearity"]):
+def test_an_answer_follows_its_table(tables):
+    assert ANSWERS["collinearity"](tables["collinearity"])[0] == "No."
+    for row in tables["collinearity"]:
         row["kept"] = 1.0
-    assert (verdict(), ANSWERS["collinearity"](tables["collinearity"])[0]) == ("holds", "Yes.")
+    assert ANSWERS["collinearity"](tables["collinearity"])[0] == "Yes."
 
 
-def test_every_claim_links_to_a_valid_setting(capsys, visit):
-    assert main(["claims", "--json"]) == 0
-    checked = json.loads(capsys.readouterr().out)
-    assert {claim["verdict"] for claim in checked} == {"holds", "fails"}
+@pytest.mark.parametrize("noise", ["0", "0.01"])
+@pytest.mark.parametrize("spread", ["1", "20"])
+def test_every_map_cell_opens_a_tensor_that_is_typical_of_it(visit, noise, spread):
+    cells = re.findall(
+        r'href="\?([^"]+)".*?>(\d+)</a>', visit(page="findings", noise=noise, spread=spread).look()["html:map"]
+    )
+    assert len(cells) == 153
+    for link, share in cells:
+        state = ExploreState()
+        assert state.apply(dict(parse_qsl(unescape(link)))) == []
+        if (survey := Store().load(state.spec)) and share != "50":  # a refit's late sweeps differ between processors
+            assert (survey.named_ranks(state.shown_rule)[state.tensor - 1] == 3) == (int(share) > 50), link
 
-    for link in {claim["link"] for claim in checked}:
-        visitor, query = visit(**dict(parse_qsl(link[1:]))), dict(parse_qsl(link[1:]))
-        assert visitor.page.notices == []
-        assert set(query) - {"page"} <= set(visitor.page.state.texts())
+
+def test_the_redrawn_rank_cells_are_explores(visit):
+    table = visit(page="findings", essays=20).look()["html:still-5-numbers"]
+    cells = re.findall(r'id="cell-\d-yours".*?<b>(.*?)</b>', visit().settle()["html:cells"])
+    assert " ".join(cells).replace("+", "") in table
+
+
+def test_the_spread_dial_moves_only_the_figures_of_leaning_terms(visit):
+    one, twenty = (visit(page="findings", essays=spread).look() for spread in (1, 20))
+    tables = [key for key in one if key.endswith("-numbers")]
+    assert len(tables) == 9
+    assert [key for key in tables if one[key] == twenty[key]] == ["html:still-1-numbers", "html:still-2-numbers"]
 
 
 @pytest.mark.parametrize("family", ["slow", "noisy"])

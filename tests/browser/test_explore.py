@@ -95,3 +95,12 @@ def test_a_phone_shows_the_curves_and_a_dial_on_its_first_screen(visit):
     page = visit(width=390, height=844)
     for part in ("#chart-curves", "#dial-noise"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_a_typed_box_follows_its_dial_after_escape(visit):
+    page = visit("more=1")
+    box = page.locator("input[type=text][data-param=noise]")
+    box.fill("0.5")
+    box.press("Escape")
+    page.locator("#dial-noise").press("End")
+    expect(box).to_have_value("0.03")

@@ -72,6 +72,14 @@ def test_explore_and_swamps(visit, screen):
         assert faults(page) == [], settings
 
 
+@pytest.mark.parametrize("screen", ["laptop", "phone"])
+def test_the_essays_figures(visit, screen):
+    page = on(visit, screen, "page=findings")
+    for spread in (1, 3, 20):
+        page.evaluate("set => Swampwatch.send({ set })", {"essays": spread})
+        assert faults(page) == [], spread
+
+
 def test_the_check_sees_a_label_on_a_line(visit):
     page = visit()
     page.evaluate("""() => {

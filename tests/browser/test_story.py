@@ -48,11 +48,13 @@ def test_the_wall_follows_a_finger_without_scrolling_the_page(visit):
     plane = page.locator("[data-panel=plane]")
     plane.scroll_into_view_if_needed()
     box, scrolled, touch = plane.bounding_box(), page.evaluate("scrollY"), page.context.new_cdp_session(page)
-    for kind, share in (("touchStart", 0.75), ("touchMove", 0.5), ("touchMove", 0.2)):
-        point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + share * box["height"]}
+    ring = plane.locator(".target").bounding_box()
+    for kind, share in (("touchStart", 0), ("touchMove", 0.3), ("touchMove", 0.5)):
+        point = {"x": ring["x"] + ring["width"] / 2, "y": ring["y"] + ring["height"] / 2 - share * box["height"]}
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
     expect(page.locator("#wall-says")).to_contain_text("Inside the wall")
     assert page.evaluate("scrollY") == scrolled
+    assert plane.evaluate("node => getComputedStyle(node).touchAction") == "auto"
 
 
 def test_an_embed_shows_one_figure_alone(visit):

@@ -128,4 +128,7 @@ def test_a_figure_saves_as_an_image_and_as_csv(visit, figure):
         assert rows[0] == ["layer", "series", "sweep", "error"]
         assert [int(row[2]) for row in rows if row[0] == "stops"] == source(page, "stops")["x"]
     else:
-        assert [len(row) for row in rows] == [7] * 8
+        cells = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+        assert len(cells) == page.locator(".cells button").count()
+        assert sum(int(cell["sweeps"]) for cell in cells if cell["delta"] == "0.01") == pytest.approx(70_000, abs=1000)
+        assert {(cell["noise"], cell["cosine"], cell["seed"]) for cell in cells} == {("0.0", "0.9", "0")}

@@ -21,6 +21,13 @@ _MEANINGS = {
 def run_caption(gallery: Gallery, test: Deadline) -> tuple[str, str, str, str]:
     """The kind of run, how the one drawn ends, the test's verdict on it, and the style for that verdict."""
     kind, fired = gallery.spec.kind, int(gallery.fired(test)[gallery.shown])
+    meaning = (
+        "The terms are alike, and of one size."
+        if kind is Kind.PLATEAU and gallery.spec.spread == 1
+        else _MEANINGS[kind]
+    )
+    if kind is Kind.SWAMP and gallery.spec.ridge:
+        meaning = "The ridge gives this swamp a best fit, so its terms can come to rest."
     ending = f"This run ends at {number(gallery.trace.error[-1], 1)}"
     if kind is Kind.PLATEAU:
         ending += f"; {np.sum(gallery.errors <= EXACT)} of {len(gallery.errors)} reach an exact fit"
@@ -30,7 +37,7 @@ def run_caption(gallery: Gallery, test: Deadline) -> tuple[str, str, str, str]:
     else:
         verdict, style = "○ Missed" if kind is Kind.SWAMP else "○ Rightly passed", "passed"
         verdict += f": the test fires late, at sweep {fired:,}." if fired else ": the test never fires."
-    return kind.title(), f"{_MEANINGS[kind]} {ending}.", verdict, style
+    return kind.title(), f"{meaning} {ending}.", verdict, style
 
 
 def strip_caption(galleries: Sequence[Gallery], test: Deadline) -> tuple[str, str]:
@@ -42,9 +49,12 @@ def strip_caption(galleries: Sequence[Gallery], test: Deadline) -> tuple[str, st
         )
     flagged = {gallery.spec.kind: test.says_boundary(gallery.fired(test)) for gallery in galleries}
     catches, alarms = flagged.pop(Kind.SWAMP), sum(int(flags.sum()) for flags in flagged.values())
+    ridged = (
+        " The ridge ends the swamps, but the test may fire before it takes hold." if galleries[0].spec.ridge else ""
+    )
     each = listed([f"{flags.sum()} of {len(flags)} {kind} runs" for kind, flags in flagged.items()])
     return (
         f"{counted(int(catches.sum()), 'catch', 'catches')}, {counted(alarms, 'false alarm')}",
         f"By sweep {test.deadline:,} the test flags {catches.sum()} of {len(catches)} swamps. It also flags {each}, "
-        "which are not swamps.",
+        f"which are not swamps.{ridged}",
     )

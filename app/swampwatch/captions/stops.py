@@ -1,74 +1,100 @@
 """What a stopping rule did to a set of runs, and why the ratio rule then named its rank."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from cp_engine.experiments.error_curves import ErrorCurves, Outcome
-from cp_engine.notation import counted, number, percent, span
+from cp_engine.experiments.error_curves import Cut, ErrorCurves, Outcome, outcome
+from cp_engine.notation import counted, listed, number, percent, power, span
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.ratio import WORTHWHILE, ratio_rule
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.tensors import EXACT
-from cp_engine.trace import FAR, LOWEST
+from cp_engine.trace import excess
+
+Pairs = Sequence[tuple[Cut, Cut]]
+"""For each start: its stop, and its end if left running."""
+
+BURIED = "Noise buries the weakest term, so this is no fault of the stop."
 
 
 def stop_caption(runs: ErrorCurves, rule: Rule) -> tuple[str, str]:
     """A headline, and the figures behind it."""
     pairs = list(zip(runs.cuts(rule), runs.cuts(Usual())))
-    name, total = rule.label, len(pairs)
-    early = [(cut, end) for cut, end in pairs if cut.outcome is Outcome.EARLY]
-    stopped = [(cut, end) for cut, end in pairs if cut.outcome is not Outcome.UNSTOPPED]
-    left = total - len(stopped)
-    unstopped = f" {counted(left, 'start')} ran to the cap of {runs.cap:,} sweeps." if left else ""
-    if early:
-        sweeps = [cut.sweep for cut, _ in early]
-        headline = f"{name} stops {len(early)} of {total} starts far above the answer."
-        detail = (
-            f"{'It stops' if len(early) == 1 else 'They stop'} at sweep {span(min(sweeps), max(sweeps))}, "
-            f"with the error at {number(min(cut.error for cut, _ in early))}{' or more' * (len(early) > 1)}; "
-            f"the answer is {_level(runs.answer)}."
-        )
-        gains = [cut.error / max(end.error, LOWEST) for cut, end in early if cut.error > FAR * end.error]
-        if gains:
-            fall = "falls" if len(gains) == 1 else "fall up to"
-            detail += f" Left running, {counted(len(gains), 'start')} {fall} {number(max(gains), 1)} times lower."
-        if stuck := len(early) - len(gains):
-            detail += f" {counted(stuck, 'start stays', 'starts stay')} stuck to the end."
-        return headline, detail + unstopped
+    stopped = [pair for pair in pairs if pair[0].outcome is not Outcome.UNSTOPPED]
     if not stopped:
-        best = min(cut.error for cut, _ in pairs)
-        detail = f"All {total} use their {runs.cap:,} sweeps. The best has an error of {number(best)} by then"
-        return f"{name} never fires here.", f"{detail}; the answer is {_level(runs.answer)}."
-    sweeps = [cut.sweep for cut, _ in stopped]
-    worst = max(cut.error for cut, _ in stopped)
+        best = number(min(cut.error for cut, _ in pairs))
+        headline, detail = (
+            "never fires here",
+            f"All {len(pairs)} use their {runs.cap:,} sweeps, and the best ends at {best}. {_answer(runs)}",
+        )
+    elif early := [pair for pair in stopped if pair[0].outcome is Outcome.EARLY]:
+        headline, detail = _on_a_plateau(early, runs)
+    else:
+        headline, detail = _near_the_end(stopped, pairs, runs)
+    if stopped and (left := len(pairs) - len(stopped)):
+        detail += f" {counted(left, 'start')} ran to the cap of {runs.cap:,} sweeps."
+    if runs.ridge and outcome(runs.answer, runs.unridged_error) is not Outcome.SETTLED:
+        without = (
+            "an exact fit exists" if runs.unridged_error <= EXACT else f"{number(runs.unridged_error)} is within reach"
+        )
+        detail += f" The ridge of {power(runs.ridge, 3)} holds the error up, whatever the stop: without it, {without}."
+    return f"{rule.label} {headline}.", detail
+
+
+def _on_a_plateau(early: Pairs, runs: ErrorCurves) -> tuple[str, str]:
+    sweeps, lowest = [cut.sweep for cut, _ in early], number(min(cut.error for cut, _ in early))
+    where = f"at sweep {span(min(sweeps), max(sweeps))}, with the error at {lowest}"
+    detail = f"It stops {where}." if len(early) == 1 else f"They stop {where} or more."
+    arrive = sum(outcome(end.error, runs.answer) is Outcome.SETTLED for _, end in early)
+    stuck = sum(outcome(cut.error, end.error) is Outcome.SETTLED for cut, end in early)
+    fates = [
+        (arrive, "gets there", "get there"),
+        (len(early) - arrive - stuck, "gets part of the way", "get part of the way"),
+        (stuck, "stays stuck", "stay stuck"),
+    ]
+    if any(cut.sweep < end.sweep for cut, end in early):
+        ahead = f"Left running, {listed([counted(*fate) for fate in fates if fate[0]])}."
+    else:
+        ahead = "The error had stopped changing."
+    return f"stops {len(early)} of {len(runs.curves)} starts far above the answer", f"{detail} {_answer(runs)} {ahead}"
+
+
+def _near_the_end(stopped: Pairs, pairs: Pairs, runs: ErrorCurves) -> tuple[str, str]:
+    worst, last = max(cut.error for cut, _ in stopped), max(cut.sweep for cut, _ in stopped)
     spent, whole = (sum(pair[side].sweep for pair in pairs) for side in (0, 1))
-    saving = f" Together they take {spent:,} sweeps; the usual test takes {whole:,}." if spent < whole else ""
-    when = f"by sweep {max(sweeps):,}"
+    saving = f" The starts take {spent:,} sweeps in all, where the usual test takes {whole:,}." if spent < whole else ""
     if worst <= EXACT:
-        headline = f"{name} lets {len(stopped)} of {total} starts reach the answer."
-        return headline, f"The error is down to rounding, {number(worst, 1)} or less, {when}.{saving}{unstopped}"
-    gap = worst / max(runs.answer, LOWEST) - 1
-    headline = f"{name} stops {len(stopped)} of {total} starts within {percent(max(gap, 1e-4))} of the lowest error."
+        return (
+            f"lets {len(stopped)} of {len(pairs)} starts reach the answer",
+            f"The error is down to rounding by sweep {last:,}.{saving}",
+        )
+    times = excess(worst, runs.answer)
+    headline = f"stops {len(stopped)} of {len(pairs)} starts within {percent(max(times - 1, 1e-4))} of the lowest error"
     if short := sum(cut.outcome is Outcome.SHORT for cut, _ in stopped):
-        headline = f"{name} stops {short} of {total} starts short, up to {number(gap + 1)} times too high."
-    return headline, f"The lowest that ALS finds is {number(runs.answer, 3)}. They stop {when}.{saving}{unstopped}"
+        headline = f"stops {short} of {len(pairs)} starts short, up to {number(times)} times too high"
+    return (
+        headline,
+        f"The lowest error known is {number(runs.answer, 3)}, and the last stop is at sweep {last:,}.{saving}",
+    )
 
 
-def rank_caption(errors: Mapping[int, float], buried: bool) -> str:
-    named, largest = ratio_rule(errors), max(errors)
+def rank_caption(errors: Mapping[int, float], excuse: str = "") -> str:
+    """`excuse` says why no stop could have led to the right rank, where that is so."""
+    named, largest, needed = ratio_rule(errors), max(errors), 1 - WORTHWHILE
     if named is None:
-        why = f"Every extra term cuts the error by {percent(1 - WORTHWHILE)} or more, so the rule names {largest}+"
+        why = f"Every extra term cuts the error by {percent(needed)} or more, so the rule names {largest}+"
     elif errors[named] <= EXACT:
         why = f"{named} terms already fit exactly, so the rule names {named}"
     else:
-        gain = 1 - errors[named + 1] / errors[named]
-        effect = f"cuts the error by only {percent(gain)}" if gain > 1e-4 else "does not cut the error"
-        why = f"Term {named + 1} {effect}; it must cut {percent(1 - WORTHWHILE)}, so the rule names {named}"
+        gain = 1 - max(errors[named + 1], EXACT) / errors[named]
+        digits = next((digits for digits in range(2, 9) if percent(gain, digits) != percent(needed)), 9)
+        effect = f"cuts the error by only {percent(gain, digits)}" if gain > 1e-4 else "does not cut the error"
+        why = f"Term {named + 1} {effect}; it must cut {percent(needed)}, so the rule names {named}"
     if named == PLANTED_RANK:
         return f"{why}. That is right."
-    if buried and named == PLANTED_RANK - 1:
-        return f"{why}. Noise buries the weakest term, so this is no fault of the stop."
+    if excuse:
+        return f"{why}. {excuse}"
     return f"{why}. The true rank is {PLANTED_RANK}."
 
 
-def _level(error: float) -> str:
-    return "an exact fit" if error <= EXACT else f"{number(error)} or less"
+def _answer(runs: ErrorCurves) -> str:
+    return f"The answer is {'an exact fit' if runs.answer <= EXACT else f'{number(runs.answer)} or less'}."

@@ -1,6 +1,6 @@
 """What was read from an analyst's file, and what can be said of it. The page and the commands share these."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -108,3 +108,16 @@ def stop_rows(trace: Trace, rules: Iterable[Rule]) -> Rows:
                 [rule.label, sweep, number(trace.error[stop.sweep - 1], 3), number(trace.excess(stop.sweep), 3)]
             )
     return rows
+
+
+def evidence_numbers(found: Iterable[Diagnosis]) -> list[Sequence[object]]:
+    """`evidence_rows` for a spreadsheet."""
+    names = ("rank", "error", "error_floor", "gain", "core_consistency", "agreement", "regime")
+    return [names, *([getattr(one, name) for name in names] for one in found)]
+
+
+def stop_numbers(trace: Trace, rules: Iterable[Rule]) -> list[Sequence[object]]:
+    """`stop_rows` for a spreadsheet."""
+    stops = ((rule.label, rule.stop(trace)) for rule in rules)
+    rows = ((label, stop.sweep, stop.reason, float(trace.error[stop.sweep - 1])) for label, stop in stops)
+    return [("rule", "sweep", "reason", "error"), *rows]

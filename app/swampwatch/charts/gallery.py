@@ -42,7 +42,11 @@ def _small_chart(row: str, slot: int) -> Chart:
         parts = [guides, *parts, layers.marks(f"{name}-marks", size=10)]
     x = Axis("sweep", log=True, ticks=(1, 10, 100, 1000), visible=row in ("error", "elasticity"), shared="sweeps")
     shared = "" if row == "error" else row  # a swamp's slow fall would vanish on a plateau's axis
-    y = Axis(label, ticks=ticks, shared=shared) if ticks else Axis(label, log=True, most_ticks=3, shared=shared)
+    y = (
+        Axis(label, ticks=ticks, shared=shared)
+        if ticks
+        else Axis(label, log=True, most_ticks=5 if row == "term" else 3, shared=shared)
+    )
     return Chart(name, parts, x, y, small=True, crosshair=True)
 
 

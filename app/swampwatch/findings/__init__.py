@@ -1,4 +1,4 @@
-"""Study tables -> plain answers and checked claims. Every "yes" and "holds" is computed from the table."""
+"""Study tables -> plain answers and checked claims. Every "yes" and every grade is computed from the table."""
 
 from collections.abc import Mapping
 

@@ -38,6 +38,7 @@ class Results:
         self._watcher = watcher
         self._jobs: dict[Hashable, tuple[Queue, Job]] = {}
         self._asked: set[Hashable] = set()
+        self._lacking: list[Hashable] | None = None
         self.refitted = False
         """Whether anything given out since `begin` was computed here rather than shipped."""
 
@@ -56,7 +57,7 @@ class Results:
         return self.shared(spec, lambda progress: spec.result(spec.compute(progress)), urgent=urgent)
 
     def awaits(self, key: Hashable) -> bool:
-        return key in self._jobs
+        return key in self._jobs or self._lacking is not None
 
     def call(self, function: Callable[..., T], *args: Hashable, urgent: bool = True) -> T | None:
         """`function(*args, progress)`, shared between browsers, or None while it is being computed."""
@@ -69,10 +70,23 @@ class Results:
 
     def private(self, key: Hashable, work: Work[T], queue: Queue = FITS, urgent: bool = False) -> T | None:
         """The result is held only while this browser keeps asking for it."""
+        if self._lacking is not None:
+            self._lacking += [] if urgent else [key]
+            return None
         self._asked.add(key)
         if key not in self._jobs:
             self._jobs[key] = (queue, queue.watch(key, work, self._watcher, urgent))
         return self._jobs[key][1].result
+
+    def would_wait(self, draw: Callable[[], object]) -> bool:
+        """Whether drawing would need a job of more than a moment. None is started."""
+        lacking: list[Hashable] = []
+        self._lacking = lacking
+        try:
+            draw()
+        finally:
+            self._lacking = None
+        return bool(lacking)
 
     def begin(self) -> None:
         self._asked, self.refitted = set(), False

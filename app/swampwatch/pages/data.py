@@ -38,6 +38,7 @@ from swampwatch.jobs.queue import Watcher
 from swampwatch.jobs.results import READS, SCANS
 from swampwatch.pages.page import Frame, Page
 from swampwatch.rendering.markup import part
+from swampwatch.rendering.plain_text import csv_text
 from swampwatch.rendering.standalone import VERSION, standalone
 from swampwatch.state.base import WindowState, choice
 from swampwatch.your_data import analysis, downloads
@@ -152,6 +153,11 @@ class Data(Page):
             ],
             "html:verdict": part("data.verdict", choice.explanation),
             "html:evidence": part("data.evidence", captions.evidence_rows(report.diagnoses.values()), rank),
+            "csv:evidence": csv_text(captions.evidence_numbers(report.diagnoses.values())),
+            **dict.fromkeys(
+                ["stamp:evidence-panel", "stamp:ranks-panel"], self._stamp(f"largest rank {self.state.max_rank}")
+            ),
+            "stamp:loadings-panel": self._stamp(f"rank {rank}"),
             "html:regime": part("data.regime", found),
             "html:terms": part("common.legend", loadings_legend(found.weights)),
             "html:loadings-title": part("data.read", f"Loadings at rank {rank}"),
@@ -184,6 +190,8 @@ class Data(Page):
                 "shown": ["curves-panel", "stops-panel"],
                 "html:verdict": part("common.caption", *captions.trace_verdict(best)[1:]),
                 "html:caption": "",
+                "csv:stops": csv_text(captions.stop_numbers(best, rules)),
+                "stamp:stops-panel": self._stamp(self.state.described("window")),
                 "html:stops": part("data.stops", captions.stop_rows(best, rules)),
             }
         )
@@ -202,8 +210,14 @@ class Data(Page):
             runs_frame(runs, y_range)
             | stops_frame(runs, rule, y_range)
             | others_frame(runs, others)
-            | {"html:legend": legend}
+            | {
+                "html:legend": legend,
+                "stamp:curves-panel": self._stamp(f"{rule.label}, {state.described('window')}, {settings}"),
+            }
         )
+
+    def _stamp(self, settings: str) -> str:
+        return f"{self._upload.name if self._upload else self.state.described('example')}; {settings}"
 
     @property
     def _rule(self) -> Window:

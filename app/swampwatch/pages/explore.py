@@ -1,18 +1,21 @@
 """The Explore page: dials over error curves, stop markers, rank cells and the terms."""
 
+from collections.abc import Iterable
 from typing import ClassVar
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
 from cp_engine.experiments import grid
 from cp_engine.experiments.error_curves import ErrorCurves
 from cp_engine.experiments.look_ahead import LookAheadSpec, RankVerdict, TensorVerdict, look_ahead
 from cp_engine.experiments.survey import Survey
 from cp_engine.experiments.term_films import TermFilm, TermFilmsSpec
+from cp_engine.notation import power
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules import OFFERED
 from cp_engine.rules.rule import Usual
-from swampwatch.captions.cells import look_ahead_column, rule_column
-from swampwatch.captions.stops import rank_caption, stop_caption
+from cp_engine.rules.window import Window
+from swampwatch.captions.cells import cell_rows, look_ahead_column, rule_column
+from swampwatch.captions.stops import BURIED, rank_caption, stop_caption
 from swampwatch.charts import curves
 from swampwatch.charts.curves import Range
 from swampwatch.charts.fitted_terms import fitted_chart, fitted_frame, snapshot_at, stopped_frame
@@ -25,12 +28,10 @@ from swampwatch.lessons.facts import Facts, explore_facts
 from swampwatch.pages.page import Frame
 from swampwatch.pages.teaching import TeachingPage
 from swampwatch.rendering.markup import part
-from swampwatch.state.explore import ExploreState
+from swampwatch.rendering.plain_text import csv_text
+from swampwatch.state.explore import PINNED, ExploreState
 
-_PINNED = (
-    "noise", "cosine", "spread", "family", "size", "seed", "cap", "rule", "ridge", "delta", "window", "tensor", "rank",
-    "column",
-)  # fmt: skip
+PANELS = ("cells-panel", "curves-panel", "terms-panel")
 
 
 class Explore(TeachingPage):
@@ -45,7 +46,7 @@ class Explore(TeachingPage):
         return [curves.curves_chart(*extras, curves.OTHER_RULES_LAYER), ranks_chart(), fitted_chart()]
 
     def draw(self) -> Frame:
-        state, frame, stale = self.state, {"html:source": ""}, ["cells-panel", "curves-panel", "terms-panel"]
+        state, frame, stale = self.state, {"html:source": ""}, list(PANELS)
         spec, verdicts = state.spec, self._verdicts(state)
         # The curves on screen are a twenty-fourth of the work, so they come first.
         first = None if self.results.ready(spec) else self.results.get(state.shown_spec, urgent=True)
@@ -65,7 +66,7 @@ class Explore(TeachingPage):
             if film := self.film():
                 frame |= self.terms(film) | self.stopped_terms(film, runs)
                 stale.remove("terms-panel")
-        return frame | {"mark:stale": stale}
+        return frame | self.stamps(panel for panel in PANELS if panel not in stale) | {"mark:stale": stale}
 
     def y_range(self, runs: ErrorCurves, *others: float) -> Range:
         state = self.state
@@ -76,7 +77,7 @@ class Explore(TeachingPage):
 
     def curves(self, runs: ErrorCurves, y_range: Range) -> Frame:
         until = self.state.shown_rule if self.hides("ahead") else None
-        return curves.runs_frame(runs, y_range, until) | curves.noise_frame(self.state.noise, runs.cap)
+        return curves.runs_frame(runs, y_range, until) | curves.noise_frame(0 if until else self.state.noise, runs.cap)
 
     def stops(self, runs: ErrorCurves, y_range: Range) -> Frame:
         state, rule = self.state, self.state.shown_rule
@@ -91,7 +92,9 @@ class Explore(TeachingPage):
 
     def cells(self, survey: Survey, verdicts: list[TensorVerdict] | None) -> Frame:
         columns = [rule_column(key, rule, survey) for key, rule in self.state.columns.items()]
-        return {"html:cells": part("explore.cells", [*columns, look_ahead_column(verdicts, survey)])}
+        columns.append(look_ahead_column(verdicts, survey))
+        setting = {name: getattr(self.state, name) for name in self.state.data_names}
+        return {"html:cells": part("explore.cells", columns), "csv:cells": csv_text(cell_rows(columns, setting))}
 
     def reason(self, survey: Survey, verdicts: list[TensorVerdict] | None) -> Frame:
         """Why the chosen cell names its rank."""
@@ -101,9 +104,36 @@ class Explore(TeachingPage):
             errors = {rank: found.error for rank, found in verdicts[tensor].by_rank.items()}
         else:
             errors, named = survey.best_errors(rule)[tensor], survey.named_ranks(rule)[tensor]
-            name, why = rule.label.replace("The ", "the "), rank_caption(errors, survey.buried[tensor])
+            name, why = rule.label.replace("The ", "the "), rank_caption(errors, self._excuse(survey, named))
         frame = ranks_frame(errors, survey.best_errors(Usual())[tensor], named, named == PLANTED_RANK, state.zoom)
         return frame | {"html:why": part("explore.why", f"Tensor {state.tensor} under {name}", why)}
+
+    def _excuse(self, survey: Survey, named: int | None) -> str:
+        """Why even finished fits would name this wrong rank for the chosen tensor, if they would."""
+        tensor, ridge = self.state.tensor - 1, self.state.setting.ridge
+        if survey.buried[tensor] and named == PLANTED_RANK - 1:
+            return BURIED
+        if ridge and survey.named_ranks(Usual())[tensor] != PLANTED_RANK:
+            return (
+                f"With a ridge of {power(ridge, 3)}, even finished fits name a wrong rank, so the stop is not to blame."
+            )
+        return ""
+
+    def stamps(self, panels: Iterable[str]) -> Frame:
+        """What produced each of these panels' pictures. A panel that awaits a refit keeps its old one."""
+        state = self.state
+        rule = (
+            f"{state.shown_rule.label}, {state.described('window')}"
+            if isinstance(state.shown_rule, Window)
+            else state.shown_rule.label
+        )
+        cell = f"tensor {state.tensor}, {'the look-ahead' if state.column == 'opinion' else rule}"
+        texts = {
+            "curves-panel": f"{rule}, {state.described('tensor', 'rank')}",
+            "cells-panel": f"{state.kind.title()}, {state.described('window')}; chosen: {cell}",
+        }
+        texts["terms-panel"] = texts["curves-panel"]
+        return {f"stamp:{panel}": f"{texts[panel]}; {state.described(*state.data_names)}" for panel in panels}
 
     def film(self) -> TermFilm | None:
         state, tensor = self.state, self.state.tensor - 1
@@ -127,7 +157,7 @@ class Explore(TeachingPage):
 
     def on_pin(self, _: object) -> None:
         texts = self.state.texts()
-        self.state.pin = "" if self.state.pin else urlencode({name: texts[name] for name in _PINNED})
+        self.state.pin = "" if self.state.pin else urlencode({name: texts[name] for name in PINNED})
 
     def _verdicts(self, state: ExploreState) -> list[TensorVerdict] | None:
         """Off the grid they take seconds, so there they wait to be asked for."""
@@ -148,10 +178,8 @@ class Explore(TeachingPage):
         }  # fmt: skip
 
     def _pinned(self) -> tuple[ExploreState, ErrorCurves] | None:
-        if not self.state.pin:
+        if not (pinned := self.state.pinned):
             return None
-        pinned = ExploreState()
-        pinned.apply({name: text for name, text in parse_qsl(self.state.pin) if name in _PINNED})
         survey = self.results.ready(pinned.spec) or self.results.get(pinned.shown_spec, urgent=True)
         return (pinned, pinned.runs(survey)) if survey else None
 
@@ -160,7 +188,13 @@ class Explore(TeachingPage):
         if not found:
             return curves.pinned_frame() | button | {"html:pin-legend": ""}
         pinned, runs = found
-        readings = ", ".join(f"{name} {pinned.readings()[name][1]}" for name in ("noise", "cosine"))
-        label = f"pinned: {readings}, tensor {pinned.tensor}, rank {pinned.rank}, {pinned.shown_rule.label}"
+        ours, theirs = self.state.texts(), pinned.texts()
+        names = dict.fromkeys([*self.state.data_names, *pinned.data_names, "tensor", "rank"])
+        differences = [pinned.described(name) for name in names if name != "ridge" and ours[name] != theirs[name]]
+        if pinned.setting.ridge != self.state.setting.ridge:
+            differences.append(pinned.described("ridge") if pinned.setting.ridge else "no ridge")
+        if pinned.shown_rule != self.state.shown_rule:
+            differences.append(pinned.shown_rule.label)
+        label = f"pinned: {', '.join(differences) or 'this same setting'}"
         legend = part("common.legend", [(GOLD, "╍", label)])
         return curves.pinned_frame(runs, pinned.shown_rule) | button | {"html:pin-legend": legend}

@@ -1,12 +1,15 @@
 """What all pages share. A page turns its state into a frame, and the browser paints the frame."""
 
+import re
 import secrets
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import cache
 from typing import Any, ClassVar
 
 from markupsafe import Markup
 
+from cp_engine.notation import listed
 from swampwatch.charts.specs import Chart
 from swampwatch.jobs.queue import Watcher
 from swampwatch.jobs.results import Results
@@ -17,8 +20,13 @@ from swampwatch.state.base import LAST_SEED, State, as_text
 
 Frame = dict[str, Any]
 """Pieces of a picture, as JSON values. `html:id` fills an element, `data:name` a chart's data source
-and `range:name` an axis; `mark:class` lists the ids and classes that get that class.
+and `range:name` an axis; `stamp:id` says what produced a card's picture and
+`csv:name` holds a table's numbers, both for saved files; `mark:class` lists the ids and classes that get that class.
 A piece that is left out stays as it was."""
+
+_ADDED_BY_OTHERS = re.compile(r"utm_|bokeh-|\w*clid$")
+"""Names that mail, social sites and Bokeh itself add to a link."""
+_MOST_NOTICES = 3
 
 TITLES = {
     "story": "Story",
@@ -39,7 +47,7 @@ class Page:
     def __init__(self, query: Mapping[str, str], watcher: Watcher) -> None:
         self.state: Any = self.state_class()
         self.results = Results(watcher)
-        self.notices = self.state.apply(query)
+        self.notices = self.state.apply(query) + self._strangers(query)
         if self.state.behind_more and "more" not in query:
             self.state.apply({"more": self.state.implied()["more"]})
         self._settled = self.state.defaults()
@@ -93,9 +101,16 @@ class Page:
             return {}
 
     def on_cancel(self, _: object) -> None:
-        """Go back to the last setting that was shown in full."""
+        """Undo the values that need a refit, and keep the rest."""
+        asked, undone = self.state.texts(), []
         self.state.apply(self._settled)
-        self.notices = ["Cancelled. The controls are back where they were."]
+        for name in (name for name, text in asked.items() if text != self._settled[name]):
+            before = self.state.texts()
+            self.state.apply({name: asked[name]})
+            if self.results.would_wait(self.draw):
+                self.state.apply(before)
+                undone.append(f"{name} to {before[name] or 'nothing'}")
+        self.notices = [f"Cancelled. That sets {listed(undone)} again." if undone else "Cancelled."]
 
     def on_reseed(self, _: object) -> None:
         self.state.apply({"seed": str(1 + secrets.randbelow(LAST_SEED))})
@@ -105,6 +120,23 @@ class Page:
 
     def on_dismiss(self, _: object) -> None:
         self.notices = []
+
+    def _strangers(self, query: Mapping[str, str]) -> list[str]:
+        """A notice for each name in the link that means nothing here."""
+        known = [*self.state.defaults(), "page"]
+        names = [name for name in query if name not in known and not _ADDED_BY_OTHERS.match(name)]
+        notices = [f"This page has no setting “{name[:40]}”.{_nearest(name, known)}" for name in names[:_MOST_NOTICES]]
+        if self.state.embed:
+            controls = [*self._controls(), "none"]
+            lacking = [name for name in self.state.embed.split(",") if name not in controls]
+            notices += [
+                f"This page has no control “{name}” to embed.{_nearest(name, controls)}"
+                for name in lacking[:_MOST_NOTICES]
+            ]
+        return notices
+
+    def _controls(self) -> list[str]:
+        return re.findall(r'data-control="(\w+)"', self.body({}))
 
     def close(self) -> None:
         self.results.close()
@@ -128,3 +160,7 @@ class Page:
     @cache
     def drawing(cls) -> Drawing:
         return cls.drawing_spec().drawing()
+
+
+def _nearest(name: str, known: list[str]) -> str:
+    return "".join(f" Did you mean “{match}”?" for match in get_close_matches(name.lower(), known, 1))

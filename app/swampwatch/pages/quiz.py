@@ -58,6 +58,7 @@ class Quiz(Page):
             "html:choices": part(
                 "quiz.choices", list(Ending), self._in_view, chosen, shown.truth, state.question, LENGTH
             ),
+            **dict.fromkeys(["stamp:quiz-panel", "stamp:terms-panel"], f"quiz, {state.described('seed', 'question')}"),
             "html:score": part("quiz.score", scores(questions, guesses)),
             "shown": ["terms-withheld"] if self._in_view == "guess" else ["terms-shown"],
         }

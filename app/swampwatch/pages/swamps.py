@@ -53,6 +53,8 @@ class Swamps(TeachingPage):
                 },
             }
         )
+        stamp = self.state.described("threshold", "window", "deadline", "cosine", "spread", "ridge", "seed")
+        frame |= {"stamp:runs-panel": stamp, "stamp:strip-panel": stamp}
         reach = terms_reach([gallery.snapshots for gallery in galleries])
         for slot, gallery in enumerate(galleries):
             found, reached = self._look_ahead(gallery)
@@ -76,7 +78,7 @@ class Swamps(TeachingPage):
     def _galleries(self, state: SwampsState) -> list[Gallery]:
         """All four, or none while any is being fitted."""
         kinds = (Kind.OVERFIT if state.overfit else Kind.ORDINARY, Kind.PLATEAU, Kind.SWAMP, Kind.STALL)
-        specs = [GallerySpec(kind, state.cosine, state.ridge, state.seed) for kind in kinds]
+        specs = [GallerySpec(kind, state.cosine, state.ridge, state.seed, state.spread) for kind in kinds]
         if state.threshold not in grid.THRESHOLDS or state.window not in grid.ELASTICITY_WINDOWS:
             specs = [replace(spec, thresholds=(state.threshold,), windows=(state.window,)) for spec in specs]
         galleries = [gallery for spec in specs if (gallery := self.results.get(spec))]

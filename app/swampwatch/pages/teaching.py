@@ -23,7 +23,7 @@ class TeachingPage(Page):
 
     def facts(self, state: Any, step: Step) -> Facts | None:
         """What the lesson may say of these settings, once their results are ready."""
-        raise NotImplementedError
+        return {}
 
     @property
     def step(self) -> Step | None:

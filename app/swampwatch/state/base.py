@@ -95,6 +95,11 @@ class State(param.Parameterized):
                     notices.append(f"{name} cannot be “{text[:40]}”: give {_allowed(parameters[name])}. Using {kept}.")
         return notices
 
+    def described(self, *names: str) -> str:
+        """These values in words, as "noise 1%, seed 3"."""
+        labels = {name: label for name, (_, label) in self.readings().items()}
+        return ", ".join(f"{name} {labels.get(name, as_text(getattr(self, name)))}" for name in names)
+
     def readings(self) -> dict[str, tuple[int, str]]:
         """Each dial's position and label."""
         values = {name: getattr(self, name) for name in self.dials}

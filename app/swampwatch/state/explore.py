@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
+from urllib.parse import parse_qsl
 
 import param
 
@@ -20,6 +21,10 @@ from swampwatch.state.base import RIDGE_DIAL, Dial, WindowState, as_text, choice
 
 COLUMNS = {"usual": None, "yours": None} | {as_text(delta): delta for delta in grid.FIXED_DELTAS}
 
+PINNED = (
+    "noise", "cosine", "spread", "family", "size", "seed", "cap", "rule", "ridge", "delta", "window", "tensor", "rank",
+    "column",
+)  # fmt: skip
 _WITH_RIDGE = {"ridge": "window test and ridge"}
 
 
@@ -57,7 +62,22 @@ class ExploreState(WindowState):
             self.param.update({"opinion": True} if "column" in texts else {"column": "yours"})
         if COLUMNS.get(self.column) == self.delta:
             self.column = "yours"
+        if "pin" in texts and self.pin and not self.pinned:
+            self.pin = ""
+            notices.append(f"pin cannot be “{texts['pin'][:40]}”: use Pin curves to write it. Nothing is pinned.")
         return notices
+
+    @property
+    def pinned(self) -> "ExploreState | None":
+        """The state that `pin` holds; None unless all of it can be read."""
+        texts, pinned = dict(parse_qsl(self.pin)), ExploreState()
+        return pinned if texts and texts.keys() <= set(PINNED) and not pinned.apply(texts) else None
+
+    @property
+    def data_names(self) -> tuple[str, ...]:
+        """The values that the tensors and their fits depend on."""
+        shape = () if self.cosine is None else ("spread", "family")
+        return ("noise", "cosine", *shape, "size", "seed", "cap", *(["ridge"] if self.setting.ridge else []))
 
     @property
     def setting(self) -> grid.Setting:

@@ -16,7 +16,7 @@
       } else if (control.matches("button")) control.ariaExpanded = value === "1"
       else if (control.type === "checkbox") control.checked = value === "1"
       else if (control.type === "radio") control.checked = value === control.value
-      else if (!control.editing) control.value = value
+      else if (!control.editing || control !== document.activeElement) control.value = value
     }
     for (const cell of document.querySelectorAll(".cells [data-set]")) {
       cell.ariaPressed = Object.entries(JSON.parse(cell.dataset.set)).every(([name, value]) => shown.values[name] === String(value))
@@ -52,7 +52,9 @@
     else send({ set: set && JSON.parse(set), action, value })
   })
 
-  document.addEventListener("keydown", ({ key }) => {
-    if (key === "Escape") for (const menu of document.querySelectorAll(".more[open]")) menu.open = false
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (key !== "Escape") return
+    if (target.editing) Object.assign(target, { editing: false, value: shown.values[target.dataset.param] })
+    for (const menu of document.querySelectorAll(".more[open]")) menu.open = false
   })
 })(Swampwatch);

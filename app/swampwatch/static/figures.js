@@ -23,7 +23,7 @@
     }
 
     measure() {
-      const style = getComputedStyle(this.panels[0]), colours = {}
+      const style = getComputedStyle(this.panels[0] ?? this.node), colours = {}
       const shared = { size: parseFloat(style.fontSize), family: style.fontFamily, colour: (tone) => colours[tone] ??= style.getPropertyValue(`--${tone}`) }
       this.looks = this.panels.map(({ clientWidth: width, clientHeight: height }) => ({ width, height, ...shared }))
       this.draw()
@@ -49,6 +49,7 @@
       if (this.slider) Object.assign(this.slider, { value: this.place, ariaValueText: position.reading })
       for (const [place, button] of node.querySelectorAll("[data-choice]").entries()) button.ariaPressed = place === this.place
       node.dataset.place = this.place
+      this.drawn?.()
     }
 
     // The reader's own move.

@@ -32,15 +32,25 @@
 
   const words = (node) => node.innerText.replace(/\s+/g, " ").trim()
 
+  function wrapped(text, width) {
+    const lines = [""], font = `12px ${getComputedStyle(document.body).fontFamily}`
+    for (const word of text.split(" ")) {
+      if (Swampwatch.textWidth(`${lines.at(-1)} ${word}`, font) > width - 16) lines.push("")
+      lines.push(`${lines.pop()} ${word}`.trim())
+    }
+    return lines
+  }
+
   // So that a picture explains itself: its heading, its legend, and the settings behind it.
-  function captions(figure) {
+  function captions(figure, width) {
     const card = figure.closest(".run, .card"), colour = (node) => getComputedStyle(node).color
     const keys = [...card.querySelectorAll(".legend span:has(> i[style])")]
-    const dials = Object.entries(Swampwatch.shown.dials).filter(([name]) => document.getElementById(`dial-${name}`)?.checkVisibility())
+    const { shown } = Swampwatch, paused = shown.timed && Number(shown.values.sweep) && figure.dataset.chart ? `; up to sweep ${shown.values.sweep}` : ""
+    const stamp = `Swampwatch: ${shown[`stamp:${figure.closest(".card").id}`] ?? ""}${paused}`
     return [
       [card.querySelector("h2:not(.group *)")?.textContent ?? "", colour(card)],
       ...keys.map((key) => [words(key), colour(key.firstChild)]),
-      [["Swampwatch", ...dials.map(([name, [, reading]]) => `${name} ${reading}`)].join(" · "), colour(card)],
+      ...wrapped(stamp, width).map((line) => [line, colour(card)]),
     ]
   }
 
@@ -49,11 +59,11 @@
     const name = `swampwatch-${chart ?? figure.dataset.table}.${button.dataset.value}`
     if (!chart && !table) return
     if (button.dataset.value === "csv") {
-      const rows = chart ? chartRows(model(chart)) : [...table.rows].map((row) => [...row.cells].map(words))
-      return Swampwatch.save(new Blob(["\ufeff", rows.map((row) => row.map(cell).join(",")).join("\n"), "\n"]), name)
+      const text = chart ? `${chartRows(model(chart)).map((row) => row.map(cell).join(",")).join("\n")}\n` : Swampwatch.shown[`csv:${figure.dataset.table}`]
+      return Swampwatch.save(new Blob(["\ufeff", text]), name)
     }
     const { width, height } = (table ?? figure).getBoundingClientRect()
-    const [title, ...below] = captions(figure), whole = height + LINE * (1.5 + below.length), style = getComputedStyle(figure)
+    const [title, ...below] = captions(figure, width), whole = height + LINE * (1.5 + below.length), style = getComputedStyle(figure)
     const canvas = Object.assign(document.createElement("canvas"), { width: 2 * width, height: 2 * whole })
     const context = Object.assign(canvas.getContext("2d"), { width, height })
     context.scale(2, 2)

@@ -19,7 +19,7 @@ Swampwatch.steerWall = (figure) => {
         { in: "plane", kind: "dots", tone: "orange", shape: "small", x: sums, y: products },
         { in: "plane", kind: "dots", tone: "ink", shape: "target", x: [s], y: [p] },
         { in: "plane", kind: "dots", tone: "orange", shape: "circle", x: sums.slice(-1), y: products.slice(-1) },
-        { in: "plane", kind: "label", tone: "ink", side: "right", text: "target", x: [s], y: [p] },
+        { in: "plane", kind: "label", tone: "ink", side: "above", text: "target", x: [s], y: [p] },
         { in: "error", kind: "line", tone: "orange", style: "thick", x, y: errors },
         { in: "term", kind: "line", tone: "orange", style: "thick", x, y: sizes },
       ],
@@ -34,11 +34,25 @@ Swampwatch.steerWall = (figure) => {
     const box = plane.getBoundingClientRect(), { x, y } = figure.scales.plane
     moveTo(([s, p]) => Math.hypot(box.x + x(s) - clientX, box.y + y(p) - clientY))
   }
-  plane.addEventListener("pointerdown", (event) => {
-    plane.setPointerCapture(event.pointerId)
-    follow(event)
-  })
-  plane.addEventListener("pointermove", (event) => plane.hasPointerCapture(event.pointerId) && follow(event))
+  // A finger drags the handle over the target, or taps the plane. Anywhere else, a swipe scrolls the page.
+  const handle = figure.node.querySelector(".handle")
+  figure.drawn = () => {
+    const { x, y } = figure.scales.plane ?? {}, [s, p] = targets[figure.place]
+    if (x) handle.style.translate = `${plane.offsetLeft + x(s)}px ${plane.offsetTop + y(p)}px`
+  }
+  for (const node of [plane, handle]) {
+    node.addEventListener("pointerdown", (event) => {
+      if (event.pointerType === "touch" && node === plane) return
+      event.preventDefault()
+      node.setPointerCapture(event.pointerId)
+      plane.focus({ preventScroll: true, focusVisible: false })
+      follow(event)
+    })
+    node.addEventListener("pointermove", (event) => {
+      if (node.hasPointerCapture(event.pointerId) && (node === handle || event.pointerType !== "touch")) follow(event)
+    })
+  }
+  plane.addEventListener("click", follow)
 
   const KEYS = { ArrowUp: [0, 1], ArrowDown: [0, -1], ArrowRight: [1, 0], ArrowLeft: [-1, 0] }
   plane.addEventListener("keydown", (event) => {

@@ -82,14 +82,14 @@ def slow(found: SimpleNamespace) -> Scene:
     positions = []
     for cosine, true, curves, arrivals in zip(mixture.COSINES, found.true, found.errors, found.arrivals):
         marks, medians = example.true_vectors(true, ["a"]), []
-        for errors, counts, tone, name in zip(curves, arrivals, ("blue", "orange"), ("equal terms", "one weak term")):
+        for errors, counts, tone, name in zip(curves, arrivals, ("ink", "purple"), ("equal terms", "one weak term")):
             middle = int(np.argsort(counts)[len(counts) // 2])
             marks += [
                 line("error", found.sweeps, curve, tone, "thick" if n == middle else "thin faint")
                 for n, curve in enumerate(errors)
             ]
             anchor = np.flatnonzero(errors[middle] > 30 * mixture.ARRIVED)[-1]
-            side = "left" if tone == "blue" else "right"
+            side = "left" if tone == "ink" else "right"
             marks.append(label("error", found.sweeps[anchor], errors[middle][anchor], name, tone, side))
             medians.append(f"{counts[middle]:,}" if counts[middle] <= DEFAULT_CAP else f"more than {DEFAULT_CAP:,}")
         caption = (
@@ -111,11 +111,15 @@ def wrong_rank(found: SimpleNamespace) -> Scene:
     for column, (delta, right) in enumerate(zip(DELTAS, found.right.tolist()), 1):
         best = dict(zip(RANKS, errors[:, :, column].min(axis=1).tolist()))
         named, marks, early = ratio_rule(best), [], 0
+        earliest = (np.inf, 0.0)
         for curve, sweep, error in zip(curves, found.stop_sweep[row, :, column], errors[row, :, column]):
             is_early = outcome(error, finished[row]) is Outcome.EARLY
             tone, before, early = "orange" if is_early else "blue", found.sweeps < sweep, early + is_early
+            earliest = min(earliest, (sweep, error)) if is_early else earliest
             marks.append(line("error", [*found.sweeps[before], sweep], [*curve[before], error], tone))
             marks.append(dots("error", sweep, error, tone, "triangle" if is_early else "circle"))
+        if early:
+            marks.append(label("error", *earliest, counted(early, "early stop"), "orange", "below"))
         tone, ringed = "blue" if named == PLANTED_RANK else "orange", named or RANKS[-1]
         marks += [
             line("ranks", RANKS, [*best.values()], "ink", "thick"),
@@ -123,8 +127,9 @@ def wrong_rank(found: SimpleNamespace) -> Scene:
             dots("ranks", ringed, best[ringed], tone, "ring", tag="named"),
             label("ranks", ringed, best[ringed], f"rank {named or f'{ringed}+'} is named", tone, tag="named"),
         ]
-        caption = f"This δ stops {early or 'none'} of the {len(curves)} three-term fits too early. " + rank_caption(
-            best, False
+        caption = (
+            f"This δ stops {early or 'none'} of the {len(curves)} three-term fits far above the answer. "
+            + rank_caption(best)
         )
         facts = {"delta": delta, "named": ringed, "right": right, "early": early, "errors": best}
         link = example.explore_link(mixture.WEAK, delta=delta)

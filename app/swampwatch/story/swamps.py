@@ -33,9 +33,9 @@ def limit(found: SimpleNamespace) -> Scene:
         notes["sum"] = f"error {number(error)}"
         caption = (
             f"At ε = {number(epsilon)}, the two terms miss the target by {number(error)}. "
-            f"To come that close, the larger one must be {number(pair.max())} times the target's size."
+            f"The larger of them is {number(pair.max())} times the target's size."
         )
-        positions.append(Position(as_text(epsilon), number(epsilon), caption, marks, notes, link="?page=swamps"))
+        positions.append(Position(as_text(epsilon), number(epsilon), caption, marks, notes))
     late = 2 * len(epsilons) // 3
     marks = [
         cube("target", found.target, full, "blue"),
@@ -51,9 +51,10 @@ def telling_apart(plateau: Gallery, swamp: Gallery) -> Scene:
     marks: list[Mark] = []
     for gallery, tone in ((plateau, "blue"), (swamp, "purple")):
         name, trace, sweeps = str(gallery.spec.kind), gallery.trace, gallery.sweeps
-        anchor = np.flatnonzero(trace.error > 1e-5)[-1]
+        anchor, stop = np.flatnonzero(trace.error > 1e-5)[-1], int(gallery.window_stop)
         marks += [
             line("error", sweeps, trace.error, tone, "thick", tag=name),
+            dots("error", stop, np.interp(stop, sweeps, trace.error), "ink", "triangle", tag=name),
             line("term", sweeps, trace.largest_term, tone, "thick", tag=name),
             label(
                 "error", sweeps[anchor], trace.error[anchor], name, tone, "left" if tone == "blue" else "above", name
@@ -149,12 +150,11 @@ def _racers(names: list[str], runs: list[np.ndarray]) -> list[Mark]:
     named_in = max((1, 2), key=lambda column: np.ptp([np.log(run[column, -1]) for run in runs]))
     marks = []
     for name, run, tone in zip(names, runs, _RACER_TONES):
+        tag = "plain" if name == names[0] else "rivals"
         for column, panel in ((1, "error"), (2, "term")):
-            marks.append(
-                line(panel, run[0], run[column], tone, "thick" if column == named_in else "", "racers", timed=True)
-            )
+            marks.append(line(panel, run[0], run[column], tone, "thick" if column == named_in else "", tag, timed=True))
             if column == named_in:
                 anchor = np.flatnonzero(run[1] > 10 * mixture.ARRIVED)[-1]
                 side = "left" if run[1, -1] < mixture.ARRIVED else "above"
-                marks.append(label(panel, run[0, anchor], run[column, anchor], name, tone, side, "racers", timed=True))
+                marks.append(label(panel, run[0, anchor], run[column, anchor], name, tone, side, tag, timed=True))
     return marks

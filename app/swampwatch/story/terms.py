@@ -6,6 +6,7 @@ import numpy as np
 
 from cp_engine.experiments.story import mixture
 from cp_engine.notation import number, percent
+from cp_engine.rules.ratio import WORTHWHILE
 from cp_engine.tensors import term_cosines
 from cp_engine.trace import DEFAULT_CAP, log_spaced
 from swampwatch.state.base import as_text
@@ -72,7 +73,7 @@ def plateau(found: SimpleNamespace) -> Scene:
     errors, stop, two_terms = found.errors, int(found.stop), float(found.two_terms)
     last, drawn = len(errors), np.union1d(log_spaced(len(errors), 160), found.sweeps)
     true_terms, norm = example.terms(np.ones(len(TONES)), found.true), np.linalg.norm(found.tensor)
-    positions = []
+    positions, found_at = [], []
     for sweep, weights, factors in zip(found.sweeps.tolist(), found.weights, found.factors):
         terms, error = example.terms(weights, factors), float(errors[sweep - 1])
         residual = found.tensor - sum(terms)
@@ -82,6 +83,7 @@ def plateau(found: SimpleNamespace) -> Scene:
         notes = {f"term-{r}": f"size {number(weight / norm)}" for r, weight in enumerate(weights)}
         notes |= {"data": "size 1", "residual": f"size {number(error)}"}
         likeness = float(np.abs(term_cosines(list(found.true), list(factors))[-1]).max())
+        found_at += [sweep] if likeness > _FOUND else []
         caption, link = _plateau_caption(error, two_terms, likeness), example.explore_link(mixture.WEAK)
         positions.append(Position(str(sweep), f"sweep {sweep:,}", caption, marks, notes, head=sweep, link=link))
     lowest = min(example.upright(factors).min() for factors in found.factors[found.sweeps >= stop])
@@ -99,7 +101,7 @@ def plateau(found: SimpleNamespace) -> Scene:
     ]
     facts = {
         "stop": stop, "stop_error": errors[stop - 1], "fall": errors[stop - 1] / errors[-1],
-        "leaves": int(np.argmax(errors < two_terms / 2)) + 1, "spread": mixture.WEAK.spread, "cap": DEFAULT_CAP,
+        "leaves": min(found_at), "spread": mixture.WEAK.spread, "cap": DEFAULT_CAP,
         "many": mixture.MANY, "early": int(found.early), "level": int(found.level), "stuck": int(found.stuck),
         "near": mixture.NEAR - 1,
     }  # fmt: skip
@@ -112,9 +114,9 @@ def _plateau_caption(error: float, two_terms: float, likeness: float) -> str:
     if error < mixture.ARRIVED:
         return "All three lines lie on their true shapes, and the residual is empty. The fit has really finished."
     if likeness > _FOUND:
-        return "The weak term has been found. It has left the residual, and the error is falling fast."
+        return "The weak term has been found. It is draining out of the residual, and the error is falling fast."
     if error > mixture.NEAR * two_terms:
         return "The fit is still finding the two strong terms."
-    if error > two_terms / 2:
+    if error > WORTHWHILE * two_terms:
         return "This is the plateau. No line lies on the orange shapes, and the weak term is in the residual."
     return "The spare term is turning towards the weak one, and the error has begun to fall again."

@@ -12,14 +12,14 @@ import numpy as np
 from cp_engine.experiments.error_curves import ErrorCurves, Outcome
 from cp_engine.experiments.grid import DELTAS, STARTS, Setting
 from cp_engine.experiments.matching import partners
-from cp_engine.experiments.survey import SurveySpec, traces_by_tensor
+from cp_engine.experiments.survey import SurveySpec, planted_error, traces_by_tensor
 from cp_engine.fitting import fit, models_at, record
 from cp_engine.problems import PLANTED_RANK, Peaks, Problem
 from cp_engine.progress import Progress, part
 from cp_engine.rules.rule import Reason, Usual
 from cp_engine.rules.window import Window
 from cp_engine.tensors import Array, Arrays, Factors, compose, khatri_rao, unfold, unit_columns
-from cp_engine.trace import DEFAULT_CAP, Trace, log_spaced
+from cp_engine.trace import DEFAULT_CAP, Trace, excess, log_spaced
 
 WEAK = Setting(family="peaks", size=Peaks.size, cosine=Peaks.cosine, spread=20)
 MILD = replace(WEAK, spread=2)
@@ -83,7 +83,8 @@ def spare_term(progress: Progress) -> Arrays:
         curves.append(traces[0].errors_at(np.arange(1, DEFAULT_CAP + 1)))
         stops.append(RULE.stop(traces[0]).sweep)
         endless.append(sum(Usual().stop(trace).reason is Reason.BUDGET for trace in traces))
-        level.append(sum(trace.excess(RULE.stop(trace).sweep) <= NEAR for trace in traces))
+        fits = (ErrorCurves.from_traces([t], DEFAULT_CAP, planted_error(p)) for t, p in zip(traces, problems))
+        level.append(sum(excess(each.cuts(RULE)[0].error, each.answer) <= NEAR for each in fits))
     return {
         "errors": np.array(curves),
         "stops": np.array(stops),

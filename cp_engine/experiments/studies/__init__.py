@@ -18,7 +18,7 @@ from cp_engine.tensors import Arrays
 
 NAMES = (
     "map", "cost", "overshoot", "overfit", "collinearity", "agreement", "depth", "ridge", "windows", "overlap",
-    "conditioning", "thresholds", "scoreboard",
+    "conditioning", "thresholds", "essays", "scoreboard",
 )  # fmt: skip
 
 

@@ -1,9 +1,14 @@
 """How often is the rank right, over cosine and δ?"""
 
-from cp_engine.experiments.grid import COSINES, DELTAS, SPREADS, Setting
+from dataclasses import replace
+from functools import cache
+
+from cp_engine.experiments.grid import COSINES, DELTAS, SPREADS, TENSORS, Setting
 from cp_engine.experiments.studies.samples import Sample
 from cp_engine.experiments.studies.tables import Row
-from cp_engine.rules.rule import Usual
+from cp_engine.experiments.survey import Survey
+from cp_engine.problems import PLANTED_RANK
+from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.window import Window
 
 NOISES = (0.0, 1e-3, 1e-2, 3e-2)
@@ -11,9 +16,30 @@ _COSINES = (None, 0.0, *COSINES[1:])
 POINTS = tuple(dict.fromkeys(Setting(noise=n, cosine=c, spread=s) for n in NOISES for s in SPREADS for c in _COSINES))
 
 
+_RULES = (*map(Window, DELTAS), Usual())
+_SEEDS_TRIED = 20
+
+
 def measure(setting: Setting, sample: Sample) -> list[Row]:
     """δ = 0 stands for the usual test."""
     cosine = "random" if setting.cosine is None else f"{setting.cosine:g}"
     point = {"noise": setting.noise, "spread": setting.spread, "cosine": cosine}
-    rows = sample.decisions([setting], [*map(Window, DELTAS), Usual()])
-    return [point | {"delta": delta} | row for delta, row in zip((*DELTAS, 0.0), rows)]
+    rows = sample.decisions([setting], _RULES)
+    return [point | {"delta": delta} | row for delta, row in zip((*DELTAS, 0.0), with_typical(rows, setting, sample))]
+
+
+def with_typical(rows: list[Row], setting: Setting, sample: Sample) -> list[Row]:
+    """Adds to each row a seed and one of Explore's tensors that gets its rank right if most do, and wrong if not."""
+
+    @cache
+    def survey(seed: int) -> Survey:
+        return replace(sample, seed=seed, tensors=TENSORS).surveys([setting], _RULES)[0]
+
+    def typical(rule: Rule, mostly_right: bool) -> Row:
+        for seed in range(sample.seed, sample.seed + _SEEDS_TRIED):
+            for tensor, named in enumerate(survey(seed).named_ranks(rule), 1):
+                if (named == PLANTED_RANK) == mostly_right:
+                    return {"typical_seed": seed, "typical_tensor": tensor}
+        return {"typical_seed": sample.seed, "typical_tensor": 1}
+
+    return [row | typical(rule, row["right"] >= 0.5) for rule, row in zip(_RULES, rows)]

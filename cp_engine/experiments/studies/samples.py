@@ -7,7 +7,7 @@ import numpy as np
 
 from cp_engine.experiments.grid import STARTS, Setting
 from cp_engine.experiments.studies.tables import Row, mean, rate
-from cp_engine.experiments.survey import SurveySpec
+from cp_engine.experiments.survey import Survey, SurveySpec
 from cp_engine.fitting import record
 from cp_engine.problems import PLANTED_RANK, Problem
 from cp_engine.rules.rule import Rule, Usual
@@ -33,14 +33,18 @@ class Sample:
         if not (self.seed >= 0 and 3 <= self.size <= 30 and 2 <= self.tensors <= 10_000):
             raise ValueError("Give a seed of 0 or more, a size from 3 to 30, and from 2 to 10,000 tensors.")
 
-    def decisions(self, settings: Sequence[Setting], rules: Sequence[Rule]) -> list[Row]:
-        """For each rule: how often the ratio rule then names the true rank or the usual test's, and at what cost."""
+    def surveys(self, settings: Sequence[Setting], rules: Sequence[Rule]) -> list[Survey]:
+        """Every rank and start of this sample's tensors at each setting, a batch at a time."""
         specs = (
             SurveySpec(replace(setting, seed=self.seed, size=self.size), (Usual(), *rules), tuple(batch))
             for setting in settings
             for batch in _batches(self.tensors, _BATCH)
         )
-        surveys = [spec.result(spec.compute()) for spec in specs]
+        return [spec.result(spec.compute()) for spec in specs]
+
+    def decisions(self, settings: Sequence[Setting], rules: Sequence[Rule]) -> list[Row]:
+        """For each rule: how often the ratio rule then names the true rank or the usual test's, and at what cost."""
+        surveys = self.surveys(settings, rules)
 
         def named(rule: Rule) -> np.ndarray:
             return np.array([rank or 0 for survey in surveys for rank in survey.named_ranks(rule)])

@@ -1,0 +1,82 @@
+"""What an essay reports, and whether our measurement could well have given it."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+from cp_engine.experiments.studies.tables import Row
+from cp_engine.notation import number, percent
+
+UNLIKELY = 0.05
+"""The customary level. A count is at odds with our rate if one so far out, on its side, has a smaller chance."""
+
+
+class Report(Protocol):
+    """A row holds our `value`, with `value_low` and `value_high`, from `count` cases."""
+
+    @property
+    def text(self) -> str: ...
+
+    def agrees(self, row: Row) -> bool: ...
+
+    def ours(self, row: Row) -> str: ...
+
+
+class _OfRate:
+    def ours(self, row: Row) -> str:
+        return f"{percent(row['value'])} of {row['count']}"
+
+
+@dataclass(frozen=True)
+class Count(_OfRate):
+    """So many of so many."""
+
+    hits: int
+    of: int
+    or_more: bool = False
+    """Whether a higher count would bear the claim out just as well."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.hits} of {self.of}"
+
+    def agrees(self, row: Row) -> bool:
+        share = row["value"]
+        chances = [math.comb(self.of, k) * share**k * (1 - share) ** (self.of - k) for k in range(self.of + 1)]
+        so_few, so_many = sum(chances[: self.hits + 1]), sum(chances[self.hits :])
+        return bool(so_many >= UNLIKELY and (self.or_more or so_few >= UNLIKELY))
+
+
+@dataclass(frozen=True)
+class Happens(_OfRate):
+    """That a thing happens in more than this share of cases. To reject a claim of "never", once is enough."""
+
+    text: str
+    share: float = 0.0
+
+    def agrees(self, row: Row) -> bool:
+        return bool(row["value"] > self.share)
+
+
+@dataclass(frozen=True)
+class Value:
+    """A figure from one run or a few, which must lie between our 5th and 95th percentiles.
+
+    One that the essay rounds, or gives as a range, may miss them by `within`.
+    """
+
+    value: float
+    within: float = 0.0
+
+    @property
+    def text(self) -> str:
+        if self.within > self.value / 2:
+            return f"{number(self.value - self.within)} to {number(self.value + self.within)}"
+        return number(self.value, 4)
+
+    def agrees(self, row: Row) -> bool:
+        return bool(row["value_low"] - self.within <= self.value <= row["value_high"] + self.within)
+
+    def ours(self, row: Row) -> str:
+        middle, low, high = (number(row[f"value{end}"]) for end in ("", "_low", "_high"))
+        return f"{middle} ({low} to {high})"

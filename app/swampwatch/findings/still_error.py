@@ -1,0 +1,117 @@
+"""The five figures of "A still error is not a settled one". The numbers that are typed here are the essay's."""
+
+from types import SimpleNamespace
+
+import numpy as np
+
+from cp_engine.experiments.essay_figures import RUNS
+from cp_engine.experiments.grid import FIXED_DELTAS, RANKS
+from cp_engine.notation import number, power, thousands
+from cp_engine.problems import PLANTED_RANK
+from cp_engine.trace import DEFAULT_CAP, FAR, LOWEST, excess
+from swampwatch.findings.redrawing import EssayFigure, Redrawn
+from swampwatch.story.scene import Mark, area, axis, dots, label, line, log_axis, plot
+
+_DELTAS = [f"δ = {power(delta)}" for delta in FIXED_DELTAS]
+_RULES = ["usual test", *_DELTAS]
+_SWEEPS = log_axis(0.9, 1.15 * DEFAULT_CAP, "sweep")
+_NO_SPREAD = "These tensors have random terms, so the spread dial leaves them alone."
+
+
+def overfit(found: SimpleNamespace) -> Redrawn:
+    theirs = zip(_DELTAS, (19, 21, 22, 25), found.stops[0].tolist())
+    numbers = [(f"{name} stops at sweep", str(sweep), f"{ours:,}") for name, sweep, ours in theirs]
+    numbers.append(("error at the end", number(0.008485, 4), number(found.ends[0, 1], 4)))
+    caption = f"Four terms are fitted to three, under 1% noise. This run has the median stop of {RUNS**2}. {_NO_SPREAD}"
+    return Redrawn(caption, numbers, {"error": plot(_SWEEPS, log_axis(0.003, 1))}, _stopped_curve(found, 0))
+
+
+def cost(found: SimpleNamespace) -> Redrawn:
+    theirs, ours, marks = (311_458, 30_250, 36_475, 69_261, 150_591), found.noisy_sweeps.tolist(), []
+    for place, pair in enumerate(zip(theirs, ours)):
+        for sweeps, top, tone in zip(pair, (0.38 - place, -0.02 - place), ("grey", "blue")):
+            marks.append(area("cost", [0, sweeps, sweeps, 0], [top, top, top - 0.36, top - 0.36], tone, "solid"))
+    marks += [
+        label("cost", theirs[1], -0.75, "the essay", "grey", "right"),
+        label("cost", ours[1], -1.25, "ours", "blue", "right"),
+    ]
+    x = axis(0, 1.08 * max(*theirs, *ours), {at: thousands(at) for at in range(0, 300_001, 100_000)}, "sweeps")
+    y = axis(0.5 - len(_RULES), 0.5, {-place: name for place, name in enumerate(_RULES)})
+    rows = zip(_RULES, theirs, ours, found.noisy_right.tolist())
+    numbers = [(name, f"{their:,}; 24 right", f"{our:,}; {right} right") for name, their, our, right in rows]
+    return Redrawn(
+        f"These are the sweeps spent in naming the rank of 24 tensors. {_NO_SPREAD}",
+        numbers,
+        {"cost": plot(x, y)},
+        marks,
+    )
+
+
+def plateau(found: SimpleNamespace) -> Redrawn:
+    def at(sweep: float, error: float) -> str:
+        return f"{sweep:,.0f}, at {number(error)}"
+
+    run = int(found.plateau)
+    theirs = zip(_DELTAS, ((25, 9.9e-3), (41, 9.8e-3), (3444, 2.6e-13)), zip(found.stops[run], found.stop_errors[run]))
+    numbers = [(f"{name} stops at sweep", at(*their), at(*our)) for name, their, our in theirs]
+    numbers.append(("the run ends at sweep", at(3456, 2.8e-13), at(*found.ends[run])))
+    panels = {"error": plot(_SWEEPS, log_axis(1e-14, 1))}
+    return Redrawn(
+        f"This is start {run} of the six at cosine 0.9 in Figure 4: the first that is stopped on a plateau, if any is.",
+        numbers,
+        panels,
+        _stopped_curve(found, run),
+    )
+
+
+def twelve_stops(found: SimpleNamespace) -> Redrawn:
+    ratios = np.array(
+        [[excess(error, end) for error in errors] for errors, (_, end) in zip(found.stop_errors[1:], found.ends[1:])]
+    )
+    marks, counts = [line("stops", [-1, len(_DELTAS)], [FAR] * 2, "grey", "thin dashed")], []
+    for runs, shift, tone, shape in ((ratios[:RUNS], -0.3, "blue", "circle"), (ratios[RUNS:], 0.05, "orange", "cross")):
+        places = np.arange(len(_DELTAS)) + shift + 0.05 * np.arange(RUNS)[:, None]
+        marks.append(dots("stops", places.ravel(), runs.ravel(), tone, shape))
+        counts.append((runs > FAR).sum(axis=0).tolist())
+    rows = zip(_DELTAS, (5, 2, 0, 0), (3, 3, 1, 0), *counts)
+    numbers = [(f"{name}: stops over the line", f"{a} and {b}", f"{c} and {d}") for name, a, b, c, d in rows]
+    x = axis(-0.5, len(_DELTAS) - 0.5, {place: power(delta) for place, delta in enumerate(FIXED_DELTAS)}, "δ")
+    caption = (
+        "There are six starts at cosine 0.9 (●) and six at 0.99 (✕), counted in that order. The line marks ten times."
+    )
+    return Redrawn(caption, numbers, {"stops": plot(x, log_axis(0.3, 1e13))}, marks)
+
+
+def rank_cells(found: SimpleNamespace) -> Redrawn:
+    theirs = ("333353", "443455", "333353", "333353", "333353")
+    their_sweeps = (586_347, 72_402, 290_226, 479_432, 524_630)
+
+    def cells(ranks: list[int]) -> str:
+        return " ".join(f"{rank or RANKS[-1]}{'✓' if rank == PLANTED_RANK else '✗'}" for rank in ranks)
+
+    rows = zip(_RULES, theirs, their_sweeps, found.named.tolist(), found.spent.sum(axis=1).tolist())
+    numbers = [(name, cells([*map(int, a)]), thousands(b), cells(c), thousands(d)) for name, a, b, c, d in rows]
+    caption = "Each rule names a rank for six tensors of rank 3 at cosine 0.9. A 5 stands for five or more."
+    return Redrawn(caption, numbers, heading=("", "the essay's ranks", "sweeps", "our ranks", "sweeps"))
+
+
+def _stopped_curve(found: SimpleNamespace, run: int) -> list[Mark]:
+    """Stops that nearly coincide share a label."""
+    stops, errors = found.stops[run], np.maximum(found.stop_errors[run], LOWEST)
+    marks = [
+        line("error", found.sweeps, np.maximum(found.errors[run], LOWEST), "ink", "thick"),
+        dots("error", stops, errors, "blue"),
+    ]
+    for group in np.split(np.arange(len(stops)), 1 + np.flatnonzero(stops[1:] > 2 * stops[:-1])):
+        names = _DELTAS[group[0]] + (f" to {power(FIXED_DELTAS[group[-1]])}" if len(group) > 1 else "")
+        marks.append(label("error", stops[group[0]], errors[group[0]], names, "blue"))
+    return marks
+
+
+FIGURES = {
+    "still-1": EssayFigure("The noisy overfit", {"error": "The error"}, overfit),
+    "still-2": EssayFigure("What each rule costs", {"cost": "Sweeps spent"}, cost),
+    "still-3": EssayFigure("The plateau", {"error": "The error"}, plateau),
+    "still-4": EssayFigure("Twelve stops", {"stops": "The stopped error, over the run's last"}, twelve_stops),
+    "still-5": EssayFigure("The ranks named", {}, rank_cells),
+}
