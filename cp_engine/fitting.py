@@ -7,11 +7,13 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cp_engine.notation import counted, number, shape
 from cp_engine.progress import Progress, silent
 from cp_engine.rules.rule import Reason, Rule, Stop, Usual
 from cp_engine.solvers.als import Als
 from cp_engine.solvers.solver import Solver
 from cp_engine.solvers.starts import random_start
+from cp_engine.summaries import Rows, Summarised
 from cp_engine.tensors import Array, Factors, checked, checked_count, compose, unit_columns, unit_scaled
 from cp_engine.trace import COLUMNS, DEFAULT_CAP, Trace
 
@@ -21,8 +23,8 @@ _GROWTH = 8
 """How many times its present length a trace is given room for, when it runs out."""
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Summarised):
     weights: Array
     """The size of each term, in the tensor's units."""
     factors: Factors
@@ -41,6 +43,12 @@ class Fit:
 
     def to_tensor(self) -> Array:
         return compose(self.factors, self.weights)
+
+    def summary(self) -> tuple[str, Rows]:
+        what = f"{counted(len(self.weights), 'term')} to a {shape([*map(len, self.factors)])} tensor"
+        words = f"A fit of {what}. It ended at sweep {self.stop.sweep:,} because the {self.stop.reason}."
+        figures = (self.error, self.trace.largest_term[-1], self.trace.cosine[-1], self.cost)
+        return words, [["error", "largest term", "cosine", "cost"], [number(figure, 3) for figure in figures]]
 
 
 def fit(
@@ -107,9 +115,9 @@ def models_at(
     return films
 
 
-def _checked_start(init: Sequence[ArrayLike], shape: tuple[int, ...], rank: int) -> Factors:
+def _checked_start(init: Sequence[ArrayLike], sizes: tuple[int, ...], rank: int) -> Factors:
     start = [np.array(factor, dtype=np.float64) for factor in init]
-    if (given := [f.shape for f in start]) != (needed := [(size, rank) for size in shape]):
+    if (given := [f.shape for f in start]) != (needed := [(size, rank) for size in sizes]):
         raise ValueError(f"init has shapes {given}. Give one matrix a mode, with shapes {needed}.")
     if not all(np.isfinite(f).all() and f.any(axis=0).all() for f in start):
         raise ValueError("init has a zero column or a value that is not finite. Give finite, non-zero columns.")

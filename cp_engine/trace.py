@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from cp_engine.notation import counted, number
+from cp_engine.summaries import Rows, Summarised
 from cp_engine.tensors import EXACT, Array
 
 COLUMNS = ("error", "largest_term", "cosine", "condition")
@@ -15,8 +17,8 @@ FAR = 10
 """An error this many times the answer is on a plateau."""
 
 
-@dataclass(frozen=True, eq=False)
-class Trace:
+@dataclass(frozen=True, eq=False, repr=False)
+class Trace(Summarised):
     """Columns of one length. Index 0 holds the value after sweep 1."""
 
     error: Array
@@ -36,6 +38,13 @@ class Trace:
 
     def __len__(self) -> int:
         return len(self.error)
+
+    def summary(self) -> tuple[str, Rows]:
+        sweeps = log_spaced(len(self), 4).tolist() if len(self) else []
+        rows = [
+            [f"{sweep:,}", *(number(getattr(self, column)[sweep - 1], 3) for column in COLUMNS)] for sweep in sweeps
+        ]
+        return f"A trace of {counted(len(self), 'sweep')}.", [["sweep", *COLUMNS], *rows]
 
     def excess(self, sweep: int) -> float:
         """The error at a sweep over the error at the end."""

@@ -83,8 +83,8 @@ def picture(page):
         ]
         return {
             values: Swampwatch.shown.values,
-            figures: seen("[data-figure]").map((figure) => [figure.id, figure.dataset.place, figure.innerText]),
-            texts: Object.fromEntries(seen(texts.map((key) => `#${key.slice(5)}`).join()).map((e) => [e.id, e.innerText]).filter(([, text]) => text)),
+            figures: seen("[data-figure]").map((figure) => [figure.id, figure.dataset.place, figure.querySelector(".stage")?.innerText, figure.querySelector(".says").innerText]),
+            texts: Object.fromEntries(seen(texts.map((key) => `#${key.slice(5)}`).join() || "#none").map((e) => [e.id, e.innerText]).filter(([, text]) => text)),
             charts: Object.fromEntries(seen("[data-chart]").map(({ dataset: { chart } }) => [chart, drawn(Swampwatch.model(chart))])),
         }
     }""")  # noqa: E501

@@ -21,5 +21,5 @@ def test_links_lead_somewhere(page):
     for link in map(urlsplit, re.findall(r"\]\((.*?)\)", page.read_text("utf-8"))):
         if link.hostname == "localhost":
             assert open_page(dict(parse_qsl(link.query)), lambda: None).notices == []
-        else:
+        elif link.path:
             assert (page.parent / link.path).is_file()

@@ -1,3 +1,4 @@
 from swampwatch.cli import main
 
-raise SystemExit(main())
+if __name__ == "__main__":  # the export's worker processes import this too
+    raise SystemExit(main())

@@ -58,8 +58,11 @@ def _parser() -> argparse.ArgumentParser:
 
     command("claims", "grade the essays' claims against the precomputed studies", reports=True)
 
-    export = command("export", "write the Explore page as one file that needs no server")
+    export = command("export", "write the story, lessons, pages and quizzes as one file that needs no server")
     export.add_argument("--out", type=Path, required=True, metavar="FILE.html")
+    for added in (serve, export):
+        added.add_argument("--lessons", type=Path, metavar="FILE", help="present these lessons in place of ours")
+    command("lessons", "print our lessons, as a start for your own")
 
     precompute = command("precompute", "rebuild the precomputed results")
     precompute.add_argument("--out", type=Path, metavar="FOLDER", help="default: where the app reads them")

@@ -15,8 +15,9 @@ from numpy.typing import ArrayLike
 from cp_engine.blas_threads import one_thread
 from cp_engine.notation import counted, listed, number, percent
 from cp_engine.progress import Progress, silent
+from cp_engine.summaries import Rows, Summarised
 from cp_engine.tensors import EXACT, checked_count
-from cp_engine.verdicts.evidence import Evidence, agreement, core_consistency
+from cp_engine.verdicts.evidence import Evidence, agreement, core_consistency, evidence_rows
 from cp_engine.verdicts.fate import Fate
 from cp_engine.verdicts.scan import Scan
 
@@ -32,8 +33,8 @@ _SHORT_SCAN, _LONG_SCAN = 8, 12
 """Equal terms each look like noise until the last few are in, so a scan goes to the first; to the second for elbows."""
 
 
-@dataclass(frozen=True, eq=False)
-class RankChoice:
+@dataclass(frozen=True, eq=False, repr=False)
+class RankChoice(Summarised):
     rank: int | None
     """None if undecided, or if nothing stands above the noise."""
     candidates: tuple[int, ...]
@@ -44,6 +45,11 @@ class RankChoice:
     missing: int
     steps: int
     """Gauss-Newton steps spent."""
+
+    def summary(self) -> tuple[str, Rows]:
+        """The table runs from two ranks under the candidates to two past them."""
+        low, high = min(self.candidates, default=1) - 2, max(self.candidates, default=1) + 2
+        return self.explanation, evidence_rows(each for rank, each in self.evidence.items() if low <= rank <= high)
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,10 @@ from cp_engine.notation import counted, number
 from cp_engine.progress import Progress, part, silent
 from cp_engine.rules.window import Window
 from cp_engine.solvers.starts import random_start
+from cp_engine.summaries import Rows
 from cp_engine.tensors import EXACT, checked_count
 from cp_engine.verdicts.choosing import RankChoice, Verdict, judge, rank_choice
-from cp_engine.verdicts.evidence import Evidence
+from cp_engine.verdicts.evidence import Evidence, evidence_rows
 from cp_engine.verdicts.fate import Fate
 from cp_engine.verdicts.scan import Scan
 
@@ -34,11 +35,17 @@ class Regime(StrEnum):
     UNDECIDED = "undecided"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Diagnosis(Evidence):
     regime: Regime
     explanation: str
     """The cause and the remedy."""
+
+    def summary(self) -> tuple[str, Rows]:
+        return f"At rank {self.rank}: {self.regime}. {self.explanation}", evidence_rows([self])
+
+    def cells(self) -> dict[str, str]:
+        return super().cells() | {"regime": str(self.regime)}
 
 
 @one_thread()

@@ -1,10 +1,13 @@
 """What can be read off the best fit at one rank."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from cp_engine.notation import number, percent
+from cp_engine.summaries import Rows, Summarised
 from cp_engine.tensors import Array, Factors, composed_blocks, term_cosines, unit_columns
 from cp_engine.verdicts.compression import project
 from cp_engine.verdicts.search import Model, Search
@@ -15,8 +18,8 @@ _FEWEST_SPARE = 8
 """Entries beyond a fit's parameters, below which its residual says nothing of the noise."""
 
 
-@dataclass(frozen=True, eq=False)
-class Evidence:
+@dataclass(frozen=True, eq=False, repr=False)
+class Evidence(Summarised):
     rank: int
     error: float
     """Of the best fit found."""
@@ -34,6 +37,26 @@ class Evidence:
     weights: Array
     factors: Factors
     """As `fit` gives them, with the largest term first."""
+
+    def summary(self) -> tuple[str, Rows]:
+        return f"The best fit found at rank {self.rank}.", evidence_rows([self])
+
+    def cells(self) -> dict[str, str]:
+        """As a table shows it."""
+        consistency = self.core_consistency
+        return {
+            "rank": str(self.rank),
+            "error": number(self.error, 3),
+            "lower bound": number(self.error_floor),
+            "gain": "–" if self.gain is None else number(self.gain),
+            "core consistency": "–" if consistency is None else "below 0" if consistency < 0 else f"{consistency:.1f}",
+            "agreement": percent(self.agreement),
+        }
+
+
+def evidence_rows(evidence: Iterable[Evidence]) -> Rows:
+    cells = [each.cells() for each in evidence]
+    return [list(cells[0]), *(list(row.values()) for row in cells)]
 
 
 def evidence_at(search: Search, rank: int, scale: float) -> Evidence:

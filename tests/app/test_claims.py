@@ -11,13 +11,13 @@ from cp_engine.experiments.studies.tables import Table
 from swampwatch.cli import main
 from swampwatch.findings.claims import claims
 from swampwatch.findings.essay_claims import CLAIMS
-from swampwatch.findings.evidence import Count, Happens, Value
+from swampwatch.findings.evidence import Count, Happens, Seldom, Value
 
 MADE = [claim for made in CLAIMS.values() for claim in made]
 # The spreads at which each claim is not borne out, read off the study's table. All other claims replicate.
 FAILS_AT = {
     "slow: finishes": [20],
-    "slow: early at 0.01": [1, 3, 20],
+    "slow: early at 0.01": [1, 3],
     "slow: early at 0.001": [1],
     "slow: 0.01 changes it": [1, 3],
     "slow: cost of 0.001": [1, 3],
@@ -71,6 +71,8 @@ def test_each_claim_can_pass_and_can_fail(table, claim):
             good, bad = hits / of, float(2 * hits < of)
         case Happens():
             good, bad = 1.0, 0.0
+        case Seldom():
+            good, bad = 0.0, 1.0
         case Value(value):
             good, bad = value, 10 * value
     assert (grade(good, good, good), grade(bad, bad, bad)) == ("replicates", "contradicted")

@@ -8,13 +8,13 @@ import pytest
 from cp_engine.experiments.store import Store
 from cp_engine.experiments.studies import StudySpec
 from cp_engine.notation import percent
-from swampwatch.lessons import LESSONS, ORDER
+from swampwatch.lessons import LESSONS, order
 
 # The option that each reveal's prose was written for. The page itself computes the right one.
 WRITTEN_FOR = {"overfit": [2, 3, 1], "plateau": [3, 3, 2], "rank": [2, 1, 2], "swamp": [3, 3, 3], "ahead": [1, 2, 3, 3]}
 
 
-@pytest.mark.parametrize(("lesson", "number"), ORDER)
+@pytest.mark.parametrize(("lesson", "number"), order())
 def test_a_step_asks_then_reveals_what_the_engine_finds(visit, lesson, number):
     visitor, step = visit(lesson=lesson, step=number), LESSONS[lesson].steps[number - 1]
     before = visitor.settle()["html:lesson"]
@@ -36,7 +36,7 @@ def test_a_dial_turned_during_a_step_survives_a_reload(visit):
     assert visit(**dict(parse_qsl(visitor.settle()["url"]))).settle()["values"] == visitor.shown["values"]
 
 
-@pytest.mark.parametrize(("lesson", "number"), ORDER)
+@pytest.mark.parametrize(("lesson", "number"), order())
 def test_nothing_draws_a_conclusion_before_the_reveal(visit, lesson, number):
     visitor = visit(lesson=lesson, step=number)
     frame = visitor.settle()
@@ -47,7 +47,7 @@ def test_nothing_draws_a_conclusion_before_the_reveal(visit, lesson, number):
         assert all(re.fullmatch(r"start \d", label) for label in frame["data:stops"]["label"])
 
 
-@pytest.mark.parametrize(("lesson", "number"), ORDER)
+@pytest.mark.parametrize(("lesson", "number"), order())
 def test_all_that_a_step_holds_back_exists(visit, lesson, number):
     visitor, step = visit(lesson=lesson, step=number), LESSONS[lesson].steps[number - 1]
     frame = visitor.settle()

@@ -1,6 +1,9 @@
 import os
+import subprocess
+import sys
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
 from tests.driving import BROWSER, serving, settle
@@ -18,6 +21,17 @@ def browser():
 def server(browser):
     with serving() as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def exported(tmp_path_factory, worker_id):
+    """One export for the whole run, however many workers share it."""
+    folder = tmp_path_factory.getbasetemp()
+    path = (folder if worker_id == "master" else folder.parent) / "swampwatch.html"
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            subprocess.run([sys.executable, "-m", "swampwatch", "export", "--out", path], check=True)
+    return path
 
 
 @pytest.fixture

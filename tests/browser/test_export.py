@@ -1,31 +1,117 @@
 import random
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from playwright.sync_api import expect
 
-from swampwatch.cli import main
+from swampwatch.lessons import order
 from tests.driving import picture, settle
 
 
-@pytest.fixture(scope="module")
-def exported(browser, tmp_path_factory):
-    path = tmp_path_factory.mktemp("export") / "swampwatch.html"
-    assert main(["export", "--out", str(path)]) == 0
-    return path
+@pytest.fixture
+def both(visit, exported):
+    """The same link, in the exported file with no network and on the server."""
+
+    def open_both(query):
+        options = {"reduced_motion": "reduce"}
+        return visit(query, url=exported.as_uri(), offline=True, **options), visit(query, **options)
+
+    return open_both
 
 
-def test_the_export_is_small_works_offline_and_shows_what_the_server_does(visit, exported):
-    assert exported.stat().st_size < 15e6
-    copy, served, rng = visit("more=1", url=exported.as_uri(), offline=True), visit(), random.Random(0)
-    for step in range(30):
-        if step % 3:
-            dial = copy.locator(f"#dial-{rng.choice(['noise', 'cosine', 'spread', 'delta', 'window'])}")
-            dial.fill(str(rng.randint(0, int(dial.get_attribute("max")))))
-        else:
+@contextmanager
+def hosting(folder):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as host:
+        threading.Thread(target=host.serve_forever, daemon=True).start()
+        yield host.server_address[1]
+        host.shutdown()
+
+
+def same(copy, served):
+    assert picture(settle(copy)) == picture(settle(served))
+    assert copy.evaluate("Swampwatch.shown.url") == served.evaluate("Swampwatch.shown.url")
+
+
+def test_it_is_small(exported):
+    assert exported.stat().st_size < 25e6
+
+
+@pytest.mark.parametrize("query", ["more=1", "page=swamps", "page=findings", "page=story"])
+def test_a_random_walk_shows_what_the_server_does(both, query):
+    (copy, served), rng = both(query), random.Random(query)
+    for step in range(15):
+        if step % 3 == 0 and query == "more=1":
             targets = copy.locator(rng.choice([".cells button:not([id$=opinion])", "[name=rank]"]))
             targets.nth(rng.randrange(targets.count())).click()
-        values = settle(copy).evaluate("Swampwatch.shown.values")
-        served.evaluate("set => Swampwatch.send({ set })", values)
-        assert picture(copy) == picture(settle(served))
+        elif step % 3 == 0 and query == "page=findings":
+            copy.locator("#map-panel select").nth(step % 2).select_option(index=rng.randrange(4))
+        else:
+            dials = copy.locator("input[type=range]:not(#playhead):visible")
+            dial = dials.nth(rng.randrange(dials.count()))
+            dial.fill(str(rng.randint(0, int(dial.get_attribute("max")))))
+        served.evaluate("set => Swampwatch.send({ set })", settle(copy).evaluate("Swampwatch.shown.values"))
+        same(copy, served)
     copy.wait_for_function("location.search.slice(1) === Swampwatch.shown.url")
     copy.reload()
-    assert picture(settle(copy)) == picture(served)
+    same(copy, served)
+
+
+def test_a_clicker_walks_the_same_lessons(both):
+    pages = both("lesson=overfit&projector=1")
+    for lesson, number in order():
+        for page in pages:
+            expect(page.locator("#lesson")).to_contain_text(f"step {number} of")
+            page.wait_for_function("lesson => window.Swampwatch?.shown.values?.lesson === lesson", arg=lesson)
+            settle(page).locator("#option-2").click()
+        same(*pages)
+        for page in pages:
+            page.keyboard.press("PageDown")
+    expect(pages[0].locator("#caption")).to_contain_text("Floor, plateau or swamp?")
+
+
+def test_a_dial_still_turns_after_a_reveal(both):
+    pages = both("lesson=plateau&step=2&guess=1")
+    for page in pages:
+        page.locator("#dial-delta").press("End")
+    same(*pages)
+
+
+def test_a_quiz_plays_and_scores_as_on_the_server(both):
+    pages, rng = both("page=quiz&seed=2"), random.Random(0)
+    for _ in range(4):
+        for button in (*rng.choices(["#option-floor", "#option-plateau", "#option-swamp"], k=2), "#quiz-next"):
+            for page in pages:
+                page.locator(button).click()
+            same(*pages)
+    pages[0].reload()
+    same(*pages)
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ("noise=0.007", "noise = “0.007” needs the Swampwatch server. This copy shows 0.01"),
+        ("rule=agreement", "needs the Swampwatch server"),
+        ("nosie=0.01", "no setting “nosie”"),
+        ("page=quiz&seed=777", "needs the Swampwatch server"),
+        ("page=data", "Your own data needs the Swampwatch server"),
+        ("lesson=nothing", "no lesson “nothing”"),
+    ],
+)
+def test_what_it_lacks_says_so(visit, exported, query, words):
+    expect(visit(query, url=exported.as_uri()).locator("main")).to_contain_text(words)
+
+
+def test_it_runs_from_a_static_host_in_a_frame_on_another_origin(browser, exported, tmp_path):
+    with hosting(exported.parent) as ours, hosting(tmp_path) as course, browser.new_page() as page:
+        link = f"http://127.0.0.1:{ours}/{exported.name}?noise=1%25"
+        (tmp_path / "index.html").write_text(f'<iframe src="{link}" width="1200" height="700"></iframe>')
+        page.goto(f"http://localhost:{course}/")
+        frame = settle(page.frames[1])
+        frame.locator("#dial-delta").press("End")
+        expect(frame.locator("#caption")).to_contain_text("δ = 10⁻⁶")
+        frame.get_by_role("link", name="Story", exact=True).click()
+        expect(frame.locator("#wall-says")).to_contain_text("Outside the wall")

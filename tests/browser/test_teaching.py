@@ -4,13 +4,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from swampwatch.lessons import LESSONS, ORDER
+from swampwatch.lessons import LESSONS, order
 from tests.driving import settle, source
 
 
 def test_a_clicker_walks_all_the_lessons(visit):
     page = visit("lesson=overfit", reduced_motion="reduce")
-    for lesson, number in ORDER:
+    for lesson, number in order():
         expect(page.locator("#lesson")).to_contain_text(LESSONS[lesson].steps[number - 1].question)
         expect(settle(page).locator(".option.right")).to_have_count(0)
         page.keyboard.press("PageDown")
@@ -125,7 +125,8 @@ def test_a_figure_saves_as_an_image_and_as_csv(visit, figure):
     assert len(files["png"]) > 30_000
     rows = list(csv.reader(files["csv"].decode("utf-8-sig").splitlines()))
     if figure == "#chart-curves":
-        assert rows[0] == ["layer", "series", "sweep", "error"]
+        assert rows[0] == ["layer", "series", "sweep", "error", "setting"]
+        assert "tensor 5" in rows[1][4]
         assert [int(row[2]) for row in rows if row[0] == "stops"] == source(page, "stops")["x"]
     else:
         cells = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]

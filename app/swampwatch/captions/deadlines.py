@@ -12,7 +12,7 @@ from cp_engine.tensors import EXACT
 _MEANINGS = {
     Kind.ORDINARY: "The terms are unlike.",
     Kind.OVERFIT: "There is noise, and one term too many.",
-    Kind.PLATEAU: "The terms are alike, and one is weak.",
+    Kind.PLATEAU: "The cosine is {cosine:g}, and the spread {spread:g}.",
     Kind.SWAMP: "No best two-term fit exists.",
     Kind.STALL: "The terms are nearly the same.",
 }
@@ -21,11 +21,7 @@ _MEANINGS = {
 def run_caption(gallery: Gallery, test: Deadline) -> tuple[str, str, str, str]:
     """The kind of run, how the one drawn ends, the test's verdict on it, and the style for that verdict."""
     kind, fired = gallery.spec.kind, int(gallery.fired(test)[gallery.shown])
-    meaning = (
-        "The terms are alike, and of one size."
-        if kind is Kind.PLATEAU and gallery.spec.spread == 1
-        else _MEANINGS[kind]
-    )
+    meaning = _MEANINGS[kind].format(cosine=gallery.spec.cosine, spread=gallery.spec.spread)
     if kind is Kind.SWAMP and gallery.spec.ridge:
         meaning = "The ridge gives this swamp a best fit, so its terms can come to rest."
     ending = f"This run ends at {number(gallery.trace.error[-1], 1)}"

@@ -13,13 +13,10 @@ from cp_engine.rules import OFFERED
 from cp_engine.rules.rule import Reason, Rule, Usual
 from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
 from cp_engine.rules.window import Window
+from cp_engine.summaries import Rows
 from cp_engine.tensors import EXACT
 from cp_engine.trace import Trace
 from cp_engine.verdicts.diagnosis import Diagnosis
-from cp_engine.verdicts.evidence import Evidence
-
-Rows = list[list[str]]
-"""A table of text, with its heading first."""
 
 EVIDENCE_KEY = (
     "No fit can go below the lower bound. Gain is what the last term explains over what it would take from noise. "
@@ -37,21 +34,6 @@ def tensor_summary(name: str, tensor: LabelledTensor) -> str:
     )
     what = f"“{tensor.variable}” from {name}" if tensor.variable else name
     return " ".join([f"Read {what}, {notation.shape(tensor.values.shape)}: {modes}. {missing}.", *tensor.notes])
-
-
-def evidence_rows(evidence: Iterable[Evidence]) -> Rows:
-    found = list(evidence)
-    regimes = any(isinstance(one, Diagnosis) for one in found)
-    rows = [["rank", "error", "lower bound", "gain", "core consistency", "agreement", *["regime"] * regimes]]
-    for one in found:
-        gain = "–" if one.gain is None else number(one.gain)
-        consistency = one.core_consistency
-        rounded = "–" if consistency is None else "below 0" if consistency < 0 else f"{consistency:.1f}"
-        rows.append(
-            [str(one.rank), number(one.error, 3), number(one.error_floor), gain, rounded, percent(one.agreement)]
-        )
-        rows[-1] += [str(getattr(one, "regime", ""))] * regimes
-    return rows
 
 
 def log_summary(name: str, log: ErrorLog) -> str:

@@ -1,7 +1,8 @@
 from argparse import Namespace
 
 from cp_engine.verdicts.choosing import choose_rank
-from swampwatch.captions.your_data import EVIDENCE_KEY, evidence_rows
+from cp_engine.verdicts.evidence import evidence_rows
+from swampwatch.captions.your_data import EVIDENCE_KEY
 from swampwatch.commands import progress_bar
 from swampwatch.commands.reporting import evidence_fields, report, tensor_of
 

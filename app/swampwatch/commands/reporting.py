@@ -8,8 +8,9 @@ from dataclasses import fields
 from typing import Any
 
 from cp_engine.readers import Ambiguous, LabelledTensor, read_tensor
+from cp_engine.summaries import Rows, aligned
 from cp_engine.verdicts.evidence import Evidence
-from swampwatch.captions.your_data import Rows, tensor_summary
+from swampwatch.captions.your_data import tensor_summary
 from swampwatch.rendering.plain_text import json_text, printable
 
 
@@ -39,7 +40,5 @@ def report(options: Namespace, values: dict[str, Any], verdict: str, summary: st
     if options.json:
         print(json_text(values))
         return
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    table = "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
     verdict, summary, key = (textwrap.fill(printable(text), 100) for text in (verdict, summary, key))
-    print(*filter(None, (verdict, summary, table, key)), sep="\n\n")
+    print(*filter(None, (verdict, summary, aligned(rows), key)), sep="\n\n")

@@ -10,6 +10,7 @@ from panel.io.server import get_server
 from tornado.ioloop import PeriodicCallback
 
 from swampwatch.pages import page_class
+from swampwatch.pages.rehearsal import use_lessons
 from swampwatch.server.origins import allowed_origins
 from swampwatch.server.session import open_session
 
@@ -17,6 +18,7 @@ _ORPHAN_CHECK_MS = 200
 
 
 def run(options: Namespace) -> None:
+    use_lessons(options.lessons)
     origins = allowed_origins(options.address, options.port, options.origin)
     settings.allowed_ws_origin = [*settings.allowed_ws_origin(), *origins]
     page_class("explore")

@@ -51,7 +51,7 @@ def _graded(essay: str, claim: EssayClaim, table: Table) -> Claim:
         holds, fails = (listed([f"{trial.spread:g}" for trial in side], "or") for side in (held, failed))
         verdict, depends_on = Grade.DEPENDS, f"It holds at a spread of {holds}, and not at {fails}."
     measurement = "; ".join(f"{t.ours} at spread {t.spread:g}" if t.spread else t.ours for t in trials)
-    link = (held or failed or trials)[0].link
+    link = (held or failed or trials)[-1 if claim.is_about_some else 0].link
     return Claim(essay, claim.claim, claim.stance, claim.report.text, measurement, verdict, depends_on, link, trials)
 
 
@@ -60,6 +60,6 @@ def _trial(claim: EssayClaim, row: Row) -> Trial:
     if row["spread"]:
         values["spread"] = f"{row['spread']:g}"
     if "page" not in values:  # Swamps shows all of its runs at once
-        values["tensor"] = str(row["typical"])
+        values["tensor"] = str(row["clearest" if claim.is_about_some else "typical"])
     ours, agrees = (claim.report.ours(row), claim.report.agrees(row)) if row["count"] else ("no such runs", None)
     return Trial(row["spread"] or None, ours, agrees, f"?{urlencode(values)}")

@@ -31,7 +31,7 @@ def conclusions(tables: Tables, graded: Sequence[Claim]) -> list[tuple[str, str]
         ),
         (
             "With a weak term, no stop is safe.",
-            f"At cosine 0.9, that δ is right for {right(1, 1e-2)} of tensors with equal terms, and for "
+            f"At cosine 0.9, δ = 10⁻² is right for {right(1, 1e-2)} of tensors with equal terms, and for "
             f"{right(20, 1e-2)} if one is 20 times weaker. Even the usual test is then right for only {right(20, 0)}.",
         ),
         (

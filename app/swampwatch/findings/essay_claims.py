@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from cp_engine.trace import DEFAULT_CAP
-from swampwatch.findings.evidence import Count, Happens, Report, Value
+from swampwatch.findings.evidence import Count, Happens, Report, Seldom, Value
 
 STILL_ERROR, DEADLINE = "A still error is not a settled one", "The test that is a deadline"
 
 _OVERFIT, _NOISY, _SWAMPS = "noise=0.01&cosine=random&rank=4", "noise=0.03&cosine=random&cap=1500", "page=swamps"
+_AS_A_RULE = Happens("as a rule", 0.5)
+"""For what an essay says in general, with no count."""
 
 
 @dataclass(frozen=True)
@@ -21,17 +23,27 @@ class EssayClaim:
     stance: str = "made"
     """Or "refused", if the essay states a claim in order to reject it. What is graded is then the rejection."""
 
+    @property
+    def is_about_some(self) -> bool:
+        """Whether it says that a thing can happen. Its link then shows a case where it does."""
+        match self.report:
+            case Happens(share=0):
+                return True
+            case Count(hits, of):
+                return 0 < hits < of / 2
+        return False
+
 
 CLAIMS = {
     STILL_ERROR: [
         EssayClaim(
             "With one term too many on a noisy tensor, the usual test does not fire.",
             "overfit: endless",
-            Count(6, 6),
+            _AS_A_RULE,
             f"{_OVERFIT}&column=usual",
         ),
         EssayClaim(
-            "Such a fit is within 5% of its final error by sweep 150.", "overfit: settled", Count(6, 6), _OVERFIT
+            "Such a fit is within 5% of its final error by sweep 150.", "overfit: settled", _AS_A_RULE, _OVERFIT
         ),
         EssayClaim("At 1% noise, its error ends a little under the noise.", "overfit: error", Value(0.0085), _OVERFIT),
         EssayClaim("δ = 10⁻² stops it after a couple of dozen sweeps.", "overfit: loose stop", Value(19), _OVERFIT),
@@ -70,16 +82,16 @@ CLAIMS = {
             "refused",
         ),
         EssayClaim(
-            "δ = 10⁻² stops most slow fits over ten times above where they end.",
+            "δ = 10⁻² stops most of the slow fits that converge over ten times above where they end.",
             "slow: early at 0.01",
             Count(5, 6, or_more=True),
             "",
         ),
         EssayClaim("δ = 10⁻³ still stops some of them that way.", "slow: early at 0.001", Count(2, 6), "delta=0.001"),
-        EssayClaim("δ = 10⁻⁴ stops none of them that way.", "slow: early at 0.0001", Count(0, 6), "delta=0.0001"),
+        EssayClaim("δ = 10⁻⁴ can spare all of six such fits.", "slow: early at 0.0001", Count(0, 6), "delta=0.0001"),
         EssayClaim(
             "At cosine 0.99, even δ = 10⁻⁴ stops the odd start that way.",
-            "stalled: early at 0.0001",
+            "stalled: early at 0.0001, finished or not",
             Count(1, 6),
             "cosine=0.99&delta=0.0001",
         ),
@@ -96,7 +108,7 @@ CLAIMS = {
             "",
         ),
         EssayClaim(
-            "δ = 10⁻³ keeps every decision on these slow tensors, though the essay calls that margin not universal.",
+            "δ = 10⁻³ can keep all of six decisions on slow tensors. The essay does not call that margin universal.",
             "slow: 0.001 keeps it",
             Count(6, 6),
             "delta=0.001",
@@ -116,13 +128,13 @@ CLAIMS = {
         EssayClaim(
             "Terms should be more aligned on a plateau than after it. The essay suggests this without measuring it.",
             "slow: more aligned",
-            Happens("as a rule", 0.5),
+            _AS_A_RULE,
             f"{_SWAMPS}&more=1",
         ),
         EssayClaim(
             "A ridge stops a swamp's terms from growing.",
             "ridged: rests",
-            Happens("as a rule", 0.5),
+            _AS_A_RULE,
             f"{_SWAMPS}&ridge=0.001",
         ),
     ],
@@ -135,9 +147,17 @@ CLAIMS = {
         ),
         EssayClaim("The test fires by sweep 50 on the border-rank tensor.", "border: in time", Count(6, 6), _SWAMPS),
         EssayClaim("It typically does so just after its window ends.", "border: firing sweep", Value(21), _SWAMPS),
-        EssayClaim("It does not fire on ordinary fits.", "ordinary: fires", Count(0, 6), f"{_SWAMPS}&more=1"),
         EssayClaim(
-            "It is silent at cosine 0.8.", "mild: fires", Count(0, 6), f"{_SWAMPS}&cosine=0.8&deadline={DEFAULT_CAP}"
+            "A handful of ordinary fits can all pass without its firing.",
+            "ordinary: fires",
+            Count(0, 6),
+            f"{_SWAMPS}&more=1",
+        ),
+        EssayClaim(
+            "At cosine 0.8, it does not usually fire.",
+            "mild: fires",
+            Seldom(),
+            f"{_SWAMPS}&cosine=0.8&deadline={DEFAULT_CAP}",
         ),
         EssayClaim(
             "At cosine 0.9 it fires, sooner or later, on fits that have an answer.",
@@ -157,7 +177,7 @@ CLAIMS = {
             Count(0, 6),
             _SWAMPS,
         ),
-        EssayClaim("A fit that fires late goes on to converge.", "slow: finishes if late", Count(6, 6), _SWAMPS),
+        EssayClaim("A fit that fires late goes on to converge.", "slow: finishes if late", _AS_A_RULE, _SWAMPS),
         EssayClaim(
             "Terms that grow while the error falls do not prove a boundary: some fits fire and then finish.",
             "slow: finishes after firing",
@@ -198,15 +218,15 @@ CLAIMS = {
             f"{_SWAMPS}&window=50&deadline={DEFAULT_CAP}",
         ),
         EssayClaim(
-            "At cosine 0.99, a fit does not finish in 4,000 sweeps.",
+            "At cosine 0.99, a fit does not usually finish in 4,000 sweeps.",
             "stalled: finishes in budget",
-            Count(0, 6),
+            Seldom(),
             f"{_SWAMPS}&more=1",
         ),
         EssayClaim(
             "Late in such a stall, the terms shrink as the error falls.",
             "stalled: shrinking",
-            Happens("as a rule", 0.5),
+            _AS_A_RULE,
             f"{_SWAMPS}&more=1",
         ),
     ],

@@ -59,6 +59,16 @@ class Happens(_OfRate):
 
 
 @dataclass(frozen=True)
+class Seldom(_OfRate):
+    """That a thing is not the rule, where the essay gives no count."""
+
+    text: str = "not as a rule"
+
+    def agrees(self, row: Row) -> bool:
+        return bool(row["value"] < 0.5)
+
+
+@dataclass(frozen=True)
 class Value:
     """A figure from one run or a few, which must lie between our 5th and 95th percentiles.
 

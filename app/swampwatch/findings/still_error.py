@@ -22,7 +22,7 @@ def overfit(found: SimpleNamespace) -> Redrawn:
     theirs = zip(_DELTAS, (19, 21, 22, 25), found.stops[0].tolist())
     numbers = [(f"{name} stops at sweep", str(sweep), f"{ours:,}") for name, sweep, ours in theirs]
     numbers.append(("error at the end", number(0.008485, 4), number(found.ends[0, 1], 4)))
-    caption = f"Four terms are fitted to three, under 1% noise. This run has the median stop of {RUNS**2}. {_NO_SPREAD}"
+    caption = f"Of {RUNS**2} four-term fits under 1% noise, this one has the median stop. {_NO_SPREAD}"
     return Redrawn(caption, numbers, {"error": plot(_SWEEPS, log_axis(0.003, 1))}, _stopped_curve(found, 0))
 
 

@@ -7,6 +7,8 @@ opens the picture that it was made from.
 from collections.abc import Mapping
 from urllib.parse import parse_qsl
 
+from swampwatch.lessons import are_ours
+
 _NOISY, _SWAMPS = "noise=0.01&cosine=random&tensor=1&", "page=swamps"
 _PICTURES = {
     ("overfit", "1"): (f"{_NOISY}sweep=3", "sweep=0"),
@@ -29,7 +31,7 @@ _DIALS = frozenset(
 
 def migrated(query: Mapping[str, str]) -> Mapping[str, str]:
     picture = _PICTURES.get((query.get("lesson", "").lower(), query.get("step", "1")))
-    if not picture or not _DIALS & query.keys():
+    if not picture or not are_ours() or not _DIALS & query.keys():
         return query
     before, then = (dict(parse_qsl(text)) for text in picture)
     turned = {name: text for name, text in query.items() if name not in ("lesson", "step", "guess")}

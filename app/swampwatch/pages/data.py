@@ -17,6 +17,7 @@ from cp_engine.rules.rule import Rule
 from cp_engine.rules.window import Window
 from cp_engine.tensors import EXACT
 from cp_engine.trace import Trace
+from cp_engine.verdicts.evidence import evidence_rows
 from swampwatch.captions import your_data as captions
 from swampwatch.captions.stops import stop_caption
 from swampwatch.charts.curves import (
@@ -36,7 +37,8 @@ from swampwatch.charts.ranks import ranks_chart, ranks_frame
 from swampwatch.charts.specs import Chart
 from swampwatch.jobs.queue import Watcher
 from swampwatch.jobs.results import READS, SCANS
-from swampwatch.pages.page import Frame, Page
+from swampwatch.pages.page import Frame
+from swampwatch.pages.teaching import TeachingPage
 from swampwatch.rendering.markup import part
 from swampwatch.rendering.plain_text import csv_text
 from swampwatch.rendering.standalone import VERSION, standalone
@@ -57,7 +59,7 @@ class DataState(WindowState):
     zoom = param.Boolean(True, label="Fit the axis")
 
 
-class Data(Page):
+class Data(TeachingPage):
     name = "data"
     state_class = DataState
     state: DataState
@@ -152,7 +154,7 @@ class Data(Page):
                 *(f"mode-{m}" for m in range(len(tensor.modes))),
             ],
             "html:verdict": part("data.verdict", choice.explanation),
-            "html:evidence": part("data.evidence", captions.evidence_rows(report.diagnoses.values()), rank),
+            "html:evidence": part("data.evidence", evidence_rows(report.diagnoses.values()), rank),
             "csv:evidence": csv_text(captions.evidence_numbers(report.diagnoses.values())),
             **dict.fromkeys(
                 ["stamp:evidence-panel", "stamp:ranks-panel"], self._stamp(f"largest rank {self.state.max_rank}")

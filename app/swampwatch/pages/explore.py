@@ -1,6 +1,6 @@
 """The Explore page: dials over error curves, stop markers, rank cells and the terms."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import ClassVar
 from urllib.parse import urlencode
 
@@ -23,6 +23,7 @@ from swampwatch.charts.layers import GOLD
 from swampwatch.charts.look_ahead import LEGEND, bound_frame, bound_layers, look_ahead_frame, look_ahead_layers
 from swampwatch.charts.ranks import ranks_chart, ranks_frame
 from swampwatch.charts.specs import Chart
+from swampwatch.jobs.queue import Watcher
 from swampwatch.lessons import Step
 from swampwatch.lessons.facts import Facts, explore_facts
 from swampwatch.pages.page import Frame
@@ -39,6 +40,13 @@ class Explore(TeachingPage):
     state_class = ExploreState
     state: ExploreState
     constants: ClassVar = {"rule_summaries": {name: kind.summary() for name, kind in OFFERED.items()}}
+
+    def __init__(self, query: Mapping[str, str], watcher: Watcher) -> None:
+        super().__init__(query, watcher)
+        if "ridge" in query and self.state.rule != "ridge":
+            self.notices.append(
+                "The ridge is not applied here. Add rule=ridge to the link, or choose that rule under More."
+            )
 
     @staticmethod
     def charts() -> list[Chart]:

@@ -141,11 +141,11 @@ class Page:
     def close(self) -> None:
         self.results.close()
 
-    def body(self, frame: Frame, *, offline: str = "", lookup: object = None) -> Markup:
-        """`offline` describes a copy that has no server, and `lookup` holds the frames that it can show."""
+    def body(self, frame: Frame, *, offline: str = "", exported: bool = False) -> Markup:
+        """`offline` describes a copy that has no server, and an `exported` one looks its frames up."""
         return render(
             f"{self.name}.html", page=self, state=self.state, frame=frame, titles=TITLES, as_text=as_text,
-            charts=self.drawing().elements, **self.constants, offline=offline, lookup=lookup, lessons=LESSONS,
+            charts=self.drawing().elements, **self.constants, offline=offline, exported=exported, lessons=LESSONS,
         )  # fmt: skip
 
     @property

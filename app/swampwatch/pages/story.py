@@ -39,7 +39,7 @@ class Story(TeachingPage):
         for name in [frame["alone"]] if frame["alone"] else FIGURES:
             if built := self._built(name):
                 scene, texts = built
-                frame |= {f"figure:{name}": scene.text, f"place:{name}": self._place_in(scene, name)}
+                frame |= {f"figure:{name}": scene.text, f"place:{name}": self._place_in(scene, name, self.state)}
                 frame |= texts
         return frame
 
@@ -48,11 +48,13 @@ class Story(TeachingPage):
         later = [key for key in frame if key.startswith("figure:")][1:]
         return super().body({key: piece for key, piece in frame.items() if key not in later}, **options)
 
+    def scene(self, name: str) -> Scene | None:
+        return built[0] if (built := self._built(name)) else None
+
     def facts(self, state: Any, step: Step) -> Facts | None:
-        if not (built := self._built(step.figure)):
+        if not (scene := self.scene(step.figure)):
             return None
-        scene = built[0]
-        return {**scene.facts, **scene.positions[scene.place(getattr(state, step.figure))].facts}
+        return {**scene.facts, **scene.positions[self._place_in(scene, step.figure, state)].facts}
 
     def _built(self, name: str) -> tuple[Scene, Frame] | None:
         if name not in _BUILT:
@@ -63,10 +65,10 @@ class Story(TeachingPage):
                 _BUILT[name] = scene, {f"html:{name}-text": before, f"html:{name}-more": after}
         return _BUILT.get(name)
 
-    def _place_in(self, scene: Scene, name: str) -> int:
+    def _place_in(self, scene: Scene, name: str, state: Any) -> int:
         try:
-            return scene.place(asked := getattr(self.state, name))
+            return scene.place(asked := getattr(state, name))
         except ValueError:
-            self.state.apply({name: ""})
+            state.apply({name: ""})
             self.notices.append(f"The figure “{FIGURES[name].title}” has no position “{asked}”. Showing its first.")
             return scene.place("")

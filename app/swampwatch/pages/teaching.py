@@ -3,15 +3,21 @@
 from collections.abc import Mapping
 from typing import Any
 
-from cp_engine.experiments.studies import StudySpec
+from cp_engine.experiments.studies import StudySpec, study
+from cp_engine.experiments.studies.tables import Row
 from swampwatch.jobs.queue import Watcher
-from swampwatch.lessons import LESSONS, ORDER, STUDIES, Step, step_at
+from swampwatch.lessons import LESSONS, Step, order, step_at
 from swampwatch.lessons.facts import Facts
+from swampwatch.lessons.file_format import not_among
 from swampwatch.pages.page import Frame, Page
 from swampwatch.rendering.markup import part, prose
 
-_SKIPPED = 9
+SKIPPED = 9
 """The guess of a reader who asked to be shown."""
+
+
+class _NotReady(BaseException):
+    """A text quotes a study that is still being computed. It must pass through the handler for a text's mistakes."""
 
 
 class TeachingPage(Page):
@@ -33,7 +39,7 @@ class TeachingPage(Page):
     @property
     def withholding(self) -> bool:
         """Whether a step awaits its guess. Until then the page draws no conclusion, and offers no control."""
-        return bool(self.step and not self.state.guess)
+        return bool(self.step and self.step.reveal and not self.state.guess)
 
     def hides(self, name: str) -> bool:
         return bool(self.step and self.withholding and name in self.step.hide)
@@ -65,16 +71,16 @@ class TeachingPage(Page):
 
     def on_next(self, _: object) -> Frame:
         if not self.step or self.withholding:
-            return self.on_guess(str(_SKIPPED))
-        following = ORDER[self._place + 1 :]
+            return self.on_guess(str(SKIPPED))
+        following = order()[self._place + 1 :]
         return self._go(*following[0], 0) if following else {"go": self.state.link(page="quiz")}
 
     def on_back(self, _: object) -> Frame:
         if not self.step:
             return {}
-        if not self.withholding:
+        if self.step.reveal and not self.withholding:
             return self._go(self.state.lesson, self.state.step, 0)
-        return self._go(*ORDER[self._place - 1], _SKIPPED) if self._place else {}
+        return self._go(*order()[self._place - 1], SKIPPED) if self._place else {}
 
     def on_finish(self, _: object) -> Frame:
         figure = self.step.figure if self.step else ""
@@ -83,7 +89,7 @@ class TeachingPage(Page):
 
     @property
     def _place(self) -> int:
-        return ORDER.index((self.state.lesson, self.state.step))
+        return order().index((self.state.lesson, self.state.step))
 
     def _go(self, lesson: str, number: int, guess: int) -> Frame:
         step, where = LESSONS[lesson].steps[number - 1], {"lesson": lesson, "step": str(number), "guess": str(guess)}
@@ -96,12 +102,31 @@ class TeachingPage(Page):
         """The facts are those of the step's own dials, so the text stays true while the reader plays."""
         revealed = self.state_class()
         revealed.apply(step.settings(revealed=True))
-        facts, tables = self.facts(revealed, step), {name: self.results.get(StudySpec(name)) for name in STUDIES}
-        if facts is None or not all(tables.values()):
+        if (facts := self.facts(revealed, step)) is None:
             return ""
-        values = facts | {"study": lambda name, **columns: tables[name].one(**columns)}  # type: ignore[union-attr]
-        state, names = self.state, list(LESSONS)
-        place = {"lesson": names.index(state.lesson) + 1, "step": state.step, "first": not self._place}
-        words, question = prose(step.reveal if state.guess else step.text, values), prose(step.question, values)
-        answer = step.answer(facts) + 1
-        return part("lesson.bar", LESSONS[state.lesson], step, place, words, question, state.guess, answer)
+        if step.fact and step.fact not in facts:
+            raise ValueError(not_among("fact", step.fact, facts))
+        state, values = self.state, facts | {"study": self._study}
+        try:
+            words = prose(step.reveal if state.guess and step.reveal else step.text, values)
+            question, answer = prose(step.question, values), step.answer(facts)
+        except _NotReady:
+            return ""
+        except TypeError:
+            raise ValueError(f"The fact “{step.fact}” is {facts[step.fact]}, which `below` cannot compare.") from None
+        if step.options and not answer:
+            raise ValueError(f"No option is right, since “{step.fact}” is {facts[step.fact]}.")
+        place = {"lesson": list(LESSONS).index(state.lesson) + 1, "step": state.step, "first": not self._place}
+        guess = state.guess if step.reveal else SKIPPED
+        return part("lesson.bar", LESSONS[state.lesson], step, place, words, question, guess, answer)
+
+    def _study(self, name: str, **columns: object) -> Row:
+        """The one row of a study that has these values."""
+        study(name)
+        if not (table := self.results.get(StudySpec(name))):
+            raise _NotReady
+        for column in columns.keys() - table[0].keys():
+            raise ValueError(not_among(f"column of “{name}” called", column, table[0]))
+        if len(rows := table.where(**columns)) != 1:
+            raise ValueError(f"{len(rows)} rows of the study “{name}” have those values, and one is needed.")
+        return rows[0]

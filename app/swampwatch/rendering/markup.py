@@ -1,13 +1,16 @@
 """HTML from templates. Everything is escaped, so users' text stays text."""
 
+import re
+import textwrap
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, UndefinedError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 from latex2mathml.converter import convert
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from cp_engine import notation
 
@@ -19,7 +22,11 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_ENVIRONMENT.filters |= {name: getattr(notation, name) for name in ("number", "percent", "power", "thousands")}
+_NOTATION = {name: getattr(notation, name) for name in ("number", "percent", "power", "thousands")}
+_ENVIRONMENT.filters |= _NOTATION
+_SANDBOX = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
+_SANDBOX.filters |= _NOTATION
+_STYLE_TAGS = re.compile(r"&lt;(/?(?:b|i|em|strong|sub|sup|code|br))&gt;")
 
 
 @cache
@@ -46,5 +53,15 @@ def part(macro: str, *args: Any, **values: Any) -> str:
 
 
 def prose(source: str, values: Mapping[str, Any]) -> Markup:
-    """Fill in text that is part of the product, such as a lesson's. Never give it a user's text as `source`."""
-    return Markup(_ENVIRONMENT.from_string(source).render(values))
+    """Fill in a lesson's text, in Jinja's sandbox. All of it stays text, but for a few tags that only style it."""
+    try:
+        text = _SANDBOX.from_string(source).render(values)
+    except UndefinedError as mistake:
+        raise ValueError(f"In “{_opening(source)}”, {mistake}. This step has: {', '.join(values)}.") from None
+    except Exception as mistake:  # a text can hold any expression, and so fail in any way
+        raise ValueError(f"“{_opening(source)}” cannot be filled in: {str(mistake).rstrip('.')}.") from None
+    return Markup(_STYLE_TAGS.sub(r"<\1>", str(escape(text))))
+
+
+def _opening(source: str) -> str:
+    return textwrap.shorten(source, 50, placeholder="…")

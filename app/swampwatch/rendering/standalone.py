@@ -11,6 +11,9 @@ from swampwatch.rendering.markup import render
 VERSION = version("swampwatch")
 
 
+def bokeh_scripts() -> list[Markup]:
+    return [*map(Markup, Resources(mode="inline", components=["bokeh"]).js_raw)]
+
+
 def standalone(page: Any, body: Markup) -> bytes:
-    bokeh = [*map(Markup, Resources(mode="inline", components=["bokeh"]).js_raw)]
-    return render("standalone.html", page=page, body=body, bokeh=bokeh).encode()
+    return render("standalone.html", page=page, body=body, bokeh=bokeh_scripts()).encode()

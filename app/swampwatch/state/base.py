@@ -11,7 +11,7 @@ import param
 
 from cp_engine.experiments import grid
 from cp_engine.notation import counted, number, power
-from swampwatch.lessons import LESSONS
+from swampwatch.lessons.file_format import MOST_STEPS
 
 LAST_SEED = 999_999
 
@@ -47,8 +47,8 @@ class State(param.Parameterized):
     theme = choice("auto", "Theme", {"auto": "Auto", "light": "Light", "dark": "Dark"})
     projector = param.Boolean(False, label="Projector")
     embed = param.String("", regex="^[a-z,]{0,200}$", doc="The only controls to show, in a page without its header.")
-    lesson = param.Selector(default="none", objects=["none", *LESSONS])
-    step = param.Integer(1, bounds=(1, max(len(lesson.steps) for lesson in LESSONS.values())))
+    lesson = param.String("none", regex=r"^[\w-]{1,40}$")
+    step = param.Integer(1, bounds=(1, MOST_STEPS))
     guess = param.Integer(0, bounds=(0, 9), doc="The option chosen; 0 until the step is revealed.")
 
     dials: ClassVar[dict[str, Dial]] = {}

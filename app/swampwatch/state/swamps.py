@@ -14,15 +14,15 @@ class SwampsState(SeededState):
     threshold = param.Number(0.25, bounds=(0, 100), label="Threshold", doc="Fire above this elasticity…")
     window = param.Integer(20, bounds=(1, 1000), label="Window", doc="…read over this many sweeps.")
     deadline = param.Integer(50, bounds=(1, DEFAULT_CAP), label="Deadline", doc="Firing by then means a swamp.")
-    cosine = param.Number(0.9, bounds=(0, 0.999), label="Cosine", doc="How alike the plateau's terms are.")
-    spread = param.Number(20.0, bounds=(1, 1000), label="Spread", doc="Its strongest term over the weakest.")
+    cosine = param.Number(0.9, bounds=(0, 0.999), label="Cosine", doc="How alike its terms are.")
+    spread = param.Number(20.0, bounds=(1, 1000), label="Spread", doc="Strongest over weakest.")
     ridge = param.Number(0.0, bounds=(0, 1), label="Ridge", doc="A penalty on large terms.")
     overfit = param.Boolean(False, label="Noisy overfit")
     opinion = param.Boolean(False, label="Look ahead")
     conditioning = param.Boolean(False, label="Conditioning")
     more = param.Boolean(False, label="More")
 
-    behind_more: ClassVar[tuple[str, ...]] = ("overfit", "opinion", "conditioning", "sweep", "seed", "spread")
+    behind_more: ClassVar[tuple[str, ...]] = ("overfit", "opinion", "conditioning", "sweep", "seed")
     dials: ClassVar[dict[str, Dial]] = {
         "threshold": Dial(grid.THRESHOLDS, as_text),
         "window": Dial(grid.ELASTICITY_WINDOWS, SWEEPS_LABEL),

@@ -32,6 +32,7 @@
     session.document.on_event("connection_lost", giveUp)
     post = (message) => {
       asked ??= performance.now()
+      if (!connection.socket) return  // Firefox closes it before the page can say that it is leaving
       bridge.to_server = JSON.stringify({ ...message, count: ++count })  // Bokeh sends only a value that differs
     }
     connect(post)

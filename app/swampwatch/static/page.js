@@ -18,7 +18,7 @@ var Swampwatch = (() => {
       waiting = queue.shift()
       post(waiting)
     }
-    document.body.dataset.settled = (Boolean(post) || standalone) && !waiting && !shown.busy
+    document.body.dataset.settled = (Boolean(post) || standalone && !window.Parcels) && !waiting && !shown.busy
   }
 
   function receive({ answered, ...frame }) {

@@ -3,11 +3,17 @@
   const LINE = 18
   const cell = (value) => typeof value === "number" ? value : `"${String(value).replace(/^[=+@-]/, "'$&").replaceAll('"', '""')}"`
 
-  function chartRows(plot) {
-    const rows = [["layer", "series", ...plot.tags]]
+  const GUIDES = /guides$|deadline$|^bracket$/
+  function stampOf(figure) {
+    const { shown } = Swampwatch, paused = shown.timed && Number(shown.values.sweep) && figure.dataset.chart
+    return `${shown[`stamp:${figure.closest(".card").id}`] ?? ""}${paused ? `; up to sweep ${shown.values.sweep}` : ""}`
+  }
+
+  function chartRows(plot, setting) {
+    const rows = [["layer", "series", ...plot.tags, "setting"]]
     for (const { data_source: { name, data } } of plot.renderers) {
       const xs = data.xs ?? data.x?.map((x) => [x]), ys = data.ys ?? data.y?.map((y) => [y])
-      data.label?.forEach((label, i) => xs[i].forEach((x, k) => isFinite(ys[i][k]) && rows.push([name, label, x, ys[i][k]])))
+      if (!GUIDES.test(name)) data.label?.forEach((label, i) => xs[i].forEach((x, k) => isFinite(ys[i][k]) && rows.push([name, label, x, ys[i][k], setting])))
     }
     return rows
   }
@@ -45,12 +51,11 @@
   function captions(figure, width) {
     const card = figure.closest(".run, .card"), colour = (node) => getComputedStyle(node).color
     const keys = [...card.querySelectorAll(".legend span:has(> i[style])")]
-    const { shown } = Swampwatch, paused = shown.timed && Number(shown.values.sweep) && figure.dataset.chart ? `; up to sweep ${shown.values.sweep}` : ""
-    const stamp = `Swampwatch: ${shown[`stamp:${figure.closest(".card").id}`] ?? ""}${paused}`
     return [
       [card.querySelector("h2:not(.group *)")?.textContent ?? "", colour(card)],
+      ...wrapped(figure.querySelector("[role=img]")?.ariaLabel ?? "", width).filter(Boolean).map((line) => [line, colour(card)]),
       ...keys.map((key) => [words(key), colour(key.firstChild)]),
-      ...wrapped(stamp, width).map((line) => [line, colour(card)]),
+      ...wrapped(`Swampwatch: ${stampOf(figure)}`, width).map((line) => [line, colour(card)]),
     ]
   }
 
@@ -59,7 +64,7 @@
     const name = `swampwatch-${chart ?? figure.dataset.table}.${button.dataset.value}`
     if (!chart && !table) return
     if (button.dataset.value === "csv") {
-      const text = chart ? `${chartRows(model(chart)).map((row) => row.map(cell).join(",")).join("\n")}\n` : Swampwatch.shown[`csv:${figure.dataset.table}`]
+      const text = chart ? `${chartRows(model(chart), stampOf(figure)).map((row) => row.map(cell).join(",")).join("\n")}\n` : Swampwatch.shown[`csv:${figure.dataset.table}`]
       return Swampwatch.save(new Blob(["\ufeff", text]), name)
     }
     const { width, height } = (table ?? figure).getBoundingClientRect()

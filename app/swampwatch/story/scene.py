@@ -56,8 +56,8 @@ class Scene:
 
     def place(self, value: str) -> int:
         """The position with this name, or else the one whose numbers are nearest. A ValueError if there is none."""
-        if value in self._places:
-            return self._places[value]
+        if value in self.places:
+            return self.places[value]
         asked = np.array(value.split(","), dtype=float)
         if self._numbers.shape[1:] != asked.shape or not np.isfinite(asked).all():
             raise ValueError(value)
@@ -71,7 +71,7 @@ class Scene:
         return json.dumps(whole, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
 
     @cached_property
-    def _places(self) -> dict[str, int]:
+    def places(self) -> dict[str, int]:
         return {position.value: place for place, position in enumerate(self.positions)} | dict(self.named)
 
     @cached_property

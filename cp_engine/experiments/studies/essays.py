@@ -23,13 +23,16 @@ ANY_SPREAD = 0.0
 POINTS = (ANY_SPREAD, *SPREADS)
 DEADLINE_CAP = 4000
 """The second essay's budget."""
+_NOISY_FLOOR = 0.05
+"""Above every noise level here, and below every plateau of a random tensor."""
 
 Facts = dict[str, Any]
 """Of one run: flags, which become rates, and numbers, which become ranges. None where one does not apply."""
 
 
 def measure(point: float, sample: Sample) -> list[Row]:
-    """A row for each measurement. `typical` is the tensor, of Explore's six, whose own result is nearest to the row's.
+    """A row for each measurement. `typical` is the tensor, of Explore's six, whose own result is nearest to the row's,
+    and `clearest` the one where it is highest.
 
     As in the essays, a stop is judged against where that same run ends.
     """
@@ -63,6 +66,7 @@ def _overfit(trace: Trace) -> Facts:
         "loose stop": Window(1e-2).stop(trace).sweep,
         "tight stop": Window(1e-5).stop(trace).sweep,
         "error": trace.error[-1],
+        "stopped on the floor": trace.error[Window(1e-2).stop(trace).sweep - 1] < _NOISY_FLOOR,
     }
 
 
@@ -70,9 +74,12 @@ def _plateau(trace: Trace) -> Facts:
     excesses = {delta: trace.excess(Window(delta).stop(trace).sweep) for delta in FIXED_DELTAS}
     falls = np.where(trace.error > max(FAR * trace.error[-1], EXACT), Window().measure(trace), np.inf)
     flattest, has_plateau = int(falls.argmin()), excesses[1e-2] > FAR
-    return {f"early at {delta:g}": excess > FAR for delta, excess in excesses.items()} | {
+    finishes = trace.error[-1] <= EXACT
+    early = {f"early at {delta:g}": excess > FAR if finishes else None for delta, excess in excesses.items()}
+    return early | {
+        "early at 0.0001, finished or not": excesses[1e-4] > FAR,
         "not within a tenth": excesses[1e-2] > 1.1,
-        "finishes": trace.error[-1] <= EXACT,
+        "finishes": finishes,
         "plateau's fall": falls[flattest] if has_plateau else None,
         "more aligned": abs(trace.cosine[flattest]) > abs(trace.cosine[-1]) if has_plateau else None,
     }
@@ -129,11 +136,20 @@ def _of_decisions(family: str, settings: Sequence[Setting], sample: Sample) -> I
 
 
 def _summaries(family: str, facts: Sequence[Facts], shown: Sequence[Sequence[Facts]] = ()) -> Iterator[Row]:
+    """A tensor that is odd in other ways is less readily named as typical."""
+    rows, own, oddness = {}, {}, np.zeros(len(shown))
     for name in facts[0]:
         values = [each[name] for each in facts if each[name] is not None]
         are_flags = bool(values) and isinstance(values[0], bool | np.bool_)
-        row = rate("value", values) if are_flags else spread("value", values)
+        rows[name] = {"count": len(values)} | (rate("value", values) if are_flags else spread("value", values))
         pictures = ([each[name] for each in runs if each[name] is not None] for runs in shown)
-        summary = np.mean if are_flags else np.median
-        gaps = [abs(summary(picture) - row["value"]) if picture else np.inf for picture in pictures]
-        yield {"measure": f"{family}: {name}", "count": len(values), "typical": int(np.argmin(gaps or [0])) + 1} | row
+        own[name] = np.array([(np.mean if are_flags else np.median)(p) if p else np.nan for p in pictures])
+        if are_flags:
+            oddness += np.nan_to_num(np.abs(own[name] - rows[name]["value"]))
+    for name, row in rows.items():
+        gaps = np.nan_to_num(
+            np.abs(own[name] - row["value"]) / max(row["value_high"] - row["value_low"], 0.2), nan=np.inf
+        )
+        typical = int((gaps + 0.3 * oddness).argmin()) if shown else 0
+        clearest = int(np.nan_to_num(own[name]).argmax()) if shown else 0
+        yield {"measure": f"{family}: {name}", "typical": typical + 1, "clearest": clearest + 1} | row

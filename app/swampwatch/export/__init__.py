@@ -1,0 +1,31 @@
+"""The whole site as one file. The pages' own code computes every frame, and `lookup.js` only finds them.
+
+The file is a list of packed parcels: one for each page, and others that hold its frames over a coarser grid.
+"""
+
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from cp_engine.progress import Progress
+from swampwatch.export import explore, pages, steps
+from swampwatch.export.parcels import packed
+from swampwatch.lessons import LESSONS
+from swampwatch.rendering.markup import render
+from swampwatch.rendering.standalone import bokeh_scripts
+
+
+def site(progress: Progress) -> bytes:
+    """Parcels are in the order in which a reader is likely to need them, since a page starts before the file ends."""
+    offers = [pages.STORY, explore.OFFER, pages.SWAMPS, pages.QUIZ, pages.FINDINGS, pages.DATA]
+    tables = [(offer, key) for offer in offers for key in offer.table_keys()]
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        futures = {offer.table_name(key): pool.submit(offer.packed_table, key) for offer, key in tables}
+        parcels = {offer.name: packed(offer.page_parcel()) for offer in offers}
+        parcels |= {f"{name} steps": packed(table) for name, table in steps.tables(offers).items()}
+        for done, (name, future) in enumerate(futures.items()):
+            progress(done / len(futures))
+            parcels[name] = future.result()
+    first = [name for offer in offers for name in (offer.name, offer.table_name(offer.table_keys()[0]))]
+    where = {name: [step.page for step in lesson.steps] for name, lesson in LESSONS.items()}
+    ordered = {name: parcels[name] for name in (*first, *parcels)}
+    return render("export.html", parcels=ordered, steps=where, bokeh=bokeh_scripts()).encode()

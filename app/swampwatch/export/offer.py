@@ -1,0 +1,99 @@
+"""What the export holds of one page."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+from swampwatch.export.parcels import interned, packed, pieces
+from swampwatch.pages import page_class
+from swampwatch.pages.page import Frame
+from swampwatch.pages.rehearsal import Unwatched
+from swampwatch.rendering.standalone import VERSION
+from swampwatch.state.base import Dial, as_text
+
+Values = Mapping[str, str]
+
+_OF_THE_BROWSER = ("theme", "projector", "embed", "sweep", "lesson", "step", "guess")
+"""Values that change no piece, or that the lessons' own tables follow."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A page's frame is the union of one stored frame for each group of values."""
+
+    name: str
+    offered: Mapping[str, Sequence[object]]
+    """The values that the export has. Any other is left at its default."""
+    groups: Sequence[tuple[str, ...]]
+    """Names that decide some pieces together."""
+    split_by: tuple[str, ...] = ()
+    """Each setting of these has a table of its own, which is unpacked only when it is reached."""
+    free: tuple[str, ...] = ()
+    """Values that only show or hide what is already there."""
+    frames: Callable[["Offer", Values], dict[str, Frame]] | None = None
+    """Builds a table, where drawing the page at every setting would take too long."""
+    extras: Callable[[], Mapping[str, Any]] = field(default=dict)
+    """What else `lookup.js` needs for this page."""
+
+    @property
+    def texts(self) -> dict[str, list[str]]:
+        return {name: [*map(as_text, values)] for name, values in self.offered.items()}
+
+    def table_keys(self) -> list[Values]:
+        """The page's default comes first."""
+        defaults = page_class(self.name).state_class.defaults()
+        keys = self.settings(self.split_by)
+        return sorted(keys, key=lambda key: any(text != defaults[name] for name, text in key.items()))
+
+    def settings(self, names: Sequence[str]) -> list[Values]:
+        return [dict(zip(names, texts)) for texts in product(*(self.texts[name] for name in names))]
+
+    def table_name(self, key: Values) -> str:
+        return f"{self.name} at {','.join(key.values())}"
+
+    def packed_table(self, key: Values) -> str:
+        return packed(interned((self.frames or _drawn)(self, key)))
+
+    def page_parcel(self) -> dict[str, Any]:
+        """The page, with its dials cut down to the positions offered, and all that is known of its link."""
+        page = page_class(self.name)({}, lambda: None)
+        state = page.state
+        dials = {name: Dial(self.offered.get(name, dial.positions), dial.label) for name, dial in state.dials.items()}
+        state.dials = dials
+        body = page.body({}, offline=f"Version {VERSION}. This copy needs no server.", exported=True)
+        index = {
+            "name": self.name,
+            "defaults": state.defaults(),
+            "offered": self.texts,
+            "groups": self.groups,
+            "splitBy": self.split_by,
+            "free": [name for name in (*_OF_THE_BROWSER, *self.free) if name in state.defaults()],
+            "behindMore": state.behind_more,
+            "private": state.private,
+            "readings": {name: readings(dial, dial.positions) for name, dial in dials.items()},
+        }
+        return {"title": page.title, "html": body + page.drawing().script, "index": index | dict(self.extras())}
+
+
+def readings(dial: Dial, values: Sequence[Any]) -> dict[str, tuple[int, str]]:
+    return {as_text(value): (dial.nearest(value), dial.label(value)) for value in values}
+
+
+def _drawn(offer: Offer, key: Values) -> dict[str, Frame]:
+    """The first group's frames are whole, and each later group's hold only the pieces that it changes."""
+    table: dict[str, Frame] = {}
+    shown = Unwatched({"page": offer.name, **key})
+    defaults = shown.page.state.texts()
+    for number, names in enumerate(offer.groups):
+        frames = {}
+        for setting in offer.settings(names):
+            shown.page.state.apply(defaults | dict(setting))
+            frames[f"{number} {','.join(setting.values())}"] = pieces(shown.frame())
+        first = next(iter(frames.values()))
+        changing = [
+            name for name in first if not number or any(frame[name] != first[name] for frame in frames.values())
+        ]
+        table |= {label: {name: frame[name] for name in changing} for label, frame in frames.items()}
+    shown.page.close()
+    return table

@@ -1,0 +1,47 @@
+"""The lessons in the export. Each state of each step is drawn whole, since its dials may lie anywhere."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from swampwatch.export.offer import Offer, readings
+from swampwatch.export.parcels import interned, pieces
+from swampwatch.lessons import LESSONS, order
+from swampwatch.pages import open_page
+from swampwatch.pages.page import Frame
+from swampwatch.pages.rehearsal import Unwatched
+from swampwatch.pages.teaching import SKIPPED
+from swampwatch.state.base import Dial
+
+
+def tables(offers: Sequence[Offer]) -> dict[str, dict[str, Any]]:
+    return {offer.name: _table(offer) for offer in offers}
+
+
+def _table(offer: Offer) -> dict[str, Any]:
+    frames: dict[str, Frame] = {}
+    states = {}
+    for lesson, number in order():
+        step = LESSONS[lesson].steps[number - 1]
+        options = range(1, len(step.options) + 1)
+        for guess in (0, *options, SKIPPED) if step.page == offer.name else ():
+            query, key = {"lesson": lesson, "step": str(number), "guess": str(guess)}, f"{lesson},{number},{guess}"
+            shown = Unwatched(query)
+            frame, state = shown.frame(), shown.page.state
+            frames[key], frames[f"{key} words"] = pieces(frame), shown.page.extras()
+            shown.page.close()
+            dials = {name: Dial(offer.offered.get(name, d.positions), d.label) for name, d in state.dials.items()}
+            actions = [("next", ""), ("back", ""), *(("guess", str(option)) for option in options)]
+            states[key] = {
+                "values": frame["values"],
+                "readings": {name: readings(dial, [getattr(state, name)]) for name, dial in dials.items()},
+                "moves": {f"{action} {value}": _move(query, action, value) for action, value in actions},
+            }
+    return interned(frames) | {"states": states}
+
+
+def _move(query: dict[str, str], action: str, value: str) -> dict[str, str]:
+    """Where an action leads: to a state on this page, or by a link to another."""
+    page = open_page(query, lambda: None)
+    return page.handle({"action": action, "value": value}) or {
+        "to": "{lesson},{step},{guess}".format(**page.state.texts())
+    }

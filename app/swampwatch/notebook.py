@@ -1,0 +1,66 @@
+"""Results as ordinary HoloViews objects, for a notebook."""
+
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+
+from cp_engine import Evidence, Fit, RankChoice, Trace
+from cp_engine.trace import COLUMNS, LOWEST
+
+_SIZE = {"width": 560, "height": 320}
+_KINDS: dict[type, tuple[str, ...]] = {
+    Fit: (*COLUMNS, "loadings"),
+    Trace: COLUMNS,
+    RankChoice: ("ranks", "loadings"),
+    Evidence: ("loadings",),
+}
+"""What can be drawn of each result. The first is drawn unless another is asked for."""
+
+
+def plot(result: object, kind: str | None = None, *, x: str = "sweep", label: str = "") -> Any:
+    kinds = next((kinds for held, kinds in _KINDS.items() if isinstance(result, held)), None)
+    if not kinds:
+        raise ValueError(
+            f"A {type(result).__name__} cannot be plotted. Give a fit, a trace, a diagnosis or a rank choice."
+        )
+    kind = "error" if kind == "trace" else kind or kinds[0]
+    if kind not in kinds:
+        raise ValueError(f"A {type(result).__name__} has no “{kind}” to plot. Choose from {', '.join(kinds)}.")
+    if x not in ("sweep", "cost"):
+        raise ValueError(f"x is {x!r}. Give “sweep” or “cost”.")
+    if "bokeh" not in hv.Store.loaded_backends():
+        hv.extension("bokeh", logo=False)
+    if isinstance(result, RankChoice):
+        return (
+            _ranks(result, label) if kind == "ranks" else _loadings(result.evidence[max(result.candidates, default=1)])
+        )
+    if isinstance(result, Evidence) or (isinstance(result, Fit) and kind == "loadings"):
+        return _loadings(result)
+    assert isinstance(result, Fit | Trace)
+    return _column(result.trace if isinstance(result, Fit) else result, kind, x, label)
+
+
+def _column(trace: Trace, column: str, x: str, label: str) -> Any:
+    values, is_log = getattr(trace, column), column != "cosine"
+    along = trace.cost if x == "cost" else np.arange(1, len(trace) + 1)
+    curve = hv.Curve((along, np.maximum(values, LOWEST) if is_log else values), x, column, label=label)
+    return curve.opts(logx=True, logy=is_log, tools=["hover"], backend="bokeh", **_SIZE)
+
+
+def _ranks(choice: RankChoice, label: str) -> Any:
+    ranks, errors = list(choice.evidence), np.maximum([each.error for each in choice.evidence.values()], LOWEST)
+    curve = hv.Curve((ranks, errors), "rank", "error", label=label).opts(
+        logy=True, xticks=ranks, backend="bokeh", **_SIZE
+    )
+    return curve * hv.Scatter(curve, label=label).opts(size=7, tools=["hover"], backend="bokeh")
+
+
+def _loadings(fit: Fit | Evidence) -> Any:
+    """A panel for each mode, with a curve for each term."""
+    panels = []
+    for mode, factor in enumerate(fit.factors):
+        index = hv.Dimension(f"index_{mode}", label=f"mode {mode}")
+        curves = {term: hv.Curve(column, index, f"loading_{mode}") for term, column in enumerate(factor.T, 1)}
+        panels.append(hv.NdOverlay(curves, "term").opts(width=320, height=260, ylabel="loading", backend="bokeh"))
+    return hv.Layout(panels).cols(3)

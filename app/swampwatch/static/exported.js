@@ -1,0 +1,61 @@
+// What `lookup.js` must know of particular pages. Tests hold each of these to what the server does.
+Swampwatch.exported = {
+  explore: {
+    implied: ({ opinion, ...asked }) => ({ ..."delta" in asked && { column: "yours" }, ...opinion && asked.column !== "opinion" && { opinion }, ...asked }),
+    tidy(values) { if (values.column === values.delta) values.column = "yours" },
+    keys({ column, delta, window }, { rules }) {
+      const [stop, reason] = rules[[column, delta, window]]
+      return { stop, reason }
+    },
+  },
+
+  story: {
+    // A figure's place by name, or else the one whose numbers are nearest; undefined if there is none.
+    place(text, places) {
+      const asked = text.split(",").map(Number), gap = (value) => value.split(",").reduce((sum, part, i) => sum + Math.abs(part - asked[i]), 0)
+      const numbered = Object.keys(places).filter((value) => value && value.split(",").length === asked.length && gap(value) >= 0)
+      return Object.hasOwn(places, text) ? places[text] : places[numbered.sort((a, b) => gap(a) - gap(b))[0]]
+    },
+    tidy(values, notices, { places }) {
+      for (const name of Object.keys(places).filter((name) => this.place(values[name], places[name]) === undefined)) {
+        notices.push(`The figure “${name}” has no position “${values[name].slice(0, 40)}”. Showing its first.`)
+        values[name] = ""
+      }
+    },
+    pieces(values, { places }) {
+      return Object.fromEntries(Object.keys(places).map((name) => [`place:${name}`, this.place(values[name], places[name])]))
+    },
+  },
+
+  quiz: (() => {
+    const LENGTH = 10, guesses = ({ answers, second }, at) => answers[at] + (second[at] ?? "-")
+    const anySeed = ({ offered }, not) => offered.seed.filter((seed) => seed !== not).at(Math.random() * (offered.seed.length - 1))
+    const turnTo = (values, number) => Object.assign(values, { question: String(number), sweep: "0" })
+    const restart = (values) => turnTo(Object.assign(values, { answers: "", second: "", hunch: "" }), 1)
+    const isOpen = ({ question, answers }) => question > answers.length
+    return {
+      always: { seed: "" },
+      free: { question: /^([1-9]|10)$/, answers: /^[fps]{0,10}$/, second: /^[fps-]{0,10}$/, hunch: /^[fps]?$/ },
+      opening: (index) => ({ seed: anySeed(index) }),
+      tidy(values) { values.question = String(Math.min(values.question, values.answers.length + 1)) },
+      keys: (values) => ({ stage: isOpen(values) ? `${values.hunch}/` : `/${guesses(values, values.question - 1)}` }),
+      pieces(values, index, frame) {
+        const tallies = [...values.answers].map((_, at) => frame(`0 ${at + 1},/${guesses(values, at)}`).tally)
+        const total = (name, side) => tallies.reduce((sum, tally) => sum + tally[name][side], 0)
+        const rows = Object.keys(frame("0 1,/").tally).map((name) => `<tr><th scope="row">${name}</th><td>${total(name, 0)} of ${total(name, 1)}</td></tr>`)
+        return { "html:score": `<table class="list">${rows.join("")}</table>` }
+      },
+      actions: {
+        guess(values, ending) { if (isOpen(values) && !values.hunch) values.hunch = ending[0] },
+        reguess(values, ending) {
+          const { answers, second, hunch } = values
+          if (isOpen(values) && hunch) Object.assign(values, { answers: answers + hunch, second: second.padEnd(answers.length, "-").slice(0, answers.length) + ending[0], hunch: "" })
+        },
+        next: (values) => turnTo(values, Math.min(values.question, values.answers.length, LENGTH - 1) + 1),
+        back: (values) => turnTo(values, Math.max(1, values.question - 1)),
+        restart,
+        reseed: (values, _, index) => restart(Object.assign(values, { seed: anySeed(index, values.seed) })),
+      },
+    }
+  })(),
+};

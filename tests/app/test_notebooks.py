@@ -1,0 +1,56 @@
+import holoviews as hv
+import nbformat
+import numpy as np
+import pytest
+from nbclient import NotebookClient
+
+import cp_engine as cp
+import swampwatch
+from tests.driving import ROOT
+
+TENSOR = cp.Random(noise=0.01).tensor()
+
+
+@pytest.fixture(scope="module")
+def results():
+    fit = cp.fit(TENSOR, 3, solver=cp.LineSearch())
+    return {"fit": fit, "trace": fit.trace, "diagnosis": cp.diagnose(TENSOR, 3), "choice": cp.choose_rank(TENSOR)}
+
+
+@pytest.mark.parametrize("name", ["fit", "trace", "diagnosis", "choice"])
+def test_a_result_prints_in_a_few_lines_and_shows_as_a_table(results, name):
+    text, html = repr(results[name]), results[name]._repr_html_()
+    assert len(text.splitlines()) <= 10
+    assert max(map(len, text.splitlines())) <= 100
+    assert html.count("<tr>") == len(results[name].summary()[1])
+    assert f"{results['fit'].error:.3g}" in text
+
+
+def test_plots_hold_the_results_own_numbers_and_overlay(results):
+    fit, choice = results["fit"], results["choice"]
+    np.testing.assert_array_equal(swampwatch.plot(fit, x="cost").array().T, [fit.trace.cost, fit.trace.error])
+    assert swampwatch.plot(choice).get(0)["error"].tolist() == [each.error for each in choice.evidence.values()]
+    np.testing.assert_array_equal(
+        swampwatch.plot(fit, "loadings").values()[2][3].dimension_values(1), fit.factors[2][:, 2]
+    )
+    both = (swampwatch.plot(fit, label="one") * swampwatch.plot(fit.trace, label="two").opts(color="red")).opts(
+        title="Both"
+    )
+    for drawn in (both, *map(swampwatch.plot, results.values()), swampwatch.plot(choice, "loadings")):
+        assert hv.render(drawn).references()
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "cause"), [("choice", {"kind": "error"}, "ranks, loadings"), ("fit", {"x": "time"}, "cost")]
+)
+def test_a_plot_that_cannot_be_made_names_the_choices(results, name, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        swampwatch.plot(results[name], **options)
+
+
+def test_the_problem_set_runs_and_its_answers_check_themselves():
+    notebook = nbformat.read(ROOT / "docs/problems.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=300).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert sum("assert" in cell.source for cell in notebook.cells) == 6
+    assert sum("application/vnd.holoviews_exec.v0+json" in output.get("data", {}) for output in outputs) >= 3

@@ -1,0 +1,112 @@
+import re
+
+import pytest
+
+from swampwatch import lessons
+from swampwatch.cli import main
+from swampwatch.pages.rehearsal import use_lessons
+from tests.driving import ROOT
+
+DOCUMENTED = re.search(r"```toml\n(.*?)```", (ROOT / "docs/lessons.md").read_text("utf-8"), re.DOTALL)[1]
+HEAD = 'version = 1\n[mine]\ntitle = "Mine"\n\n[[mine.steps]]\ntext = "Look."\n\n[[mine.steps]]\n'
+ASKS = 'text = "Look."\nquestion = "Which?"\nreveal = "So."\n'
+
+
+@pytest.fixture
+def use(tmp_path):
+    ours = dict(lessons.LESSONS)
+
+    def write_and_use(text, encoding="utf-8"):
+        (tmp_path / "mine.toml").write_bytes(text.encode(encoding))
+        use_lessons(tmp_path / "mine.toml")
+
+    yield write_and_use
+    lessons.use(ours)
+
+
+def test_our_own_lessons_are_a_valid_start_even_as_windows_saves_them(use, capsys):
+    before = lessons.order()
+    assert main(["lessons"]) == 0
+    use(capsys.readouterr().out.replace("\n", "\r\n"), "utf-8-sig")
+    assert lessons.order() == before
+
+
+def test_the_documented_example_plays_across_pages(use, visit):
+    use(DOCUMENTED)
+    visitor = visit(lesson="week-3")
+    assert visitor.settle()["alone"] == "wall"
+    assert visitor.send("next") == {"go": "?lesson=week-3&step=2&guess=0"}
+    visitor = visit(lesson="week-3", step=2)
+    visitor.send("guess", 2)
+    early = visitor.settle()["data:stops"]["marker"].count("inverted_triangle")
+    assert f"<b>Yes.</b> It stops {early} of" in visitor.shown["html:lesson"]
+    assert visitor.shown["values"]["delta"] == "0.1"
+    assert "no lesson “plateau”" in visit(lesson="plateau").look()["html:notices"]
+
+
+@pytest.mark.parametrize("where", ['page = "swamps"', 'page = "findings"', 'page = "data"\ndials = "example=trace"'])
+def test_a_step_can_stand_on_any_page(use, visit, where):
+    use(f'{HEAD}{where}\n{ASKS}options = [{{ text = "A" }}, {{ text = "B", right = true }}]')
+    assert "✓ B" in visit(lesson="mine", step=2, guess=1).settle()["html:lesson"]
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        ('txet = "Look."', "Did you mean “text”"),
+        ("text = 3", "`text` must be text"),
+        ('text = "Look."\npage = "swamp"', "Did you mean “swamps”"),
+        ('text = "Look."\nfigure = "walls"', "Did you mean “wall”"),
+        ('text = "Look."\nfigure = "wall"\ndials = "wall=up"', "no position “up”"),
+        ('text = "Look."\ndials = "nosie=0.01"', "Did you mean “noise”"),
+        ('text = "Look."\nreveal = "So."\nthen = "noise=7"', "noise cannot be “7”"),
+        ('text = "Look."\nomit = ["cells-pannel"]', "Did you mean “cells-panel”"),
+        ('text = "{{ erly }}"', "'erly' is undefined. This step has: .*early"),
+        ('text = "{{ early"', "cannot be filled in"),
+        ("text = \"{{ study('cost', family='slow').right }}\"", "rows of the study"),
+        ("text = \"{{ study('costs').right }}\"", "no study “costs”"),
+        (f'{ASKS}options = [{{ text = "A" }}]', "either a `fact`"),
+        (f'{ASKS}fact = "erly"\noptions = [{{ text = "A" }}]', "Did you mean “early”"),
+        (f'{ASKS}fact = "early"\noptions = [{{ text = "A", below = 0 }}]', "No option is right"),
+        (f'{ASKS}fact = "regime"\noptions = [{{ text = "A", below = 1 }}]', "cannot compare"),
+    ],
+)
+def test_a_mistake_is_named_with_its_place(use, step, cause):
+    with pytest.raises(ValueError, match=rf"mine.toml, lesson “mine”, step 2 \(line 8\): .*{cause}"):
+        use(HEAD + step)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("version = 2", "has version 2"),
+        ("[mine]", "has no version"),
+        ("version = 1", "no lesson"),
+        (f"{HEAD}text = ", "line 9|end of document"),
+    ],
+)
+def test_a_file_that_cannot_be_read_says_why(use, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        use(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["{{ ''.__class__.__mro__ }}", "{{ study.__self__.state }}", "{% include 'layout.html' %}"]
+)
+def test_a_text_cannot_reach_past_its_facts(use, text):
+    with pytest.raises(ValueError, match="cannot be filled in"):
+        use(f'{HEAD}text = "{text}"')
+
+
+def test_a_text_stays_text_but_for_its_styling(use, visit):
+    use(f'{HEAD}text = "x < y, <b>so</b> <script>alert(1)</script>"')
+    assert "x &lt; y, <b>so</b> &lt;script&gt;" in visit(lesson="mine", step=2).settle()["html:lesson"]
+
+
+@pytest.mark.parametrize("command", [["serve", "--port", "0"], ["export", "--out", "site.html"]])
+def test_nothing_is_served_or_written_after_a_mistake(use, tmp_path, monkeypatch, capsys, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bad.toml").write_text(f"{HEAD}txet = 1")
+    assert main([*command, "--lessons", "bad.toml"]) == 1
+    assert "step 2" in capsys.readouterr().err
+    assert not (tmp_path / "site.html").exists()
