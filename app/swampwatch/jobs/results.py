@@ -38,6 +38,7 @@ class Results:
         self._watcher = watcher
         self._jobs: dict[Hashable, tuple[Queue, Job]] = {}
         self._asked: set[Hashable] = set()
+        self._owed: set[Hashable] = set()
         self._lacking: list[Hashable] | None = None
         self.refitted = False
         """Whether anything given out since `begin` was computed here rather than shipped."""
@@ -76,7 +77,9 @@ class Results:
         self._asked.add(key)
         if key not in self._jobs:
             self._jobs[key] = (queue, queue.watch(key, work, self._watcher, urgent))
-        return self._jobs[key][1].result
+        if (result := self._jobs[key][1].result) is None:
+            self._owed.add(key)  # even if it finishes in a moment, this frame lacks it
+        return result
 
     def would_wait(self, draw: Callable[[], object]) -> bool:
         """Whether drawing would need a job of more than a moment. None is started."""
@@ -89,14 +92,14 @@ class Results:
         return bool(lacking)
 
     def begin(self) -> None:
-        self._asked, self.refitted = set(), False
+        self._asked, self._owed, self.refitted = set(), set(), False
 
     def settle(self) -> list[Job]:
         """Drop the jobs that are no longer wanted, and return those that still owe a result."""
         for key in self._jobs.keys() - self._asked:
             queue, job = self._jobs.pop(key)
             queue.leave(job, self._watcher)
-        return [job for key, (_, job) in self._jobs.items() if key in self._asked and job.result is None]
+        return [job for key, (_, job) in self._jobs.items() if key in self._owed]
 
     def close(self) -> None:
         self.begin()
