@@ -4,6 +4,7 @@ import pytest
 
 from swampwatch import lessons
 from swampwatch.cli import main
+from swampwatch.export import pages, steps
 from swampwatch.pages.rehearsal import use_lessons
 from tests.driving import ROOT
 
@@ -44,10 +45,18 @@ def test_the_documented_example_plays_across_pages(use, visit):
     assert "no lesson “plateau”" in visit(lesson="plateau").look()["html:notices"]
 
 
-@pytest.mark.parametrize("where", ['page = "swamps"', 'page = "findings"', 'page = "data"\ndials = "example=trace"'])
+@pytest.mark.parametrize(
+    "where", ['dials = "?page=swamps&threshold=0.1"', 'page = "findings"', 'page = "data"\ndials = "example=trace"']
+)
 def test_a_step_can_stand_on_any_page(use, visit, where):
     use(f'{HEAD}{where}\n{ASKS}options = [{{ text = "A" }}, {{ text = "B", right = true }}]')
     assert "✓ B" in visit(lesson="mine", step=2, guess=1).settle()["html:lesson"]
+    assert (
+        sum(
+            "mine,2,1" in table["states"] for table in steps.tables([pages.SWAMPS, pages.FINDINGS, pages.DATA]).values()
+        )
+        == 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -69,6 +78,12 @@ def test_a_step_can_stand_on_any_page(use, visit, where):
         (f'{ASKS}fact = "erly"\noptions = [{{ text = "A" }}]', "Did you mean “early”"),
         (f'{ASKS}fact = "early"\noptions = [{{ text = "A", below = 0 }}]', "No option is right"),
         (f'{ASKS}fact = "regime"\noptions = [{{ text = "A", below = 1 }}]', "cannot compare"),
+        (f'{ASKS}fact = "early"\noptions = [{{ text = "A" }}, {{ text = "B" }}]', "would always be right"),
+        (f'{ASKS}fact = "early"\noptions = [{{ text = "A", is = "5" }}, {{ text = "B" }}]', "cannot compare"),
+        (f'{ASKS}fact = "regime"\noptions = [{{ text = "A", is = "plateau" }}, {{ text = "B" }}]', "converged, slow"),
+        ('text = "Look."\npage = "explore"\ndials = "page=swamps"', "a link to swamps"),
+        ('text = "Look."\nfigure = "wall"\ndials = "plateau=stop"', "another figure"),
+        (r'text = "a \times b"', "single quotes"),
     ],
 )
 def test_a_mistake_is_named_with_its_place(use, step, cause):

@@ -4,7 +4,6 @@ from itertools import product
 from typing import Any
 
 from cp_engine.experiments.quiz import Ending, question
-from cp_engine.experiments.studies import essays
 from cp_engine.experiments.studies import map as rank_map
 from cp_engine.trace import DEFAULT_CAP
 from swampwatch.captions.quiz import scores
@@ -13,6 +12,7 @@ from swampwatch.export.parcels import pieces
 from swampwatch.pages.page import Frame
 from swampwatch.pages.rehearsal import Unwatched
 from swampwatch.pages.story import Story
+from swampwatch.state.findings import FindingsState
 from swampwatch.state.quiz import LENGTH
 from swampwatch.story import FIGURES
 
@@ -68,7 +68,12 @@ QUIZ = Offer(
 )
 FINDINGS = Offer(
     "findings",
-    {"noise": rank_map.NOISES, "spread": rank_map.SPREADS, "essays": essays.SPREADS, "family": ("slow", "noisy")},
+    {
+        "noise": rank_map.NOISES,
+        "spread": rank_map.SPREADS,
+        "essays": FindingsState.dials["essays"].positions,
+        "family": ("slow", "noisy"),
+    },
     groups=[(), ("noise", "spread"), ("essays",), ("family",)],
     free=("more",),
 )

@@ -14,6 +14,7 @@ from cp_engine.rules.deadline import Deadline
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
 from cp_engine.trace import LOWEST
+from cp_engine.verdicts.diagnosis import Regime
 
 Facts = dict[str, Any]
 
@@ -45,7 +46,7 @@ def explore_facts(
         "right": survey.named_ranks(yours).count(PLANTED_RANK),
         "usual_right": survey.named_ranks(Usual()).count(PLANTED_RANK),
         "look_ahead_right": sum(verdict.rank == PLANTED_RANK for verdict in verdicts),
-        "regime": found.regime,
+        "regime": Regime(found.regime),
         "best_error": found.error,
         "bound": found.error_floor,
     }

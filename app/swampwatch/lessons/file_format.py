@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from enum import StrEnum
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -18,6 +19,7 @@ _STEP_KEYS = {
     **dict.fromkeys(["options", "hide", "omit"], list),
 }
 _OPTION_KEYS: dict[str, Any] = {"text": str, "is": str | int | float, "below": int | float, "right": bool}
+_BACKSLASHES = "To keep a backslash, put the text in single quotes."
 _KINDS = {str: "text in quotes", list: "a list in brackets", bool: "true or false"}
 
 
@@ -46,11 +48,22 @@ class Step:
 
     def settings(self, revealed: bool) -> dict[str, str]:
         texts = (self.dials, self.then if revealed else "")
-        return {name: text for part in texts for name, text in parse_qsl(part.lstrip("?"), keep_blank_values=True)}
+        return {name: text for part in texts for name, text in _link(part).items() if name != "page"}
 
     def answer(self, facts: Mapping[str, Any]) -> int:
         """The right option, counted from 1; 0 if none is."""
         return next((number for number, option in enumerate(self.options, 1) if self._is_right(option, facts)), 0)
+
+    def check_fact(self, facts: Mapping[str, Any]) -> None:
+        """An `is` that the fact can never be would quietly mark its option wrong."""
+        if self.fact not in facts:
+            raise ValueError(not_among("fact", self.fact, facts))
+        fact = facts[self.fact]
+        for value in (option["is"] for option in self.options if "is" in option):
+            if isinstance(value, str) != isinstance(fact, str):
+                raise ValueError(f"The fact “{self.fact}” is {fact}, which `is = {value!r}` cannot compare.")
+            if isinstance(fact, StrEnum) and value not in [*type(fact)]:
+                raise ValueError(not_among(self.fact, value, type(fact)))
 
     def _is_right(self, option: Mapping[str, Any], facts: Mapping[str, Any]) -> bool:
         if not self.fact:
@@ -70,7 +83,8 @@ def parsed(text: str, file: str) -> dict[str, Lesson]:
     try:
         tables = tomllib.loads(text)
     except tomllib.TOMLDecodeError as problem:
-        raise ValueError(f"{file} is not valid TOML: {problem}.") from None
+        advice = f" {_BACKSLASHES}" if "Unescaped" in str(problem) else ""
+        raise ValueError(f"{file} is not valid TOML: {problem}.{advice}") from None
     if (version := tables.pop("version", None)) != VERSION:
         found = "has no version" if version is None else f"has version {version}"
         raise ValueError(f"{file} {found}. This release reads lessons whose first line is `version = {VERSION}`.")
@@ -84,6 +98,10 @@ def not_among(what: str, name: object, known: Iterable[str]) -> str:
     nearest = get_close_matches(str(name).lower(), choices := list(known), 1)
     advice = f"Did you mean “{nearest[0]}”?" if nearest else f"Choose from {', '.join(choices) or 'none here'}."
     return f"There is no {what} “{name}”. {advice}"
+
+
+def _link(dials: str) -> dict[str, str]:
+    return dict(parse_qsl(dials.lstrip("?"), keep_blank_values=True))
 
 
 def _lesson(name: str, table: Any, text: str, file: str) -> Lesson:
@@ -104,12 +122,15 @@ def _step(table: Any, place: str) -> Step:
     _check_keys(table, _STEP_KEYS, place, needed=("text",))
     for number, option in enumerate(options := table.get("options", []), 1):
         _check_keys(option, _OPTION_KEYS, f"{place}, option {number}", needed=("text",))
-    page, marked = (
-        table.get("page", "story" if "figure" in table else "explore"),
-        sum(o.get("right", 0) for o in options),
-    )
+    linked = _link(table.get("dials", "")).get("page")
+    page = table.get("page", linked or ("story" if "figure" in table else "explore"))
+    marked = sum(option.get("right", 0) for option in options)
     mistakes = {
         not_among("page for a lesson called", page, PAGES): page not in PAGES,
+        f"The `dials` are a link to {linked}, but the step is on {page}.": linked not in (None, page),
+        "Every option but the last needs `is` or `below`, or it would always be right.": "fact" in table
+        and not all({"is", "below"} & {*option} for option in options[:-1]),
+        "An option is plain text, so it cannot quote a fact.": any("{{" in option["text"] for option in options),
         "A step on the story needs a `figure`, and no other page takes one.": (page == "story") != ("figure" in table),
         "`question` and `options` go together.": ("question" in table) != bool(options),
         f"Give at most {MOST_OPTIONS} options.": len(options) > MOST_OPTIONS,
@@ -136,5 +157,7 @@ def _check_keys(table: Any, kinds: Mapping[str, Any], place: str, needed: Iterab
             raise ValueError(f"{place}: {not_among('key', key, kinds)}")
         if not isinstance(value, kinds[key]):
             raise ValueError(f"{place}: `{key}` must be {_KINDS.get(kinds[key], 'a number')}.")
+        if isinstance(value, str) and re.search(r"[\b\f\r]|\t[a-z]", value):
+            raise ValueError(f"{place}: `{key}` holds a control character. {_BACKSLASHES}")
     for key in (key for key in needed if key not in table):
         raise ValueError(f"{place}: `{key}` is missing.")

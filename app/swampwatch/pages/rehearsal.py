@@ -57,6 +57,8 @@ def _rehearse(step: Step, query: dict[str, str]) -> None:
         state, settings = shown.page.state_class(), step.settings(revealed=guess != "0")
         for name in settings.keys() - state.defaults().keys():
             raise ValueError(not_among("dial", name, state.defaults()))
+        for name in (settings.keys() & FIGURES.keys()) - {step.figure} if step.figure else ():
+            raise ValueError(f"The dial “{name}” belongs to another figure than “{step.figure}”.")
         frame = shown.frame()
         shown.page.close()
         for notice in (*state.apply(settings), *shown.page.notices):

@@ -104,8 +104,8 @@ class TeachingPage(Page):
         revealed.apply(step.settings(revealed=True))
         if (facts := self.facts(revealed, step)) is None:
             return ""
-        if step.fact and step.fact not in facts:
-            raise ValueError(not_among("fact", step.fact, facts))
+        if step.fact:
+            step.check_fact(facts)
         state, values = self.state, facts | {"study": self._study}
         try:
             words = prose(step.reveal if state.guess and step.reveal else step.text, values)

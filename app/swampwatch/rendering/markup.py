@@ -60,7 +60,8 @@ def prose(source: str, values: Mapping[str, Any]) -> Markup:
         raise ValueError(f"In “{_opening(source)}”, {mistake}. This step has: {', '.join(values)}.") from None
     except Exception as mistake:  # a text can hold any expression, and so fail in any way
         raise ValueError(f"“{_opening(source)}” cannot be filled in: {str(mistake).rstrip('.')}.") from None
-    return Markup(_STYLE_TAGS.sub(r"<\1>", str(escape(text))))
+    paragraphs = re.sub(r"\n\s*\n", "<br><br>", str(escape(text.strip())))
+    return Markup(_STYLE_TAGS.sub(r"<\1>", paragraphs))
 
 
 def _opening(source: str) -> str:
