@@ -92,6 +92,16 @@ def record(
     return run.finish(stop or Usual(), max_sweeps, progress)[0]
 
 
+def fits(
+    tensor: Array, starts: Sequence[Factors], max_sweeps: int, stop: Rule, progress: Progress, solver: Solver
+) -> list[Fit]:
+    """Many starts on one tensor, side by side. One that stops before its neighbours may be taken a little further."""
+    unit, scale = unit_scaled(tensor)
+    run = _Run(solver, [unit] * len(starts), starts, 0.0)
+    traces, stops = run.finish(stop, max_sweeps, progress)
+    return [Fit(w * scale, factors, trace, ended) for (w, factors), trace, ended in zip(run.models(), traces, stops)]
+
+
 def models_at(
     tensors: Sequence[Array],
     starts: Sequence[Factors],
@@ -164,6 +174,9 @@ class _Run:
             iteration.rewind(self._saved)
             iteration.advance(sweep - self._saved_sweep)
         return iteration.model()
+
+    def models(self) -> list[tuple[Array, Factors]]:
+        return [iteration.model(fit) for iteration in self._iterations for fit in range(iteration.fits)]
 
     def _save(self) -> None:
         self._saved_sweep = self._done

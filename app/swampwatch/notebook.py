@@ -32,11 +32,9 @@ def plot(result: object, kind: str | None = None, *, x: str = "sweep", label: st
     if "bokeh" not in hv.Store.loaded_backends():
         hv.extension("bokeh", logo=False)
     if isinstance(result, RankChoice):
-        return (
-            _ranks(result, label) if kind == "ranks" else _loadings(result.evidence[max(result.candidates, default=1)])
-        )
+        return _ranks(result, label) if kind == "ranks" else _loadings(result.evidence[result.best or 1], label)
     if isinstance(result, Evidence) or (isinstance(result, Fit) and kind == "loadings"):
-        return _loadings(result)
+        return _loadings(result, label)
     assert isinstance(result, Fit | Trace)
     return _column(result.trace if isinstance(result, Fit) else result, kind, x, label)
 
@@ -56,11 +54,26 @@ def _ranks(choice: RankChoice, label: str) -> Any:
     return curve * hv.Scatter(curve, label=label).opts(size=7, tools=["hover"], backend="bokeh")
 
 
-def _loadings(fit: Fit | Evidence) -> Any:
-    """A panel for each mode, with a curve for each term."""
-    panels = []
+def _loadings(fit: Fit | Evidence, label: str) -> Any:
+    """A panel for each mode, with a curve for each term. Those of two fits can be overlaid with `*`."""
+    panels = {}
     for mode, factor in enumerate(fit.factors):
-        index = hv.Dimension(f"index_{mode}", label=f"mode {mode}")
-        curves = {term: hv.Curve(column, index, f"loading_{mode}") for term, column in enumerate(factor.T, 1)}
-        panels.append(hv.NdOverlay(curves, "term").opts(width=320, height=260, ylabel="loading", backend="bokeh"))
-    return hv.Layout(panels).cols(3)
+        curves = [
+            hv.Curve(column, "index", "loading", label=f"{label} term {term}".strip())
+            for term, column in enumerate(factor.T, 1)
+        ]
+        panels[mode] = hv.Overlay(curves)
+    sizes = hv.opts.Curve(width=420, height=260, axiswise=True, framewise=True, backend="bokeh")
+    return _side_by_side(panels).opts(sizes)
+
+
+class Panels(hv.NdLayout):
+    """A layout that `*` overlays panel by panel."""
+
+    def __mul__(self, other: Any) -> Any:
+        return _side_by_side({mode: panel * other[mode] for mode, panel in self.items()})
+
+
+def _side_by_side(panels: dict[int, Any]) -> Any:
+    hv.Store.register({Panels: hv.Store.registry["bokeh"][hv.NdLayout]}, "bokeh")
+    return Panels(panels, "mode").opts(hv.opts.Overlay(legend_position="right", axiswise=True, backend="bokeh")).cols(2)

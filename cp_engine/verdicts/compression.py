@@ -1,15 +1,19 @@
 """What the singular values of a tensor's unfoldings give: a small core, and a floor under the error."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from cp_engine.tensors import BLOCK_ENTRIES, Array, unfold
 
 
-def singular_bases(tensor: Array) -> list[tuple[Array, Array]]:
+def singular_bases(tensor: Array, tick: Callable[[], object] = lambda: None) -> list[tuple[Array, Array]]:
     """The left singular vectors and singular values of each unfolding."""
-    return [_left_singular(unfold(tensor, mode)) for mode in range(tensor.ndim)]
+    bases = []
+    for mode in range(tensor.ndim):
+        tick()
+        bases.append(left_singular(unfold(tensor, mode)))
+    return bases
 
 
 def project(tensor: Array, bases: Sequence[Array]) -> Array:
@@ -31,7 +35,7 @@ def error_floor(spectra: Sequence[Array], rank: int) -> float:
     return max(0.0, tail - 1e-14)  # less what rounding may have added
 
 
-def _left_singular(rows: Array) -> tuple[Array, Array]:
+def left_singular(rows: Array) -> tuple[Array, Array]:
     if rows.shape[1] > 2 * len(rows):  # the right vectors would be as large as the tensor
         triangle, step = np.empty((0, len(rows))), max(2 * len(rows), BLOCK_ENTRIES // len(rows))
         for at in range(0, rows.shape[1], step):

@@ -13,11 +13,13 @@ from cp_engine.progress import Progress, part, silent
 from cp_engine.rules.window import Window
 from cp_engine.solvers.starts import random_start
 from cp_engine.summaries import Rows
-from cp_engine.tensors import EXACT, checked_count
-from cp_engine.verdicts.choosing import RankChoice, Verdict, judge, rank_choice
+from cp_engine.tensors import EXACT, checked, checked_count
+from cp_engine.verdicts.choosing import RankChoice, rank_choice
 from cp_engine.verdicts.evidence import Evidence, evidence_rows
 from cp_engine.verdicts.fate import Fate
+from cp_engine.verdicts.judging import judge
 from cp_engine.verdicts.scan import Scan
+from cp_engine.verdicts.verdict import Verdict
 
 _ALS_STARTS, _ALS_SWEEPS = 8, 500
 _ENOUGH_ARRIVALS = 3
@@ -52,7 +54,7 @@ class Diagnosis(Evidence):
 def diagnose(tensor: ArrayLike, rank: int, progress: Progress = silent) -> Diagnosis:
     """The regime at this rank, with the best fit found and its evidence."""
     rank = checked_count("rank", rank)
-    scan = Scan(tensor, progress)
+    scan = Scan(checked(tensor), progress)
     scan.search.check_rank(rank)
     found = _diagnosis(scan, judge(scan, rank), rank)
     progress(1.0)
@@ -65,7 +67,7 @@ def examine(
 ) -> tuple[RankChoice, dict[int, Diagnosis]]:
     """The rank, and the regime at each rank up to two past it, from one set of fits."""
     limit = None if max_rank is None else checked_count("max_rank", max_rank)
-    scan = Scan(tensor, part(progress, 0, 2))
+    scan = Scan(checked(tensor), part(progress, 0, 2))
     verdict = judge(scan, limit)
     choice, found = rank_choice(scan, verdict, limit), {}
     ranks = range(1, max(at_least, min(scan.top, max(choice.candidates, default=1) + 2)) + 1)
@@ -83,6 +85,7 @@ def _diagnosis(scan: Scan, verdict: Verdict, rank: int) -> Diagnosis:
     regime, explanation = _regime(scan, verdict, rank)
     if regime in (Regime.CONVERGED, Regime.SLOW) and verdict.clear and rank < verdict.candidates[0]:
         explanation += f" More terms would help: the rank is {verdict.candidates[0]}."
+    explanation = f"{explanation} {verdict.warning}".strip()
     evidence = scan.evidence(rank)
     return Diagnosis(
         **{f.name: getattr(evidence, f.name) for f in fields(evidence)}, regime=regime, explanation=explanation
@@ -101,7 +104,7 @@ def _regime(scan: Scan, verdict: Verdict, rank: int) -> tuple[Regime, str]:
             return Regime.OVERFIT, "Every term here fits noise. Check the data, or collect more."
         (named,) = verdict.candidates
         return Regime.OVERFIT, (
-            f"Too many terms: those past {named} gain little and fit noise, so ALS may crawl on for ever. "
+            f"Too many terms: those past {named} gain little and fit noise or flaws, so ALS may crawl on for ever. "
             f"Use rank {named}."
         )
     scan.press(rank)

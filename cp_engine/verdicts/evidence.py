@@ -8,9 +8,10 @@ import numpy as np
 
 from cp_engine.notation import number, percent
 from cp_engine.summaries import Rows, Summarised
-from cp_engine.tensors import Array, Factors, composed_blocks, term_cosines, unit_columns
+from cp_engine.tensors import Array, Factors, composed_blocks, unit_columns
 from cp_engine.verdicts.compression import project
 from cp_engine.verdicts.search import Model, Search
+from cp_engine.verdicts.standard_form import StandardForm
 
 _SMALL_SAMPLE = 15
 """A residual with few spare entries gives a rough noise level. With this many, the margin doubles the share."""
@@ -59,18 +60,18 @@ def evidence_rows(evidence: Iterable[Evidence]) -> Rows:
     return [list(cells[0]), *(list(row.values()) for row in cells)]
 
 
-def evidence_at(search: Search, rank: int, scale: float) -> Evidence:
+def evidence_at(search: Search, rank: int, gain: float | None, form: StandardForm, agreement: float) -> Evidence:
     model = search.best[rank]
-    weights, factors = unit_columns(model.factors)
+    weights, units = unit_columns(model.factors)
     order = np.argsort(-weights)
-    factors = [factor[:, order] for factor in factors]
+    factors = form.restored([unit[:, order] for unit in units])
     for factor in factors[1:]:  # a term's signs are free, so make its loadings mostly positive
         signs = np.where(factor.sum(axis=0) < 0, -1.0, 1.0)
         factor *= signs
         factors[0] *= signs
     return Evidence(
-        rank, model.error, search.floor(rank), gain_over_noise(search, rank), core_consistency(search, model),
-        agreement(search, rank), model.strain, weights[order] * scale, factors,
+        rank, model.error, search.floor(rank), gain, core_consistency(search, model),
+        agreement, model.strain, weights[order] * form.scale, factors,
     )  # fmt: skip
 
 
@@ -121,16 +122,9 @@ def core_consistency(search: Search, model: Model) -> float | None:
     """Bro and Kiers' measure: how near the least-squares Tucker core for these loadings is to diagonal."""
     weights, factors = unit_columns(model.factors)
     rank = len(weights)
-    if search.is_matrix or rank > min(search.unit.shape):
+    if search.is_matrix or rank > min(search.shape):
         return None
     inverses: list[np.ndarray] = [np.linalg.pinv(f * weights ** (1 / len(factors))).T for f in factors]
     core = project(search.filled(model), inverses)
     core[(np.arange(rank),) * core.ndim] -= 1
     return float(100 * (1 - np.vdot(core, core) / rank))
-
-
-def agreement(search: Search, rank: int) -> float:
-    """A start agrees if every term of its fit and of the best has a partner at a cosine of 0.9 or more."""
-    best, found = search.best[rank], search.found[rank]
-    tables = (term_cosines(best.factors, model.factors) for model in found)
-    return sum(bool(min(t.max(axis=0).min(), t.max(axis=1).min()) >= 0.9) for t in tables) / len(found)

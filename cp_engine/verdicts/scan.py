@@ -1,38 +1,52 @@
 """Fits at one rank after another, with more effort wherever a verdict would rest on them."""
 
-from numpy.typing import ArrayLike
+from functools import cached_property
+
+import numpy as np
 
 from cp_engine.progress import Progress
-from cp_engine.tensors import checked, unit_scaled
+from cp_engine.tensors import Array, Factors
 from cp_engine.verdicts.evidence import Evidence, evidence_at, gain_over_noise, noise_share, parameters
 from cp_engine.verdicts.fate import Fate, follow
+from cp_engine.verdicts.fresh_starts import FreshStarts
 from cp_engine.verdicts.search import Search
+from cp_engine.verdicts.soundness import have_same_terms
+from cp_engine.verdicts.standard_form import StandardForm
 
 
 class Scan:
-    def __init__(self, tensor: ArrayLike, progress: Progress) -> None:
-        unit, self.scale = unit_scaled(checked(tensor))
+    def __init__(self, values: Array, progress: Progress) -> None:
+        self.values, self.form = values, StandardForm(values)
         self.progress, self.share = progress, 0.0
-        self.search = Search(unit, lambda: self.progress(self.share))
+        self.search = Search(self.form.unit, lambda: self.progress(self.share), self.form.shape)
         self._fates: dict[int, tuple[float, Fate]] = {}
+        self._agreements: dict[int, tuple[Factors, float]] = {}
+        self._finished: set[int] = set()
+        self._gains: dict[tuple[int, float, float], float | None] = {}
         self._pressed: set[int] = set()
 
     @property
     def top(self) -> int:
         return len(self.search.best)
 
+    @cached_property
+    def filled_entries(self) -> int:
+        """Those that are neither missing nor zero."""
+        return int(np.count_nonzero(self.values)) - (self.values.size - self.search.observed)
+
     def extend(self) -> None:
-        """Fit the next rank, just well enough to tell its gain from noise. After noise, only a cliff matters."""
+        """Fit the next rank, just well enough to tell its gain from noise."""
         rank = self.top + 1
-        in_noise = rank > 1 and (gain_over_noise(self.search, self.top) or 1) < 1
-        self.search.attempt(rank, self._tolerance(rank) * (5 if in_noise else 1), random_starts=0 if in_noise else 1)
+        self.search.attempt(rank, self._tolerance(rank), random_starts=int(rank == 1))
+        self._start_afresh(rank, thorough=False)
 
     def press(self, rank: int) -> bool:
         """Try much harder at this rank, once. Returns whether it did."""
         if rank < 1 or rank in self._pressed:
             return False
         self._pressed.add(rank)
-        self.search.attempt(rank, self._tolerance(rank) / 10, random_starts=5, limit=100)
+        self.search.attempt(rank, self._tolerance(rank) / 10, random_starts=3, limit=100)
+        self._start_afresh(rank, thorough=True)
         return True
 
     def fate(self, rank: int) -> Fate:
@@ -44,23 +58,48 @@ class Scan:
         fate = Fate.RESTS if search.is_matrix and search.missing is None else self._fates[rank][1]
         return self.fate(rank) if fate is not Fate.RESTS and self.press(rank) else fate
 
+    def agreement(self, rank: int, finish: bool = True) -> float:
+        """The share of fresh starts that find the best fit's terms; with `finish`, once all are carried on to rest."""
+        best, (terms, share) = self.search.best[rank].factors, self._agreements[rank]
+        if not have_same_terms(terms, best) or (finish and share < 1 and rank not in self._finished):
+            share = FreshStarts(self.search, rank, rank in self._pressed).agreement(finish)
+            self._agreements[rank] = best, share
+        if finish:
+            self._finished.add(rank)
+        return share
+
     def is_exact(self, rank: int) -> bool:
         return self.search.best[rank].is_exact and self.fate(rank) is Fate.RESTS
 
     def is_saturated(self, rank: int) -> bool:
         """Whether this many terms have parameters enough to fit any tensor of the shape."""
-        return parameters(self.search.unit.shape, rank) >= self.search.observed
+        return parameters(self.search.shape, rank) >= self.search.observed
 
     def error(self, rank: int) -> float:
         return self.search.best[rank].error if rank else 1.0
 
-    def gains(self) -> dict[int, float]:
-        """Each term's gain over noise, where there is one."""
-        gains = {rank: gain_over_noise(self.search, rank) for rank in range(1, self.top + 1)}
-        return {rank: gain for rank, gain in gains.items() if gain is not None}
+    def falls(self) -> dict[int, float]:
+        """What each term takes from the squared error."""
+        lowest = [min(self.error(below) for below in range(rank + 1)) ** 2 for rank in range(self.top + 1)]
+        return {rank: lowest[rank - 1] - lowest[rank] for rank in range(1, self.top + 1)}
+
+    def gain(self, rank: int) -> float | None:
+        if (key := (rank, self.error(rank - 1), self.error(rank))) not in self._gains:
+            self.search.tick()
+            self._gains[key] = gain_over_noise(self.search, rank)
+        return self._gains[key]
 
     def evidence(self, rank: int) -> Evidence:
-        return evidence_at(self.search, rank, self.scale)
+        self.search.tick()
+        return evidence_at(self.search, rank, self.gain(rank), self.form, self.agreement(rank, finish=False))
+
+    def _start_afresh(self, rank: int, thorough: bool) -> None:
+        search = self.search
+        starts = FreshStarts(search, rank, thorough)
+        if (rival := search.measured(starts.best)).error < search.best[rank].error:
+            search.keep(search.refine(rival, self._tolerance(rank), 30))
+        self._agreements[rank] = search.best[rank].factors, starts.agreement()
+        self._finished.discard(rank)
 
     def _tolerance(self, rank: int) -> float:
         return min(0.02, 0.03 * (noise_share(self.search, rank) or 1))

@@ -4,16 +4,23 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
 from cp_engine.solvers.blas.products import Products
 from cp_engine.solvers.gauss_newton_steps import LARGEST_SYSTEM, ROUNDING, Step, gauss_newton
+from cp_engine.solvers.masked_als import MaskedAls
 from cp_engine.solvers.starts import eigenvector_start, grown_start
 from cp_engine.tensors import EXACT, Array, Factors, compose, unit_columns
 from cp_engine.verdicts.compression import error_floor, observed_spectra, project, singular_bases
 
+_MASKED_ENTRIES, _FEW_HOLES = 500_000, 0.7
+"""Past this size a masked sweep takes over 10 ms. Filling in is quicker then, if this share or more is observed."""
+_SWEEPS_A_STEP, _LOOK_BACK, _FIRST_LOOK = 4, 8, 6
+"""Masked sweeps for each Gauss-Newton step allowed, sweeps over which progress is judged, and steps for a start."""
+_REFILLS = 3
+"""A huge tensor's singular vectors are worked out afresh, with its holes filled from the fit, up to this rank."""
 _DIRECT_UNKNOWNS, _DIRECT_ENTRIES = 450, 20_000
 """Up to these, a tensor needs no compression."""
 
@@ -64,27 +71,30 @@ class Space:
 class Search:
     """Remembers its fits, so that one rank's can start its neighbours'. The same calls give the same fits."""
 
-    def __init__(self, unit: Array, tick: Callable[[], object]) -> None:
-        """`unit` has norm 1. `tick` is called at every step, and may raise to cancel."""
-        self.unit, self.tick, self.steps = unit, tick, 0
+    def __init__(self, unit: Array, tick: Callable[[], object], shape: tuple[int, ...] = ()) -> None:
+        """`unit` has norm 1, and may be a compressed form of a tensor of this `shape`.
+
+        `tick` is called at every step, and may raise to cancel.
+        """
+        self.unit, self.shape, self.tick, self.steps = unit, shape or unit.shape, tick, 0
         self.best: dict[int, Model] = {}
-        self.found: dict[int, list[Model]] = {}
-        """What each start reached, before the best was refined."""
         missing = np.isnan(unit)
         self.missing = missing if missing.any() else None
-        self.observed = unit.size - int(missing.sum())
+        self.observed = math.prod(self.shape) - int(missing.sum())
         self._rng = np.random.default_rng(0)
 
     @property
     def is_matrix(self) -> bool:
-        return sum(size > 1 for size in self.unit.shape) <= 2
+        return sum(size > 1 for size in self.shape) <= 2
 
     @cached_property
     def effective_shape(self) -> tuple[int, ...]:
         """The sizes without the directions that centring, padding or smoothing left empty, where no noise can be."""
         if self.missing is not None:
-            return self.unit.shape
-        return tuple(int((values > 1e-13).sum()) for values in self._spectra)
+            return self.shape
+        used = [int((values > 1e-13).sum()) for values in self._spectra]
+        # A mode can be no fuller than the others let it be, so only one that falls short of that is really smaller.
+        return tuple(size if count * count >= math.prod(used) else count for size, count in zip(self.shape, used))
 
     def can_fit(self, rank: int) -> bool:
         return rank * sum(min(size, 2 * rank) for size in self.unit.shape) <= LARGEST_SYSTEM
@@ -104,11 +114,13 @@ class Search:
         space = compressed = self._compressed(rank)
         if self.missing is not None and self._is_small(rank):
             space = Space(self.unit)
-        found = self.found.setdefault(rank, [])
+        found = []
         for start in self._starts(rank, compressed, space, random_starts):
             found.append(self.descend(space, start, tolerance, limit))
             if found[-1].is_exact and found[-1].strain < 100:
                 break
+        if self._is_masked(rank):  # a core filled in from fewer terms is a poor guide, so each start meets the holes
+            found = [self.refine(model, 10 * tolerance, _FIRST_LOOK) for model in found]
         winner = min(found, key=lambda model: model.merit)
         return self.keep(winner if space.bases is None else self.refine(winner, tolerance, limit))
 
@@ -130,6 +142,8 @@ class Search:
 
     def refine(self, model: Model, tolerance: float, limit: int, damping: float = 1e-4) -> Model:
         """Descend on the whole tensor; if it is large, in a space that follows the fit."""
+        if self._is_masked(model.factors[0].shape[1]):
+            return self._refine_masked(model, tolerance, limit)
         end = self.steps + limit
         while self.steps < end:
             space, before = self.space_around(model), model.error
@@ -137,7 +151,7 @@ class Search:
             model = self.descend(space, space.inward(model.factors), tolerance, steps, damping)
             if space.bases is None:
                 break
-            model = Model(model.factors, float(np.linalg.norm(self._residual(model.factors))))
+            model = self.measured(model.factors)
             if model.error**2 < 100 * ROUNDING or abs(before**2 - model.error**2) < tolerance * model.error**2:
                 break
         return model
@@ -164,6 +178,39 @@ class Search:
         self.steps += 1
         self.tick()
 
+    def roomy_space(self, model: Model, entries: int) -> Space:
+        """A space that holds the fit, and as much more of the tensor as fits in about so many entries."""
+        rank, tensor = model.factors[0].shape[1], self.filled(self._tame(model.factors[0].shape[1]))
+        if tensor.size <= entries:
+            return Space(tensor)
+        side = next(n for n in count(rank + 1) if math.prod(min(size, n + 1) for size in tensor.shape) > entries)
+        leading = (vectors[:, :side] for vectors, _ in self._singular)
+        bases = [np.linalg.qr(np.hstack(pair))[0][:, :side] for pair in zip(model.factors, leading)]
+        core = project(tensor, bases)
+        return Space(core, bases, max(0.0, float(np.vdot(tensor, tensor) - np.vdot(core, core))))
+
+    def measured(self, factors: Factors) -> Model:
+        return Model(factors, float(np.linalg.norm(self._residual(factors))))
+
+    def _refine_masked(self, model: Model, tolerance: float, limit: int) -> Model:
+        squares: list[float] = []
+        for square, factors in islice(self._masked.sweeps(model.factors), _SWEEPS_A_STEP * limit):  # noqa: B007
+            self.tick()
+            squares.append(square)
+            if square < ROUNDING or (len(squares) > _LOOK_BACK and squares[-_LOOK_BACK] - square < tolerance * square):
+                break
+        return Model(factors, math.sqrt(square))
+
+    def _is_masked(self, rank: int) -> bool:
+        """Whether to fit the observed entries by ALS. Small tensors get Gauss-Newton, and huge ones a filling."""
+        if self.missing is None or self._is_small(rank):
+            return False
+        return self.unit.size <= _MASKED_ENTRIES or self.observed < _FEW_HOLES * self.unit.size
+
+    @cached_property
+    def _masked(self) -> MaskedAls:
+        return MaskedAls(self.unit)
+
     def _starts(self, rank: int, compressed: Space, space: Space, random_starts: int) -> Iterable[Factors]:
         if start := eigenvector_start(compressed.core, rank, self._rng):
             yield start if space is compressed else compressed.outward(start)
@@ -176,7 +223,11 @@ class Search:
 
     def _compressed(self, rank: int) -> Space:
         tensor = self.filled(self._tame(rank))
-        singular = self._singular if self.missing is None else singular_bases(tensor)
+        self.tick()
+        is_refilled = self.missing is not None and (self.unit.size <= _MASKED_ENTRIES or rank <= _REFILLS)
+        if is_refilled:
+            self._singular = singular_bases(tensor, self.tick)
+        singular = self._singular
         bases = [vectors[:, : rank + 1] for vectors, _ in singular]
         core = project(tensor, bases)
         if (outside := float(np.vdot(tensor, tensor) - np.vdot(core, core))) < 1e-12:  # lost to rounding
@@ -198,11 +249,13 @@ class Search:
         return residual
 
     def _is_small(self, rank: int) -> bool:
-        return rank * sum(self.unit.shape) <= _DIRECT_UNKNOWNS and self.unit.size <= _DIRECT_ENTRIES
+        return rank * sum(self.unit.shape) <= _DIRECT_UNKNOWNS and self.unit.size <= (
+            _DIRECT_ENTRIES if self.missing is None else _DIRECT_ENTRIES // 10
+        )
 
     @cached_property
     def _singular(self) -> list[tuple[Array, Array]]:
-        return singular_bases(self.unit)
+        return singular_bases(self.filled(None), self.tick)
 
     @cached_property
     def _spectra(self) -> list[Array]:

@@ -31,12 +31,14 @@ def test_plots_hold_the_results_own_numbers_and_overlay(results):
     np.testing.assert_array_equal(swampwatch.plot(fit, x="cost").array().T, [fit.trace.cost, fit.trace.error])
     assert swampwatch.plot(choice).get(0)["error"].tolist() == [each.error for each in choice.evidence.values()]
     np.testing.assert_array_equal(
-        swampwatch.plot(fit, "loadings").values()[2][3].dimension_values(1), fit.factors[2][:, 2]
+        swampwatch.plot(fit, "loadings").values()[2].get(2).dimension_values(1), fit.factors[2][:, 2]
     )
     both = (swampwatch.plot(fit, label="one") * swampwatch.plot(fit.trace, label="two").opts(color="red")).opts(
         title="Both"
     )
-    for drawn in (both, *map(swampwatch.plot, results.values()), swampwatch.plot(choice, "loadings")):
+    overlaid = swampwatch.plot(fit, "loadings", label="one") * swampwatch.plot(choice, "loadings", label="two")
+    assert [len(panel) for panel in overlaid] == [6, 6, 6]
+    for drawn in (both, overlaid, *map(swampwatch.plot, results.values()), swampwatch.plot(choice, "loadings")):
         assert hv.render(drawn).references()
 
 

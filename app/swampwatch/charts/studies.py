@@ -144,8 +144,8 @@ _MIDDLE = "Medians, with bars from the 5th to the 95th percentile."
 FIGURES = {
     "scoreboard": Figure(
         "seconds a tensor", "rank right, %", "x", _scoreboard,
-        "Ranks 1 to 6, mixed sizes, cosines and noise. The others fit ranks 1 to 8 for the ratio rule: trace rules "
-        "from five starts on our ALS, libraries once with their defaults.", extras=("notes",),
+        "Ranks 2 to 5, with noise that is not white, holes, spikes or drift. The ratio rule and TensorLy each take the "
+        "best of five starts at every rank.", extras=("notes",),
     ),
     "cost": Figure("sweeps a tensor", "rank right, %", "x", _cost, _ALONG, extras=("lines", "notes")),
     "overshoot": Figure(

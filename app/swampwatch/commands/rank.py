@@ -12,5 +12,6 @@ def run(options: Namespace) -> None:
     with progress_bar("rank") as progress:
         choice = choose_rank(tensor.values, options.max_rank, progress)
     fields |= {"rank": choice.rank, "candidates": choice.candidates, "explanation": choice.explanation}
+    fields["best"] = choice.best
     fields["evidence"] = [*map(evidence_fields, choice.evidence.values())]
     report(options, fields, choice.explanation, summary, evidence_rows(choice.evidence.values()), EVIDENCE_KEY)

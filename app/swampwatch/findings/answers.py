@@ -13,13 +13,13 @@ Answer = tuple[str, str]
 
 def scoreboard(table: Table) -> Answer:
     ours = table.one(kind="look-ahead")
-    best = max(table.where(kind="trace rule"), key=lambda row: row["right"])
     others = [
-        f"{name}: {share(row, 'right')} in {number(row['seconds'])} s."
-        for name, row in [("The best trace rule", best), *((row["method"], row) for row in table.where(kind="library"))]
+        f"For “{row['method']}”, {share(row, 'right')} are right and {percent(row['wrong'])} wrong."
+        for row in table
+        if row is not ours
     ]
     return (
-        f"The second opinion is right for {tally(ours, 'right')} tensors, in {number(ours['seconds'])} s each.",
+        f"The look-ahead is right for {tally(ours, 'right')} flawed tensors, in {number(ours['seconds'])} s each.",
         " ".join([f"It names a wrong rank for {tally(ours, 'wrong')}.", *others]),
     )
 

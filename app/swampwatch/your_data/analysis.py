@@ -26,7 +26,7 @@ class Report:
     @property
     def rank(self) -> int:
         """The one to show first."""
-        return max(self.choice.candidates, default=1)
+        return self.choice.best or 1
 
 
 def read(

@@ -1,48 +1,52 @@
-"""Who names the right rank, and in what time?"""
+"""Who names the right rank of a tensor with real flaws, and in what time?"""
 
 import contextlib
 import time
 import warnings
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
 
 import numpy as np
 
 from cp_engine.blas_threads import one_thread
-from cp_engine.experiments.grid import FIXED_DELTAS, STARTS
+from cp_engine.experiments.flawed import FLAWS, flawed
+from cp_engine.experiments.grid import STARTS
 from cp_engine.experiments.studies.samples import Sample
 from cp_engine.experiments.studies.tables import Row, mean, rate
 from cp_engine.fitting import record
-from cp_engine.notation import power
-from cp_engine.problems import leaning_terms, with_noise
-from cp_engine.rules.agreement import Agreement
-from cp_engine.rules.collinearity import CollinearityWindow
 from cp_engine.rules.ratio import ratio_rule
-from cp_engine.rules.rule import Rule, Usual
-from cp_engine.rules.window import Window
+from cp_engine.rules.rule import Usual
 from cp_engine.solvers.starts import random_start
 from cp_engine.tensors import Array, compose
 from cp_engine.verdicts.choosing import choose_rank
-from cp_engine.verdicts.compression import error_floor, observed_spectra
+from cp_engine.verdicts.compression import singular_bases
+from cp_engine.verdicts.evidence import core_consistency
+from cp_engine.verdicts.search import Model, Search
 
 POINTS = (None,)
 """One point, so that nothing else runs while it is timed."""
 _RANKS = range(1, 9)
+_LEAST_GAP = 1.5
+"""The ratio of neighbouring singular values that the eye takes for a gap."""
+_CONSISTENT = 80
+"""Bro and Kiers read a core consistency near 90 as sound and near 50 as doubtful."""
+_WORTH_A_TERM = 0.01
+"""The share of the sum of squares that a term must explain. Core consistency alone passes terms that fit noise."""
+_SWEEPS = 500
+"""Five times TensorLy's default, which stops many of these fits short."""
 
 
 def measure(_: None, sample: Sample) -> list[Row]:
-    """Every method but ours fits ranks 1 to 8 for the ratio rule. A library that is not installed is left out."""
-    rules: dict[str, Rule] = {f"δ = {power(delta)}": Window(delta) for delta in FIXED_DELTAS}
-    rules |= {"collinearity": CollinearityWindow(), "agreement": Agreement(), "usual": Usual()}
-    libraries = {"TensorLy": _tensorly, "pyttb": _pyttb}
+    """TensorLy is left out if it is not installed."""
     methods: list[tuple[str, str, Callable[[Array], int | None]]] = [
         ("Swampwatch", "look-ahead", lambda tensor: choose_rank(tensor).rank),
-        *((name, "trace rule", partial(_by_ratio, partial(_best_start, rule))) for name, rule in rules.items()),
-        *((name, "library", partial(_by_ratio, run)) for name, run in libraries.items() if find_spec(name.lower())),
+        ("singular-value gap", "no fit", _by_gap),
+        ("ratio rule", "trace rule", _by_ratio),
+        *([("TensorLy with core consistency", "library", _by_consistency)] if find_spec("tensorly") else []),
     ]
-    tensors, ranks = zip(*cases(sample))
+    flaws = [FLAWS[index % len(FLAWS)] for index in range(2 * sample.tensors)]
+    tensors, ranks = zip(*(flawed(flaw, (sample.seed, index)) for index, flaw in enumerate(flaws)))
     rows = []
     for method, kind, name_rank in methods:
         with one_thread():
@@ -51,24 +55,11 @@ def measure(_: None, sample: Sample) -> list[Row]:
         rows.append(
             {"method": method, "kind": kind, "tensors": len(named)}
             | rate("right", np.equal(named, ranks))
+            | rate("undecided", [got is None for got in named])
             | rate("wrong", [got not in (None, rank) for got, rank in zip(named, ranks)])
             | mean("seconds", seconds)
         )
     return rows
-
-
-def cases(sample: Sample) -> Iterator[tuple[Array, int]]:
-    """Leaning tensors of rank 1 to 6 and uneven sizes, kept if the floor proves their last term above the noise."""
-    rng, left = np.random.default_rng(sample.seed), 2 * sample.tensors
-    while left:
-        sizes = rng.integers(sample.size, 2 * sample.size, 3)
-        rank, noise = int(min(rng.integers(1, 7), *sizes)), float(rng.choice([0, 1e-4, 1e-3, 1e-2]))
-        weights = rng.uniform(1, 20) ** -np.linspace(0, 1, rank)
-        terms = leaning_terms([rng.standard_normal((size, rank)) for size in sizes], 1 - 100 ** -rng.random(), weights)
-        tensor = with_noise(compose(terms), noise, rng)
-        if error_floor(observed_spectra(tensor), rank - 1) > (1.5 * noise + 1e-6) * np.linalg.norm(tensor):
-            left -= 1
-            yield tensor, rank
 
 
 def _timed(name_rank: Callable[[Array], int | None], tensor: Array) -> tuple[int | None, float]:
@@ -76,27 +67,46 @@ def _timed(name_rank: Callable[[Array], int | None], tensor: Array) -> tuple[int
     return name_rank(tensor), time.perf_counter() - began
 
 
-def _by_ratio(error: Callable[[Array, int], float], tensor: Array) -> int | None:
-    errors: dict[int, float] = {}
+def _by_gap(tensor: Array) -> int | None:
+    """The widest gap in any unfolding, past the first value, which may be the mean. Holes take the mean."""
+    spectra = (values for _, values in singular_bases(_filled(tensor)))
+    gap, rank = max((s[r - 1] / (s[r] + 1e-300), r) for s in spectra for r in _RANKS[1:] if r < len(s))
+    return rank if gap >= _LEAST_GAP else None
+
+
+def _by_ratio(tensor: Array) -> int | None:
+    errors = {}
     for rank in _RANKS:
-        with warnings.catch_warnings(action="ignore"), contextlib.suppress(np.linalg.LinAlgError):
-            errors[rank] = errors.get(rank - 1, 1.0)  # a library that fails on spare terms has gained nothing
-            errors[rank] = error(tensor, rank)
+        starts = [random_start(tensor.shape, rank, seed) for seed in range(STARTS)]
+        errors[rank] = min(trace.error[-1] for trace in record([tensor] * STARTS, starts, _SWEEPS, Usual()))
     return ratio_rule(errors)
 
 
-def _best_start(rule: Rule, tensor: Array, rank: int) -> float:
-    starts = [random_start(tensor.shape, rank, seed) for seed in range(STARTS)]
-    return min(trace.error[-1] for trace in record([tensor] * STARTS, starts, stop=rule))
+def _by_consistency(tensor: Array) -> int:
+    """The highest rank whose best of five starts is consistent and explains more. Two that fail end the scan."""
+    search, named, left = Search(tensor / np.sqrt(np.nansum(tensor**2)), lambda: None), 1, 1.0
+    for rank in _RANKS:
+        if rank > named + 2:
+            break
+        models = []
+        for seed in range(STARTS):
+            with warnings.catch_warnings(action="ignore"), contextlib.suppress(np.linalg.LinAlgError):
+                models.append(_tensorly(search.unit, rank, seed))
+        if best := min(models, key=lambda model: model.error, default=None):
+            if left - best.error**2 >= _WORTH_A_TERM and (core_consistency(search, best) or 0) >= _CONSISTENT:
+                named = rank
+            left = min(left, best.error**2)
+    return named
 
 
-def _tensorly(tensor: Array, rank: int) -> float:
-    weights, factors = import_module("tensorly.decomposition").parafac(tensor, rank, random_state=0)
-    return float(np.linalg.norm(tensor - compose(factors, weights)) / np.linalg.norm(tensor))
+def _tensorly(tensor: Array, rank: int, seed: int) -> Model:
+    seen = ~np.isnan(tensor)
+    _, factors = import_module("tensorly.decomposition").parafac(
+        _filled(tensor), rank, _SWEEPS, init="random", random_state=seed,
+        mask=None if seen.all() else seen,
+    )  # fmt: skip
+    return Model(factors, float(np.linalg.norm((tensor - compose(factors))[seen])))
 
 
-def _pyttb(tensor: Array, rank: int) -> float:
-    pyttb = import_module("pyttb")
-    start = pyttb.ktensor([np.random.default_rng(mode).random((size, rank)) for mode, size in enumerate(tensor.shape)])
-    model = pyttb.cp_als(pyttb.tensor(tensor), rank, init=start, printitn=0)[0]  # its default start, but seeded
-    return float(np.linalg.norm(tensor - compose(model.factor_matrices, model.weights)) / np.linalg.norm(tensor))
+def _filled(tensor: Array) -> Array:
+    return np.where(np.isnan(tensor), np.nanmean(tensor), tensor)

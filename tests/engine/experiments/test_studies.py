@@ -20,10 +20,11 @@ def test_intervals_match_scipy(hits, count):
     assert (row["r_low"], row["r_high"]) == pytest.approx(tuple(theirs), abs=1e-4)
 
 
-def test_the_scoreboard_runs_the_real_libraries():
+def test_the_scoreboard_runs_the_real_library():
     table, fresh = shipped("scoreboard"), study("scoreboard").measure(None, Sample(tensors=2))
-    assert table.where(kind="library").column("method") == ["TensorLy", "pyttb"]
-    assert {"Swampwatch", "TensorLy"} <= {row["method"] for row in fresh} <= set(table.column("method"))
+    assert [row["method"] for row in fresh] == table.column("method")
+    assert all(row["right"] + row["undecided"] + row["wrong"] == pytest.approx(1) for row in table)
+    assert fresh[-1]["method"].startswith("TensorLy") and fresh[-1]["right"] > 0
     assert fresh[0]["right"] == 1
 
 

@@ -1,0 +1,74 @@
+"""What to say when the evidence names no rank."""
+
+import numpy as np
+
+from cp_engine.notation import listed, number
+from cp_engine.verdicts.elbows import DECISIVE, ELBOW, Elbows
+from cp_engine.verdicts.fate import Fate
+from cp_engine.verdicts.scan import Scan
+from cp_engine.verdicts.spikes import has_heavy_tails
+from cp_engine.verdicts.verdict import Verdict
+
+_MOST_CANDIDATES = 3
+_SCALE = "If some slices are noisier than others, scale them alike and ask again."
+
+
+def no_terms(scan: Scan) -> Verdict:
+    """No term gains more than it would from noise."""
+    if scan.search.is_matrix:
+        doubt = "this matrix's singular values have no gap, so it is either noise or of full rank"
+        return Verdict((), f"Undecided: {doubt}. If it was unfolded, give it with all its modes.", clear=False)
+    if has_heavy_tails(scan):
+        wildest = scan.values.flat[np.nanargmax(np.abs(scan.values))]
+        return Verdict(
+            (),
+            f"Undecided: a few entries, such as {number(float(wildest), 4)}, are so large that no term stands above "
+            "them. If they are faults, or a code for a missing value, mark them as missing and ask again.",
+            clear=False,
+        )
+    return Verdict((), "No rank: no term takes more from this tensor than it would from pure noise.")
+
+
+def undecided(elbows: Elbows) -> Verdict:
+    scan = elbows.scan
+    if len(elbows.gains) < 2 and not elbows.gaining:
+        ranks = tuple(range(1, scan.top + 2))[-_MOST_CANDIDATES:]
+        return Verdict(ranks, f"Undecided: too few entries to tell a term from noise. {_compare(ranks)}.", False)
+    ranks = _candidates(elbows)
+    if not ranks:
+        doubt = "no term stands clearly above the noise, but the noise does not look white"
+        return Verdict((), f"Undecided: {doubt}. {_SCALE}", False)
+    flaw = elbows.sharpest and elbows.flaw(elbows.sharpest)
+    doubt = f"the error bends at rank {elbows.sharpest}, but that fit {flaw}" if flaw else "no elbow stands out enough"
+    words = [f"Undecided: {doubt}.", f"{_compare(ranks)}, and see whose loadings make sense."]
+    if diverging := [r for r in sorted(ranks) if r <= scan.top and scan.fate(r) is Fate.DIVERGES]:
+        words.append(f"But no best fit of rank {listed(diverging, 'or')} exists: such terms grow and cancel.")
+    if scan.top in elbows.gaining and not elbows.ended:
+        words.append(f"Terms still gain more than noise at rank {scan.top}, so allow a higher rank if you expect one.")
+    if _are_counts(scan):
+        words.append("These look like counts, whose noise grows with their size: ask again of their square roots.")
+    elif not elbows.ranks:
+        words.append(f"There may be no low rank at all. {_SCALE}")
+    return Verdict(ranks, " ".join(words), clear=False)
+
+
+def _candidates(elbows: Elbows) -> tuple[int, ...]:
+    """The sharp elbows, then the highest sound fits, then their neighbours. Those that are sound come first."""
+    sharpness = elbows.sharpness
+    gaining = [rank for rank in sharpness if rank in elbows.gaining or sharpness[rank] >= DECISIVE]
+    gaining = gaining or [rank for rank in sharpness if sharpness[rank] >= ELBOW]
+    ranks = sorted((rank for rank in gaining if rank > 1), key=lambda rank: -sharpness[rank])
+    sound = [rank for rank in ranks if not elbows.flaw(rank)]
+    sharp = [rank for rank in ranks if rank in elbows.ranks or sharpness[rank] >= DECISIVE]
+    highest = max(sound, default=1)
+    chosen = dict.fromkeys([*sharp[:2], *sound[:1], *sorted(sound, reverse=True), highest + 1, 1, highest + 2])
+    within = [rank for rank in chosen if gaining and rank <= max(gaining) + 1][:_MOST_CANDIDATES]
+    return tuple(sorted(within, key=lambda rank: (rank not in sound, rank != 1)))
+
+
+def _compare(ranks: tuple[int, ...]) -> str:
+    return f"Compare ranks {listed(sorted(ranks), 'and')}"
+
+
+def _are_counts(scan: Scan) -> bool:
+    return bool(np.nanmin(scan.values) >= 0 and np.nanmax(scan.values) > 1 and not np.nanmax(scan.values % 1))

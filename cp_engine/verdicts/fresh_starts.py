@@ -1,0 +1,52 @@
+"""Random starts that owe nothing to the best fit. They may beat it, and show if its terms are found again."""
+
+import numpy as np
+
+from cp_engine.fitting import fits
+from cp_engine.rules.window import Window
+from cp_engine.solvers.line_search import LineSearch
+from cp_engine.solvers.starts import random_start
+from cp_engine.tensors import Factors
+from cp_engine.verdicts.search import Search
+from cp_engine.verdicts.soundness import have_same_terms
+
+STARTS = 8
+"""Terms that a third of all starts find are then found at least once, 96 times in 100."""
+_QUICK, _THOROUGH = (2500, 60, 1), (30_000, 300, 2)
+"""The entries of the space that the starts run in, their sweeps, and how often Gauss-Newton may try each."""
+_AT_REST = Window(1e-5, 5)
+_SMALL_SPACE, _NEWTON_STEPS = 1, 40
+"""Where ALS is too slow, Gauss-Newton finishes a start, in the least space that holds the fit."""
+
+
+class FreshStarts:
+    """Its space can be as large as the tensor, so make it again when it is needed. The starts are the same."""
+
+    def __init__(self, search: Search, rank: int, thorough: bool) -> None:
+        self._search, self._rank = search, rank
+        entries, sweeps, self._tries = _THOROUGH if thorough else _QUICK
+        self._space = search.roomy_space(search.best[rank], entries)
+        starts = [random_start(self._space.core.shape, rank, seed) for seed in range(STARTS)]
+        self._fits = fits(self._space.core, starts, sweeps, _AT_REST, lambda _: search.tick(), LineSearch())
+
+    @property
+    def best(self) -> Factors:
+        return self._factors(int(np.argmin([fit.error for fit in self._fits])))
+
+    def agreement(self, finish: bool = False) -> float:
+        """The share that find the same terms as the best fit. With `finish`, Gauss-Newton carries on with the rest."""
+        search, best = self._search, self._search.best[self._rank]
+        others = [seed for seed in range(STARTS) if not have_same_terms(best.factors, self._factors(seed))]
+        if finish and others:
+            space = search.roomy_space(best, _SMALL_SPACE)
+            for seed in list(others):
+                # ALS may have put two terms on one component, where nothing parts them, so a start can begin again.
+                starts = space.inward(self._factors(seed)), random_start(space.core.shape, self._rank, seed)
+                ends = (search.descend(space, start, 1e-6, _NEWTON_STEPS) for start in starts[: self._tries])
+                if any(have_same_terms(best.factors, end.factors) for end in ends):
+                    others.remove(seed)
+        return 1 - len(others) / STARTS
+
+    def _factors(self, seed: int) -> Factors:
+        fit = self._fits[seed]
+        return self._space.outward([*fit.factors[:-1], fit.factors[-1] * fit.weights])

@@ -1,0 +1,13 @@
+"""What the judges of a scan return."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Verdict:
+    candidates: tuple[int, ...]
+    """The best first."""
+    explanation: str
+    clear: bool = True
+    warning: str = ""
+    """What bears on a fit of any rank."""
