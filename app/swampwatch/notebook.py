@@ -63,8 +63,8 @@ def _loadings(fit: Fit | Evidence, label: str) -> Any:
             for term, column in enumerate(factor.T, 1)
         ]
         panels[mode] = hv.Overlay(curves)
-    sizes = hv.opts.Curve(width=420, height=260, axiswise=True, framewise=True, backend="bokeh")
-    return _side_by_side(panels).opts(sizes)
+    sizes = {"width": 420, "height": 260, "axiswise": True, "framewise": True}
+    return _side_by_side(panels).opts({"Curve": sizes}, backend="bokeh")
 
 
 class Panels(hv.NdLayout):
@@ -76,4 +76,5 @@ class Panels(hv.NdLayout):
 
 def _side_by_side(panels: dict[int, Any]) -> Any:
     hv.Store.register({Panels: hv.Store.registry["bokeh"][hv.NdLayout]}, "bokeh")
-    return Panels(panels, "mode").opts(hv.opts.Overlay(legend_position="right", axiswise=True, backend="bokeh")).cols(2)
+    beside = {"legend_position": "right", "axiswise": True}
+    return Panels(panels, "mode").opts({"Overlay": beside}, backend="bokeh").cols(2)

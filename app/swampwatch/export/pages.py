@@ -71,7 +71,7 @@ FINDINGS = Offer(
     {
         "noise": rank_map.NOISES,
         "spread": rank_map.SPREADS,
-        "essays": FindingsState.dials["essays"].positions,
+        "essays": tuple(FindingsState.dials["essays"].positions),
         "family": ("slow", "noisy"),
     },
     groups=[(), ("noise", "spread"), ("essays",), ("family",)],
