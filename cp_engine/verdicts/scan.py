@@ -98,8 +98,7 @@ class Scan:
         starts = FreshStarts(search, rank, thorough)
         if (rival := search.measured(starts.best)).error < search.best[rank].error:
             search.keep(search.refine(rival, self._tolerance(rank), 30))
-        self._agreements[rank] = search.best[rank].factors, starts.agreement()
-        self._finished.discard(rank)
+        self._agreements[rank] = search.best[rank].factors, starts.agreement(finish=rank in self._finished)
 
     def _tolerance(self, rank: int) -> float:
         return min(0.02, 0.03 * (noise_share(self.search, rank) or 1))

@@ -159,3 +159,8 @@ def test_a_code_for_missing_values_is_not_called_noise():
     tensor[np.random.default_rng(0).random(tensor.shape) < 0.05] = -999
     choice = cp.choose_rank(tensor)
     assert choice.rank is None and choice.explanation.startswith("Undecided") and "as missing" in choice.explanation
+
+
+def test_the_named_rank_shows_the_agreement_that_it_was_named_on():
+    choice, found = cp.examine(cp.Leaning(cosine=0.9, spread=20, noise=1e-4).tensor())
+    assert choice.rank == 3 and found[3].agreement >= 0.25
