@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 import tensorly as tl
-from hypothesis import given
-from hypothesis import strategies as st
 from tensorly.decomposition import parafac
 
 import cp_engine as cp
 from cp_engine.solvers.starts import random_start
 from cp_engine.trace import COLUMNS
 from tests import reference
+from tests.engine.small_fits import given_small_fits, with_holes
 from tests.reference import planted
 
 
@@ -23,16 +22,9 @@ def test_iterates_match_tensorly(path, shape):
     np.testing.assert_allclose(tl.cp_to_tensor((ours.weights, ours.factors)), tl.cp_to_tensor(theirs), atol=1e-7)
 
 
-@given(
-    shape=st.lists(st.integers(3, 8), min_size=3, max_size=4).map(tuple),
-    rank=st.integers(1, 5),
-    seed=st.integers(0, 999),
-    holes=st.sampled_from([0, 3]),
-    ridge=st.sampled_from([0.0, 1e-3]),
-)
+@given_small_fits
 def test_every_column_matches_the_reference(path, shape, rank, seed, holes, ridge):
-    tensor, start = planted(seed, shape, 3, 0.1), random_start(shape, rank, seed)
-    tensor.flat[np.random.default_rng(seed).choice(tensor.size, holes)] = np.nan
+    tensor, start = with_holes(planted(seed, shape, 3, 0.1), holes, seed), random_start(shape, rank, seed)
     rows, model = reference.als(tensor, start, 8, ridge)
     fit = cp.fit(tensor, rank, init=start, max_sweeps=8, stop=cp.Budget(), ridge=ridge)
     np.testing.assert_allclose(np.transpose([getattr(fit.trace, c) for c in COLUMNS]), rows, rtol=1e-6, atol=1e-10)

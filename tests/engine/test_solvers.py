@@ -1,30 +1,18 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import cp_engine as cp
 from cp_engine.solvers.starts import random_start
 from cp_engine.tensors import most_aligned, term_cosines
 from tests import reference
+from tests.engine.small_fits import given_small_fits, with_holes
 from tests.reference import planted
 
 SOLVERS = [cp.Als(), cp.LineSearch(), cp.GaussNewton()]
 each_solver = pytest.mark.parametrize("solver", SOLVERS, ids=lambda solver: solver.label)
 
 
-def with_holes(tensor, count, seed=0):
-    tensor.flat[np.random.default_rng(seed).choice(tensor.size, count)] = np.nan
-    return tensor
-
-
-@given(
-    shape=st.lists(st.integers(3, 8), min_size=3, max_size=4).map(tuple),
-    rank=st.integers(1, 5),
-    seed=st.integers(0, 999),
-    holes=st.sampled_from([0, 3]),
-    ridge=st.sampled_from([0.0, 1e-3]),
-)
+@given_small_fits
 def test_the_line_search_matches_the_reference(path, shape, rank, seed, holes, ridge):
     tensor, start = with_holes(planted(seed, shape, 3, 0.1), holes, seed), random_start(shape, rank, seed)
     errors, model = reference.line_search(tensor, start, 8, ridge)
