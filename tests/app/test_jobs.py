@@ -1,4 +1,5 @@
 import threading
+import time
 
 from swampwatch.jobs.queue import Queue
 
@@ -64,6 +65,23 @@ def test_a_long_job_gives_way_to_a_short_one_and_then_goes_on():
     may_end.set()
     finished(queue, "long", long)
     assert order == ["short", "long"]
+
+
+def test_a_watcher_with_many_jobs_takes_turns_with_a_newcomer():
+    queue, gate, order = Queue(workers=1, limit=9, long_seconds=0.06), threading.Event(), []
+
+    def first(progress):
+        gate.wait(10)
+        time.sleep(0.02)
+
+    heavy = threading.Event().set
+    queue.watch("first", first, heavy, urgent=True)
+    queue.watch("second", lambda _: order.append("second"), heavy)
+    queue.watch("new", lambda _: order.append("new"), lambda: None)
+    gate.set()
+    while len(queue):
+        time.sleep(0.001)
+    assert order == ["new", "second"]
 
 
 def test_short_jobs_keep_their_order_behind_urgent_ones():

@@ -16,7 +16,7 @@ def measure():
         browser = playwright.chromium.launch(executable_path=BROWSER)
         for command in (SWAMPWATCH_SERVE, PANEL_SERVE):
             page, began = browser.new_page(), time.perf_counter()
-            with tempfile.TemporaryDirectory() as cache, serving, settle(command, NUMBA_CACHE_DIR=cache) as server:
+            with tempfile.TemporaryDirectory() as cache, serving(command, NUMBA_CACHE_DIR=cache) as server:
                 page.goto(server.url)
                 page.wait_for_selector("body[data-drawn]")
                 seconds = time.perf_counter() - began

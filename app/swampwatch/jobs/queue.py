@@ -17,8 +17,14 @@ _REPORT_SECONDS, _SECONDS_PER_WATCHER = 0.15, 0.05
 """Between reports of progress, each of which costs every watcher a frame."""
 _EXIT_CHECK_SECONDS = 0.5
 """How often a job that waits for its turn looks whether the process is ending."""
-_LEAST_SHARE = 0.05
+_LEAST_SHARE = 0.1
 """A job that reports less than this is taken to have done this much, so that none is judged by its first moments."""
+_FIRST_HELPING = 1 / 6
+"""Of `long_seconds`. A heavy page asks for many middling jobs. Once it has had this much, others go first."""
+
+
+class Passing(ValueError):
+    """A refusal that lies with the server and not with the request, so that another try may succeed."""
 
 
 @dataclass(eq=False)
@@ -32,6 +38,7 @@ class Job:
     """None until its first turn."""
     result: Any = None
     problem: str = ""
+    may_retry: bool = False
     done: bool = False
     turn: threading.Event = field(default_factory=threading.Event)
     """Set while it may run."""
@@ -46,6 +53,7 @@ class Job:
 class Queue:
     """Short jobs run in order of arrival, and long ones when no short one waits, the nearest to its end first.
 
+    Among the short ones, those of a watcher who has already been served since it last rested wait for the others.
     A job that has lost its turn waits in its next report of progress. It runs only while somebody watches it.
     """
 
@@ -54,6 +62,7 @@ class Queue:
         self._workers, self._limit, self._long_seconds = workers, limit, long_seconds
         self._lock, self._counted = threading.Lock(), time.monotonic()
         self._jobs: dict[Hashable, Job] = {}
+        self._served: dict[Watcher, float] = {}
 
     def __len__(self) -> int:
         """How many jobs wait or run."""
@@ -64,7 +73,8 @@ class Queue:
         with self._lock:
             if key not in self._jobs:
                 if len(self) >= self._limit:
-                    return Job(key, None, problem="The server is busy with other fits. Try again shortly.", done=True)
+                    busy = "The server is busy with other fits. Try again shortly."
+                    return Job(key, None, problem=busy, may_retry=True, done=True)
                 self._jobs[key] = Job(key, work, urgent=urgent)
             self._jobs[key].watchers.add(watcher)
             self._give_turns()
@@ -78,6 +88,11 @@ class Queue:
                 job.key = job.work = None  # a job that still waits must not keep an upload alive
                 job.turn.set()  # so that it sees that it is cancelled
                 self._give_turns()
+
+    def rest(self, watcher: Watcher) -> None:
+        """This watcher has all that it asked for."""
+        with self._lock:
+            self._served.pop(watcher, None)
 
     def _give_turns(self) -> None:
         """Call this with the lock held."""
@@ -95,11 +110,12 @@ class Queue:
                 job.share = 0.0
                 threading.Thread(target=self._run, args=(job, job.work), name="swampwatch-job").start()
 
-    def _priority(self, job: Job) -> tuple[bool, float]:
+    def _priority(self, job: Job) -> tuple[int, float]:
         """Lower goes first, and equals keep their order of arrival."""
         if job.expected_seconds > self._long_seconds:
-            return True, job.expected_seconds - job.seconds
-        return False, not job.urgent
+            return 2, job.expected_seconds - job.seconds
+        served = min(self._served.get(watcher, 0.0) for watcher in job.watchers)
+        return int(served > _FIRST_HELPING * self._long_seconds), not job.urgent
 
     def _run(self, job: Job, work: Work) -> None:
         reported = time.monotonic()
@@ -123,11 +139,14 @@ class Queue:
         except Cancelled:
             return
         except ValueError as refusal:
-            job.problem = str(refusal)
+            job.problem, job.may_retry = str(refusal), isinstance(refusal, Passing)
         except Exception:
             logging.getLogger(__name__).exception("A background job failed")
             job.problem = "This computation failed. The server's log has the cause."
         with self._lock:
+            self._give_turns()  # which counts its last moments
+            for watcher in job.watchers:
+                self._served[watcher] = self._served.get(watcher, 0.0) + job.seconds
             job.done = True
             self._give_turns()
         self._tell(job)

@@ -99,6 +99,9 @@ class Results:
         for key in self._jobs.keys() - self._asked:
             queue, job = self._jobs.pop(key)
             queue.leave(job, self._watcher)
+        if not self._owed:
+            for queue in (FITS, READS, SCANS):
+                queue.rest(self._watcher)
         return [job for key, (_, job) in self._jobs.items() if key in self._owed]
 
     def close(self) -> None:
