@@ -1,9 +1,10 @@
 """CP tensor fits that say why they stopped."""
 
 from cp_engine.fitting import Fit, fit, record
+from cp_engine.inputs.labelled import LabelledTensor
 from cp_engine.problems import BorderRank, Leaning, Peaks, Random, Turning
 from cp_engine.progress import Cancelled
-from cp_engine.readers import LabelledTensor, read_tensor
+from cp_engine.readers import read_tensor
 from cp_engine.rules.agreement import Agreement
 from cp_engine.rules.collinearity import CollinearityWindow
 from cp_engine.rules.deadline import Deadline, elasticity

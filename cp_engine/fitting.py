@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from cp_engine.inputs.labelled import Labels
+from cp_engine.inputs.observed import Observed, observed
 from cp_engine.notation import counted, number, shape
 from cp_engine.progress import Progress, silent
 from cp_engine.rules.rule import Reason, Rule, Stop, Usual
@@ -14,7 +16,7 @@ from cp_engine.solvers.als import Als
 from cp_engine.solvers.solver import Solver
 from cp_engine.solvers.starts import random_start
 from cp_engine.summaries import Rows, Summarised
-from cp_engine.tensors import Array, Factors, checked, checked_count, compose, unit_columns, unit_scaled
+from cp_engine.tensors import Array, Factors, checked_count, compose, unit_columns, unit_scaled
 from cp_engine.trace import COLUMNS, DEFAULT_CAP, Trace
 
 _FIRST_CHUNK = 32
@@ -31,6 +33,10 @@ class Fit(Summarised):
     """One (size of the mode, rank) matrix a mode, with unit columns."""
     trace: Trace
     stop: Stop
+    modes: tuple[str, ...] = ()
+    labels: Labels = ()
+    notes: tuple[str, ...] = ()
+    """Which slices were wholly missing. Their rows of the factors are NaN."""
 
     @property
     def error(self) -> float:
@@ -48,14 +54,17 @@ class Fit(Summarised):
         what = f"{counted(len(self.weights), 'term')} to a {shape([*map(len, self.factors)])} tensor"
         words = f"A fit of {what}. It ended at sweep {self.stop.sweep:,} because the {self.stop.reason}."
         figures = (self.error, self.trace.largest_term[-1], self.trace.cosine[-1], self.cost)
-        return words, [["error", "largest term", "cosine", "cost"], [number(figure, 3) for figure in figures]]
+        return " ".join([words, *self.notes]), [
+            ["error", "largest term", "cosine", "cost"],
+            [number(figure, 3) for figure in figures],
+        ]
 
 
 def fit(
-    tensor: ArrayLike,
+    tensor: object,
     rank: int,
     seed: int = 0,
-    init: Sequence[ArrayLike] | None = None,
+    init: Any = None,
     max_sweeps: int = DEFAULT_CAP,
     stop: Rule | None = None,
     ridge: float = 0.0,
@@ -67,13 +76,15 @@ def fit(
     Without `solver`, plain ALS runs; without `stop`, the usual test ends it. `ridge` penalises the squared
     sizes of the terms, relative to the tensor's. NaN entries are left out of the error.
     """
-    unit, scale = unit_scaled(checked(tensor))
+    data = observed(tensor)
+    unit, scale = unit_scaled(data.values)
     rank = checked_count("rank", rank)
-    start = random_start(unit.shape, rank, seed) if init is None else _checked_start(init, unit.shape, rank)
+    start = random_start(unit.shape, rank, seed) if init is None else _checked_start(init, data, rank)
     run = _Run(solver or Als(), [unit], [start], ridge)
     (trace,), (ended,) = run.finish(stop or Usual(), max_sweeps, progress)
     weights, factors = run.model_at(ended.sweep)
-    return Fit(weights * scale, factors, trace, ended)
+    given = data.given
+    return Fit(weights * scale, data.with_empty_rows(factors), trace, ended, given.modes, given.labels, data.notes)
 
 
 def record(
@@ -125,10 +136,19 @@ def models_at(
     return films
 
 
-def _checked_start(init: Sequence[ArrayLike], sizes: tuple[int, ...], rank: int) -> Factors:
-    start = [np.array(factor, dtype=np.float64) for factor in init]
-    if (given := [f.shape for f in start]) != (needed := [(size, rank) for size in sizes]):
+def _checked_start(init: Any, data: Observed, rank: int) -> Factors:
+    """From factors, from `(weights, factors)`, or from a fit of ours, TensorLy's or pyttb's."""
+    factors = getattr(init, "factors", getattr(init, "factor_matrices", init))
+    needed = [(size, rank) for size in data.given.shape]
+    try:
+        if len(factors) == 2 and np.ndim(factors[0]) < 2:  # the weights, which the first sweep finds again
+            factors = factors[1]
+        start = [np.array(factor, dtype=np.float64) for factor in factors]
+    except (TypeError, ValueError, KeyError):
+        raise ValueError(f"init is not a list of matrices. Give one a mode, with shapes {needed}.") from None
+    if (given := [f.shape for f in start]) != needed:
         raise ValueError(f"init has shapes {given}. Give one matrix a mode, with shapes {needed}.")
+    start = data.without_empty_rows(start)
     if not all(np.isfinite(f).all() and f.any(axis=0).all() for f in start):
         raise ValueError("init has a zero column or a value that is not finite. Give finite, non-zero columns.")
     return [np.ldexp(f, -np.frexp(np.abs(f).max(axis=0))[1]) for f in start]  # an exact change of scale

@@ -34,6 +34,13 @@ def percent(share: float, digits: int = 2) -> str:
     return f"{number(100 * share, digits + 1 if share >= 0.995 else digits)}%"
 
 
+def explained_share(error: float) -> str:
+    """What a fit with this relative error explains of the sum of squares: 77.4%, 99.94%."""
+    left = 100 * error**2
+    decimals = 1 if left >= 0.1 else -math.floor(math.log10(max(left, 1e-9)))
+    return f"{100 - left:.{decimals}f}%".replace("-", "−") if decimals <= 4 else "over 99.9999%"
+
+
 def thousands(count: float) -> str:
     """870, 4.2k, 96k."""
     return f"{count:.0f}" if count < 1000 else f"{count / 1000:,.{int(count < 9950)}f}k"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Arrays = dict[str, np.ndarray]
@@ -18,34 +18,6 @@ TINY = 1e-300
 """Keeps a division or a logarithm finite where a value is exactly zero."""
 BLOCK_ENTRIES = 1 << 16
 """Work on a large tensor goes in blocks of about this size, which stay in the processor's cache."""
-
-
-def checked(tensor: ArrayLike) -> Array:
-    """The tensor as C-ordered float64, or a ValueError that says why it cannot be fitted."""
-    given = np.asanyarray(tensor)
-    if given.dtype.kind == "c":
-        raise ValueError("The tensor is complex. Fit its real part or its magnitude instead.")
-    if given.dtype.kind not in "biuf":
-        raise ValueError(f"The tensor holds {given.dtype} values. Convert it to real numbers.")
-    if given.ndim < 2:
-        kind = "a vector" if given.ndim else "a single number"
-        raise ValueError(f"This is {kind}. A CP fit needs two modes or more, so reshape it.")
-    if not given.size:
-        raise ValueError(f"The tensor is empty: its shape is {given.shape}. Give every mode an entry.")
-    values = np.ascontiguousarray(np.ma.filled(given.astype(np.float64, copy=False), np.nan))
-    if (infinite := np.isinf(values)).any():
-        where = tuple(int(i) for i in np.unravel_index(infinite.argmax(), values.shape))
-        raise ValueError(f"Entry {where} (counted from 0) is infinite. Mend it, or mark it missing with NaN.")
-    if (missing := np.isnan(values)).any():
-        for mode in range(values.ndim):
-            if (empty := missing.all(axis=tuple(m for m in range(values.ndim) if m != mode))).any():
-                raise ValueError(
-                    f"Slice {empty.argmax()} of mode {mode} (counted from 0) is wholly missing, "
-                    "so nothing determines its loadings. Remove that slice."
-                )
-    if not values.any(where=~missing if missing.any() else True):
-        raise ValueError("Every entry is zero, so there is nothing to fit. Check that the right array was given.")
-    return values
 
 
 def checked_count(name: str, value: object) -> int:

@@ -30,7 +30,6 @@ def _parser() -> argparse.ArgumentParser:
 
     def reading(name: str, summary: str) -> argparse.ArgumentParser:
         added = command(name, summary, reports=True)
-        added.add_argument("file", type=Path, metavar="FILE")
         added.add_argument("--variable", metavar="NAME", help="the array or column to read, if there are several")
         return added
 
@@ -38,12 +37,14 @@ def _parser() -> argparse.ArgumentParser:
     rank.add_argument("--max-rank", type=int, metavar="R", help="the largest rank to name (default: about 10)")
     diagnose.add_argument("--rank", type=int, required=True, metavar="R")
     for added in (rank, diagnose):
+        added.add_argument("file", type=Path, nargs="+", metavar="FILE", help="or a folder, or a file for each sample")
         added.add_argument(
             "--modes", type=lambda text: text.split(","), default=(), metavar="A,B,C", help="a table's key columns"
         )
         added.add_argument("--max-entries", type=int, default=10_000_000, metavar="N", help="default: %(default)s")
 
     trace = reading("trace", "show where each rule stops an error trace; - reads standard input")
+    trace.add_argument("file", type=Path, metavar="FILE")
     trace.add_argument("--delta", type=float, default=1e-3, help="default: %(default)s")
     trace.add_argument("--window", type=int, default=10, help="default: %(default)s")
 

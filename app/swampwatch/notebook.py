@@ -7,6 +7,7 @@ import numpy as np
 
 from cp_engine import Evidence, Fit, RankChoice, Trace
 from cp_engine.trace import COLUMNS, LOWEST
+from swampwatch.charts.loadings import slice_ticks
 
 _SIZE = {"width": 560, "height": 320}
 _KINDS: dict[type, tuple[str, ...]] = {
@@ -63,6 +64,9 @@ def _loadings(fit: Fit | Evidence, label: str) -> Any:
             for term, column in enumerate(factor.T, 1)
         ]
         panels[mode] = hv.Overlay(curves)
+        if fit.labels and (labels := fit.labels[mode]):
+            ticks = [(int(place) - 1, text) for place, text in slice_ticks(len(factor), labels).items()]
+            panels[mode] = panels[mode].opts(xticks=ticks, xlabel=fit.modes[mode], backend="bokeh")
     sizes = {"width": 420, "height": 260, "axiswise": True, "framewise": True}
     return _side_by_side(panels).opts({"Curve": sizes}, backend="bokeh")
 

@@ -1,57 +1,70 @@
-"""A file -> a checked, labelled array. Each format's module lists what a file offers, from its headers."""
+"""A file, or one file a sample -> a checked, labelled array. Each format's module lists what a file offers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
 from os import PathLike
-from pathlib import Path, PurePath
+from pathlib import Path
 
-from cp_engine.readers.offers import MAX_ENTRIES, Ambiguous, LabelledTensor, Limits, Refusal, as_damage, chosen
+from cp_engine.inputs.conversion import as_labelled
+from cp_engine.inputs.labelled import LabelledTensor, Refusal
+from cp_engine.inputs.observed import without_empty_slices
+from cp_engine.readers import archives
+from cp_engine.readers.formats import FORMATS, PACKED, ending, format_of
+from cp_engine.readers.offers import MAX_ENTRIES, Ambiguous, Limits, Offer, as_damage, candidates, chosen
 
-__all__ = ["FORMATS", "Ambiguous", "LabelledTensor", "Limits", "read_bytes", "read_tensor"]
+__all__ = ["FORMATS", "Ambiguous", "LabelledTensor", "Limits", "read_bytes", "read_files", "read_tensor"]
 
-FORMATS = {
-    **dict.fromkeys([".npy", ".npz"], "numpy_files"),
-    ".mat": "matlab",
-    ".tns": "tns",
-    **dict.fromkeys([".nc", ".nc4", ".cdf"], "netcdf"),
-    **dict.fromkeys([".csv", ".tsv", ".txt"], "delimited"),
-    ".xlsx": "workbook",
-}
+FilePath = str | PathLike[str]
 
 
 def read_tensor(
-    path: str | PathLike[str], variable: str | None = None, modes: Sequence[str] = (), max_entries: int = MAX_ENTRIES
+    path: FilePath | Sequence[FilePath],
+    variable: str | None = None,
+    modes: Sequence[str] = (),
+    max_entries: int = MAX_ENTRIES,
 ) -> LabelledTensor:
-    """`variable` picks an array or value column where there are several. `modes` names a table's key columns."""
+    """A file, or a folder or list of files with a matrix in each.
+
+    `variable` picks an array or value column where there are several. `modes` names a table's key columns.
+    """
     limits = Limits(max_entries)
-    return read_bytes(Path(path).name, bounded_bytes(Path(path), limits), variable, modes, limits)
+    paths = list(path) if isinstance(path, list | tuple) else [path]
+    if not all(isinstance(each, str | PathLike) for each in paths):
+        return without_empty_slices(as_labelled(path))
+    return read_files(archives.from_disk([Path(str(each)) for each in paths], limits), variable, modes, limits)
 
 
 def read_bytes(
     name: str, data: bytes, variable: str | None = None, modes: Sequence[str] = (), limits: Limits | None = None
 ) -> LabelledTensor:
     """The same for a file in memory. Its name gives the format."""
-    module, limits = import_module(f"{__name__}.{format_of(name)}"), limits or Limits()
-    limits.check_bytes(len(data))
-    if not data:
-        raise Refusal("The file is empty. Save it again.")
-    with as_damage(name):
-        offers = module.offers(data, limits, modes)
+    return read_files({name: data}, variable, modes, limits)
+
+
+def read_files(
+    files: Mapping[str, bytes], variable: str | None = None, modes: Sequence[str] = (), limits: Limits | None = None
+) -> LabelledTensor:
+    limits = limits or Limits()
+    limits.check_bytes(sum(map(len, files.values())))
+    with as_damage(next(iter(files)) if len(files) == 1 else "One of the files"):
+        offers = _offers(archives.unpacked(files, limits), modes, limits)
         picked = chosen(offers, variable)
         limits.check_shape(offers[picked].shape)
-        return replace(offers[picked].load(), variable=picked)
+        tensor = without_empty_slices(offers[picked].load())
+    return replace(tensor, variable=picked, choices=candidates(offers))
 
 
-def format_of(name: str) -> str:
-    if (suffix := PurePath(name).suffix.lower()) not in FORMATS:
-        raise Refusal(f"Files ending in “{suffix[:20]}” cannot be read. Save it as one of {', '.join(FORMATS)}.")
-    return FORMATS[suffix]
-
-
-def bounded_bytes(path: Path, limits: Limits) -> bytes:
-    try:
-        limits.check_bytes(path.stat().st_size)
-        return path.read_bytes()
-    except OSError as problem:
-        raise Refusal(f"Cannot open {path}: {problem.strerror}. Check the path.") from problem
+def _offers(files: Mapping[str, bytes], modes: Sequence[str], limits: Limits) -> dict[str, Offer]:
+    if not files:
+        raise Refusal("There is no file in it. Give a tensor, or a matrix for each sample.")
+    known = [name for name in files if ending(name) in FORMATS] or list(files)
+    if len(known) > 1:
+        return import_module(f"{__name__}.samples").file_offers(files, limits, modes)
+    name = known[0]
+    if ending(name) in PACKED:
+        raise Refusal(f"“{name}” is an archive inside an archive. Unpack it first.")
+    module = import_module(f"{__name__}.{format_of(name)}")
+    if not files[name]:
+        raise Refusal("The file is empty. Save it again.")
+    return module.offers(files[name], limits, modes)

@@ -1,28 +1,27 @@
 """A grid of text cells -> named columns, each parsed as people write numbers."""
 
 import re
-from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from cp_engine.readers.offers import Refusal
+from cp_engine.inputs.labelled import Refusal
+from cp_engine.readers.layout import Layout
+from cp_engine.readers.written_numbers import BLANKS, number_in
 from cp_engine.tensors import Array
 
-MAX_COLUMNS = 200
-_BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."}
-_SPACES = str.maketrans({" ": "", "\xa0": "", "\u202f": "", "'": "", "’": ""})
-_WRITTEN = {
-    mark: re.compile(
-        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{other} \xa0\u202f'’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
-        r"(?:[eE][+-]?\d+)?"
-    )
-    for mark, other in [(".", ","), (",", ".")]
-}
-"""Numbers with each decimal mark. The other mark may group thousands."""
+MAX_COLUMNS = 10_000
+_ADORNED = re.compile(r"(?:[<>≤≥~≈$€£¥(] ?|[A-Z]{3} )?[-+−]?[$€£¥]?\d[\d.,' ]*(?:[eE][-+]?\d+)?(?:[^\d]{1,8}[23]?)?")
+"""A measurement with a sign, a currency or a unit. Its column holds values, even though they cannot be read."""
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    cells: pd.DataFrame
+    """Texts. Row i is line i + 1 of the file."""
+    separator: str
 
 
 @dataclass(eq=False)
@@ -46,11 +45,11 @@ class Column:
                 return {".": plain}
         except ValueError:
             pass
-        return {mark: np.array([_number(text, mark) for text in self.texts], dtype=float) for mark in ".,"}
+        return {mark: np.array([number_in(text, mark) for text in self.texts], dtype=float) for mark in ".,"}
 
     @cached_property
     def blank(self) -> np.ndarray:
-        return np.array([text.lower() in _BLANKS for text in self.texts], dtype=bool)
+        return np.array([text.lower() in BLANKS for text in self.texts], dtype=bool)
 
     @cached_property
     def marks(self) -> list[str]:
@@ -63,11 +62,39 @@ class Column:
         filled = ~self.blank[self.codes]
         return float((~np.isnan(self.readings[self.marks[0]]))[self.codes].sum() / max(filled.sum(), 1))
 
+    @cached_property
+    def measured_share(self) -> float:
+        """The share of the filled cells that are numbers, or would be without a unit."""
+        if self.numeric_share == 1:
+            return 1.0
+        adorned = ~np.isnan(self.parsed) | np.array([bool(_ADORNED.fullmatch(text)) for text in self.texts], bool)
+        return float(adorned[self.codes].sum() / max((~self.blank[self.codes]).sum(), 1))
+
+    @property
+    def decimal_mark(self) -> str:
+        return self.mark if self.mark and self.mark in self.marks else self.marks[0]
+
+    @property
+    def parsed(self) -> Array:
+        return self.readings[self.decimal_mark]
+
+    @cached_property
+    def is_percentage(self) -> bool:
+        return any(text.endswith("%") for text in self.texts)
+
+    def typed(self, code: int) -> str:
+        """A label as it was typed, but for a decimal comma, so that it does not depend on the file's language."""
+        text = self.texts[code]
+        has_comma = self.numeric_share == 1 and self.decimal_mark == ","
+        return text.replace(".", "").replace(",", ".") if has_comma else text
+
     def numbers(self) -> Array:
         """Each text's value, and NaN for a blank. A text that is neither, or that reads two ways, is refused."""
-        values = self.readings[self.mark if self.mark in self.marks else self.marks[0]]
+        values = self.parsed
         if (stray := np.isnan(values) & ~self.blank).any():
             raise Refusal(f"{self.where(stray)} is not a number. Mend it, or leave the cell empty if it is missing.")
+        if self.is_percentage and (bare := np.array(["%" not in t for t in self.texts]) & (np.abs(values) > 0)).any():
+            raise Refusal(f"{self.where(bare)} has no %, and others there do. Write them all one way.")
         if self.mark is None and len(self.marks) > 1 and (torn := (values != self.readings[","]) & ~self.blank).any():
             raise Refusal(f"{self.where(torn)} could hold decimals or thousands. Save it without thousands separators.")
         return values
@@ -78,53 +105,24 @@ class Column:
         return f"Line {self.lines[row]}: “{self.texts[self.codes[row]][:40]}” in column “{self.name}”"
 
 
-def columns_of(grid: pd.DataFrame, separator: str) -> list[Column]:
-    """Find the table among titles, blank rows and notes. Row i of the grid is line i + 1 of the file."""
-    codes, texts = zip(*(_coded(grid[key].to_numpy(dtype=object)) for key in grid))
-    filled = np.array([(np.array(t, dtype=object) != "")[c] for c, t in zip(codes, texts)]).T
-
-    def cells(row: int) -> list[str]:
-        return [t[c[row]] for c, t in zip(codes, texts)]
-
-    rows = _table_rows(filled.sum(axis=1), cells)
-    if not len(rows):
+def columns_of(grid: Grid, is_matrix: bool = False) -> list[Column]:
+    """Find the table among titles, blank rows and notes. A matrix's first row is its header, even if of numbers."""
+    texts = Layout(grid.cells)
+    if not len(rows := texts.table_rows()):
         return []
-    top, used, sample = cells(rows[0]), np.flatnonzero(filled[rows].any(axis=0)), [*map(cells, rows[1:50])]
-    numeric = [k for k in used if 2 * sum(_is_number(row[k]) for row in sample) >= sum(bool(row[k]) for row in sample)]
+    used = np.flatnonzero(texts.filled[rows].any(axis=0))
     names = [f"column {place}" for place in range(1, len(used) + 1)]
-    if not numeric or any(top[k].lower() not in _BLANKS and not _is_number(top[k]) for k in numeric):
-        names = [top[k] for k in used]
-        if not names[-1] and len({row[used[0]] for row in sample}) == len(sample):
+    if is_matrix or texts.is_header(rows[0], rows[1:]):
+        names, first = [texts.row(rows[0])[k] for k in used], texts.codes[used[0]][rows[1:]]
+        if names[0] and not names[-1] and len({*first.tolist()}) == len(first) and texts.filled[rows, used[-1]].any():
             names = ["", *names[:-1]]  # R's write.table gives its row names no heading
-        rows = rows[~np.all([codes[k][rows] == codes[k][rows[0]] for k in used], axis=0)]  # joined files repeat it
-    columns = []
+        rows = rows[~np.all([texts.codes[k][rows] == texts.codes[k][rows[0]] for k in used], axis=0)]  # joined files
+    columns, mark = [], None if grid.separator == ";" else "."
     for name, k in zip(names, used):
-        own, kept = pd.factorize(codes[k][rows])
-        columns.append(
-            Column(name, own, [texts[k][code] for code in kept], rows + 1, None if separator == ";" else ".")
-        )
-    _settle_marks(columns, separator)
+        codes, kept = pd.factorize(texts.codes[k][rows])
+        columns.append(Column(name, codes, [texts.distinct[k][code] for code in kept], rows + 1, mark))
+    _settle_marks(columns, grid.separator)
     return columns
-
-
-def _table_rows(counts: np.ndarray, cells: Callable[[int], list[str]]) -> np.ndarray:
-    """The header and the data. `counts` is the number of filled cells in each row."""
-    rows = np.flatnonzero(counts)
-    usual = Counter(counts[rows[-1000:]].tolist()).most_common(1)[0][0] if len(rows) else 0
-
-    def is_note(row: int) -> bool:
-        first = next(filter(None, cells(row)))
-        return bool(re.match(r"#[\s\w]|//|```", first)) or (counts[row] == 1 < usual and not _is_number(first))
-
-    def is_title(row: int, below: int) -> bool:
-        words = [cell for cell in cells(below) if cell.lower() not in _BLANKS and not _is_number(cell)]
-        return is_note(row) or counts[row] < usual - 1 or len(words) >= max(usual, counts[below])
-
-    while len(rows) > 1 and is_title(rows[0], rows[1]):
-        rows = rows[1:]
-    while len(rows) > 1 and is_note(rows[-1]) and re.search(r"[\s:#`]", "".join(cells(rows[-1]))):
-        rows = rows[:-1]
-    return rows
 
 
 def _settle_marks(columns: list[Column], separator: str) -> None:
@@ -135,21 +133,3 @@ def _settle_marks(columns: list[Column], separator: str) -> None:
             (column.mark,) = shown
         elif separator != "," and any("," in text for text in column.texts):
             column.mark = "," if separator == ";" else None
-
-
-def _coded(cells: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    stripped = np.array([cell.strip() if isinstance(cell, str) else "" for cell in distinct], dtype=object)
-    merged, texts = pd.factorize(stripped)
-    return merged[codes], list(texts)
-
-
-def _number(text: str, mark: str) -> float:
-    text = text.replace("−", "-")
-    if _WRITTEN[mark].fullmatch(text):
-        return float(text.translate(_SPACES).replace("," if mark == "." else ".", "").replace(",", "."))
-    return float(text) if text.lower().lstrip("+-") in ("inf", "infinity") else np.nan
-
-
-def _is_number(text: str) -> bool:
-    return any(not np.isnan(_number(text, mark)) for mark in ".,")

@@ -1,4 +1,4 @@
-"""Long tables as text: CSV, TSV, and what R's write.table makes."""
+"""Tables as text: CSV, TSV, and what R's write.table makes."""
 
 import csv
 import io
@@ -7,24 +7,27 @@ from itertools import islice
 
 import pandas as pd
 
-from cp_engine.readers.cells import MAX_COLUMNS, Column, columns_of
-from cp_engine.readers.long_table import table_offers
-from cp_engine.readers.offers import Limits, Offer, Refusal, decoded
+from cp_engine.inputs.labelled import Refusal
+from cp_engine.readers.cells import MAX_COLUMNS, Grid, columns_of
+from cp_engine.readers.offers import MAX_ENTRIES, Limits, Offer, decoded
+from cp_engine.readers.tables import table_offers
 
 
 def offers(data: bytes, limits: Limits, modes: Sequence[str]) -> dict[str, Offer]:
-    return table_offers(text_columns(decoded(data)), modes)
+    return table_offers(columns_of(grid_of(decoded(data))), modes)
 
 
-def text_columns(text: str, separators: str = "\t;|, ") -> list[Column]:
+def grid_of(text: str, separators: str = "\t;|, ") -> Grid:
     """The separator is the first of these that splits most of the opening lines alike."""
     lines = list(islice(io.StringIO(text[:500_000]), 200))
     widths = {s: [len(row) for row in csv.reader(lines, delimiter=s, skipinitialspace=True) if row] for s in separators}
     separator = next((s for s in separators if 2 * sum(width > 1 for width in widths[s]) > len(widths[s])), ";")
     if (width := max(widths[separator], default=1)) > MAX_COLUMNS:
-        raise Refusal(f"The table has over {MAX_COLUMNS} columns. Give a long table: a row for each entry.")
-    grid = pd.read_csv(
+        raise Refusal(f"The table is over the limit of {MAX_COLUMNS:,} columns. Give a row for each entry.")
+    if width * text.count("\n") > max(len(text), MAX_ENTRIES):
+        raise Refusal(f"One line has {width:,} cells, and most have far fewer. Give every row the same columns.")
+    cells = pd.read_csv(
         io.StringIO(text), sep=separator, header=None, names=range(width), dtype=object, na_filter=False,
         skip_blank_lines=False, skipinitialspace=True, index_col=False,
     )  # fmt: skip
-    return columns_of(grid, separator)
+    return Grid(cells, separator)

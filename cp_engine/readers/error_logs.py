@@ -1,25 +1,31 @@
 """Error traces as people have them: a list of numbers, a table, or the log that a tool printed."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from cp_engine.readers.cells import Column
-from cp_engine.readers.delimited import text_columns
-from cp_engine.readers.offers import Ambiguous, Refusal, as_damage, named
-from cp_engine.tensors import Array
+from cp_engine.inputs.labelled import Refusal
+from cp_engine.readers.cells import Column, columns_of
+from cp_engine.readers.delimited import grid_of
+from cp_engine.readers.offers import Ambiguous, as_damage, named
+from cp_engine.tensors import TINY, Array
 from cp_engine.trace import Trace
 
-MAX_BYTES, MAX_SWEEPS, MAX_RUNS = 5_000_000, 100_000, 20
+MAX_BYTES, MAX_SWEEPS, MAX_RUNS, MAX_SWEEPS_IN_ALL = 5_000_000, 100_000, 200, 2_000_000
 
 _NUMBER = r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)"
 _LOGS = {
-    "TensorLy": rf"(?:iteration (\d+), )?reconstruction error[:=] ?{_NUMBER}",
-    "pyttb or Tensor Toolbox": rf"iter +(\d+): +f(?:it)? *= *{_NUMBER}",
-    "tensortools": rf"iteration (\d+), objective {_NUMBER}",
+    "TensorLy": rf"(?:iteration (\d+), )?reconstr[ua]ction error[:=] ?{_NUMBER}(, variation)?",  # it misspells one
+    "pyttb or Tensor Toolbox": rf"iter +(\d+): +f(?:it)? *= *{_NUMBER}()",
+    "tensortools": rf"iteration (\d+), objective {_NUMBER}()",
 }
+"""A sweep's number, its value, and whether it is a later sweep that has no number."""
+_N_WAY = re.compile(rf"^ *{_NUMBER}[ \t]+(\d+)[ \t]+{_NUMBER}(?:[ \t].*)?$", re.I | re.M)
+"""The sum of squared residuals, the sweep, and the percentage explained."""
+_PROMPTS = re.compile(r"^ *(?:(?:In ?\[\d* ?\]:|>>>|>>|>) *(?=[^\W\d][^=\n]*$).*|(?:Out|In)? ?\[\d* ?\]:|>>>?|>)", re.M)
+"""A line that asks for the list, or the prompt that stands before it."""
 _STALE = r"(?:accepted line search|line search failed).*\n(?:.*acceleration.*\n)?.*"
 """On a line-search sweep, TensorLy prints the last sweep's error again."""
 _SWEEPS = re.compile(r"#|(iter|sweep|step|epoch).*|it|i|k|n|index|", re.I)
@@ -33,24 +39,49 @@ class ErrorLog:
     """One for each run. Only the error is known; the other columns are NaN."""
     source: str
     notes: tuple[str, ...]
+    is_relative: bool = False
+    """Whether the errors are known to be relative to the tensor's norm."""
+    self_ended: tuple[bool, ...] = ()
+    """For each run, whether the tool says that its own test ended it. Empty if it does not say."""
+    variable: str = ""
+    choices: tuple[str, ...] = ()
+    """A table's column that was read, and all that could have been."""
 
 
 def read_log(text: str, variable: str | None = None) -> ErrorLog:
     check_bytes(len(text))
-    for tool, pattern in _LOGS.items():
-        if found := re.findall(pattern, re.sub(_STALE, "", text, flags=re.I), re.I):
-            counts, values = np.array([(float(count or 0), float(value)) for count, value in found]).T
-            return _log(counts, values, f"a log of {tool}", is_fit=tool.startswith("pyttb"))
+    if log := _from_tool(re.sub(_STALE, "", text, flags=re.I)):
+        return log
+    text = _PROMPTS.sub("", text)
     if (values := _listed(text)) is not None:
         return _log(np.arange(len(values), dtype=float), values, "a list of numbers", is_fit=None)
     decimal_commas = not re.search(r"\d\.\d|,.*,|,\D", text)  # errors are never whole numbers
     with as_damage("The trace"):
-        return _from_table(text_columns(text, "\t;| " if decimal_commas else "\t;|, "), variable)
+        return _from_table(columns_of(grid_of(text, "\t;| " if decimal_commas else "\t;|, ")), variable)
 
 
 def check_bytes(count: int) -> None:
     if count > MAX_BYTES:
         raise Refusal(f"The trace is over the limit of {MAX_BYTES / 1e6:.0f} MB. Give one run's errors.")
+
+
+def _from_tool(text: str) -> ErrorLog | None:
+    if "sum-of-squares" in text.lower() and (rows := _N_WAY.findall(text)):
+        squares, sweeps, explained = np.array(rows, dtype=float).T
+        total = squares[explained.argmin()] / max(1 - explained.min() / 100, TINY)  # that row has the most digits left
+        return replace(_log(sweeps, np.sqrt(squares / total), "a log of N-way", is_fit=False), is_relative=True)
+    for tool, pattern in _LOGS.items():
+        if not (lines := list(re.finditer(pattern, text, re.I))):
+            continue
+        counts = [-1.0]
+        for line in lines:
+            counts.append(float(line[1]) if line[1] else counts[-1] + 1 if line[3] else 0)
+        values = np.array([float(line[2]) for line in lines])
+        log = _log(np.array(counts[1:]), values, f"a log of {tool}", is_fit=tool.startswith("pyttb"))
+        starts = [line.start() for line, (before, count) in zip(lines, pairwise(counts)) if count <= before]
+        ended = tuple("converged" in text[a:b].lower() for a, b in pairwise([lines[0].start(), *starts, len(text)]))
+        return replace(log, is_relative=True, self_ended=ended)
+    return None
 
 
 def _listed(text: str) -> Array | None:
@@ -66,7 +97,7 @@ def _listed(text: str) -> Array | None:
 
 
 def _from_table(columns: list[Column], variable: str | None) -> ErrorLog:
-    numeric = {column.name: column for column in columns if column.numeric_share > 0.5}
+    numeric = {column.name: column for column in columns if column.measured_share > 0.5}
     values = {name: column.numbers()[column.codes] for name, column in numeric.items()}
     counters = [
         name
@@ -83,7 +114,8 @@ def _from_table(columns: list[Column], variable: str | None) -> ErrorLog:
     known = ~np.isnan(values[name])
     counts = values[counters[-1]] if counters else np.arange(len(known))
     is_fit = True if name.lower() in ("fit", "f") else False if _ERRORS.fullmatch(name) else None
-    return _log(counts[known], values[name][known], "a table" if len(values) > 1 else "a list of numbers", is_fit)
+    log = _log(counts[known], values[name][known], "a table" if len(values) > 1 else "a list of numbers", is_fit)
+    return replace(log, variable=name, choices=tuple(others))
 
 
 def _log(counts: Array, values: Array, source: str, is_fit: bool | None) -> ErrorLog:
@@ -98,8 +130,12 @@ def _log(counts: Array, values: Array, source: str, is_fit: bool | None) -> Erro
     if errors.min() < 0 or errors.max() > 1e100:
         raise Refusal("An error is negative or huge. Give relative errors, or fits as shares of 1 and not per cent.")
     edges = [0, *(np.flatnonzero(np.diff(counts) <= 0) + 1), len(counts)]
-    if len(edges) > MAX_RUNS + 1 or not 0 <= counts.min() <= counts.max() <= MAX_SWEEPS:
-        raise Refusal(f"The limits are {MAX_RUNS} runs and {MAX_SWEEPS:,} sweeps, counted upwards. Give a part of it.")
+    is_too_long = counts.max() > MAX_SWEEPS or sum(counts[end - 1] for end in edges[1:]) > MAX_SWEEPS_IN_ALL
+    if len(edges) > MAX_RUNS + 1 or counts.min() < 0 or is_too_long:
+        raise Refusal(
+            f"The limits are {MAX_RUNS} runs, {MAX_SWEEPS:,} sweeps in a run and {MAX_SWEEPS_IN_ALL:,} in all, "
+            "counted upwards. Give a part of it."
+        )
     traces = []
     for first, end in pairwise(edges):
         sweeps = counts[first:end] + (counts[first] == 0)

@@ -10,10 +10,13 @@ from typing import Any
 import h5py
 import numpy as np
 from scipy.io import loadmat, whosmat
-from scipy.io.matlab import matfile_version
+from scipy.io.matlab import matfile_version, varmats_from_mat
 
+from cp_engine.inputs.conversion import as_labelled
+from cp_engine.inputs.labelled import LabelledTensor, Refusal, label_text, labelled
+from cp_engine.readers.companions import with_companions
 from cp_engine.readers.hdf5 import opened
-from cp_engine.readers.offers import LabelledTensor, Limits, Offer, Refusal, label_text, labelled
+from cp_engine.readers.offers import DECOMPRESSED, NO_ARRAY, Limits, Offer
 from cp_engine.tensors import compose
 
 Field = Callable[[str], np.ndarray]
@@ -27,26 +30,37 @@ _COMPRESSED = 15
 def offers(data: bytes, limits: Limits, modes: Sequence[str]) -> dict[str, Offer]:
     is_hdf5 = matfile_version(io.BytesIO(data))[0] == 2
     found = dict(_hdf5_offers(opened(data), "", limits) if is_hdf5 else _classic_offers(data, limits))
-    if not found:
+    if all(offer is NO_ARRAY for offer in found.values()):
         raise Refusal("The file holds no array that can be read; cells and newer classes are not. Save `double(X)`.")
-    return found
+    return with_companions(found)
 
 
 def _classic_offers(data: bytes, limits: Limits) -> Iterator[tuple[str, Offer]]:
-    def variable(name: str) -> np.ndarray:
+    def variable(name: str) -> Any:
         _check_inflated(data, limits)
-        return loadmat(io.BytesIO(data), variable_names=[name])[name]
+        return loadmat(io.BytesIO(data), variable_names=[name], spmatrix=False)[name]
 
     def plain(name: str) -> LabelledTensor:
-        return labelled(variable(name))
+        return as_labelled(variable(name))
 
-    listing = whosmat(io.BytesIO(data))
-    yield from ((name, Offer(shape, partial(plain, name))) for name, shape, kind in listing if kind in _NUMERIC)
-    if records := [name for name, shape, kind in listing if kind in ("object", "struct") and shape == (1, 1)]:
-        _check_inflated(data, limits)  # an object's header does not give its size
-        loaded = loadmat(io.BytesIO(data), variable_names=records)
-        for name in records:
-            yield from _record_offers(name, loaded[name])
+    for name, shape, kind in _listing(data):
+        if kind in (*_NUMERIC, "sparse"):
+            yield name, Offer(shape, partial(plain, name))
+        elif kind in ("object", "struct") and shape == (1, 1):
+            yield from _record_offers(name, variable(name))  # an object's header does not give its size
+        else:
+            yield name, NO_ARRAY
+
+
+def _listing(data: bytes) -> list[tuple[str, Shape, str]]:
+    """SciPy cannot list a `string`, `table` or `datetime`, so each variable is listed alone.
+
+    It calls those "None", and gives no name to the workspace in which MATLAB keeps their contents.
+    """
+    if matfile_version(io.BytesIO(data))[0] == 0:
+        return whosmat(io.BytesIO(data))
+    parts = varmats_from_mat(io.BytesIO(data))
+    return [whosmat(part)[0] for name, part in parts if name not in ("None", "")]
 
 
 def _check_inflated(data: bytes, limits: Limits) -> None:
@@ -57,7 +71,7 @@ def _check_inflated(data: bytes, limits: Limits) -> None:
         head = data[at + 8 : at + 1032]
         total += tag.unpack(zlib.decompressobj().decompress(head, 8))[1] if kind == _COMPRESSED else size
         at += 8 + size
-    limits.check_bytes(total, " once it is decompressed")
+    limits.check_bytes(total, DECOMPRESSED)
 
 
 def _record_offers(name: str, record: np.ndarray) -> Iterator[tuple[str, Offer]]:
@@ -71,6 +85,8 @@ def _record_offers(name: str, record: np.ndarray) -> Iterator[tuple[str, Offer]]
             yield f"{name}.{key}", Offer(value.shape, partial(labelled, value))
         elif value.dtype.names and value.size == 1:
             yield from _record_offers(f"{name}.{key}", value)
+        else:
+            yield f"{name}.{key}", NO_ARRAY
 
 
 def _hdf5_offers(group: h5py.Group, prefix: str, limits: Limits) -> Iterator[tuple[str, Offer]]:
@@ -79,8 +95,8 @@ def _hdf5_offers(group: h5py.Group, prefix: str, limits: Limits) -> Iterator[tup
 
     for name, node in group.items():
         if isinstance(node, h5py.Dataset):
-            if _class_of(node) in _NUMERIC and "MATLAB_empty" not in node.attrs:
-                yield prefix + name, Offer(node.shape[::-1], partial(plain, node))
+            is_numeric = _class_of(node) in _NUMERIC and "MATLAB_empty" not in node.attrs
+            yield prefix + name, Offer(node.shape[::-1], partial(plain, node)) if is_numeric else NO_ARRAY
         elif not name.startswith("#") and "MATLAB_sparse" not in node.attrs and prefix.count(".") < 3:
             shapes = {key: child.shape[::-1] for key, child in node.items() if isinstance(child, h5py.Dataset)}
             offer = _object_offer(shapes, partial(_hdf5_field, node, limits))
@@ -92,7 +108,7 @@ def _hdf5_field(group: h5py.Group, limits: Limits, key: str | h5py.Reference) ->
     node = group[key]
     if "MATLAB_empty" in node.attrs:
         return np.empty((0, 0))
-    limits.check_bytes(node.nbytes, " once it is decompressed")
+    limits.check_bytes(node.nbytes, DECOMPRESSED)
     array = node[()].T
     if _class_of(node) == "char":
         return np.array(["".join(map(chr, row)) for row in array])
@@ -143,5 +159,6 @@ def _dataset(field: Field, keep_lists: str, keys: set[str]) -> LabelledTensor:
         for *options, rows, size in zip(by_mode("label"), by_mode("axisscale"), kept, data.shape)
     ]
     values = data[np.ix_(*kept)]
-    notes = [f"The DataSet's keep-lists leave out {data.size - values.size:,} entries."] * (values.size < data.size)
+    left_out = data.size - values.size
+    notes = [f"The DataSet's keep-lists leave out {left_out:,} entries."] if left_out else []
     return labelled(values, [label_text(title[0]) if title.size else "" for title in by_mode("title")], labels, notes)

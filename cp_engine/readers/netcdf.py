@@ -1,46 +1,58 @@
-"""NetCDF 3 and 4, through xarray, with their names and coordinates."""
+"""NetCDF 3 and 4, through the netCDF4 library, which masks and unpacks values by the format's conventions."""
 
-import io
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
+import netCDF4
 import numpy as np
-import xarray as xr
 
+from cp_engine.inputs.labelled import LabelledTensor, labelled
 from cp_engine.readers.hdf5 import opened
-from cp_engine.readers.offers import LabelledTensor, Limits, Offer, labelled
-
-_DEFAULT_FILL = 9.969209968386869e36
-"""What NetCDF puts in a float that was never written, with no attribute to say so."""
+from cp_engine.readers.offers import DECOMPRESSED, Limits, Offer
 
 
 def offers(data: bytes, limits: Limits, modes: Sequence[str]) -> dict[str, Offer]:
-    classic = data.startswith(b"CDF")
-    if not classic:  # xarray loads coordinates and text as it opens a file
-        for node in opened(data).values():
-            if getattr(node, "size", 0) and (node.ndim == 1 or node.dtype.kind not in "biufc"):
-                limits.check_shape(node.shape)
-    engine = "scipy" if classic else "h5netcdf"
-    dataset = xr.open_dataset(
-        io.BytesIO(data), engine=engine, decode_times=False, decode_timedelta=False, decode_coords="all"
-    )
+    """A variable in a group is named as group/variable."""
+    if not data.startswith(b"CDF"):
+        opened(data).close()
+    variables = dict(_variables(netCDF4.Dataset("in memory", memory=bytes(data)), ""))
+    describing = {
+        name
+        for variable in variables.values()
+        for attribute in ("coordinates", "bounds")
+        for name in str(getattr(variable, attribute, "")).split()
+    }
     return {
-        str(name): Offer(array.shape, partial(_load, array))
-        for name, array in dataset.data_vars.items()
-        if array.dtype.kind in "biufc"
+        path: Offer(variable.shape, partial(_load, variable, limits))
+        for path, variable in variables.items()
+        if getattr(variable.datatype, "kind", "O") in "biuf" and variable.name not in describing
     }
 
 
-def _load(array: xr.DataArray) -> LabelledTensor:
-    labels = [_labels(array[dim]) if dim in array.coords else None for dim in array.dims]
-    tensor = labelled(array.to_numpy(), [*map(str, array.dims)], labels)
-    return replace(tensor, values=np.where(tensor.values == _DEFAULT_FILL, np.nan, tensor.values))
+def _variables(group: Any, prefix: str) -> Iterator[tuple[str, Any]]:
+    yield from ((prefix + name, variable) for name, variable in group.variables.items())
+    for name, child in group.groups.items():
+        yield from _variables(child, f"{prefix}{name}/")
 
 
-def _labels(coordinate: xr.DataArray) -> np.ndarray:
+def _load(variable: Any, limits: Limits) -> LabelledTensor:
+    labels = [_labels(variable.group(), name, size, limits) for name, size in zip(variable.dimensions, variable.shape)]
+    return labelled(variable[...], variable.dimensions, labels)
+
+
+def _labels(group: Any, name: str, size: int, limits: Limits) -> Any:
+    while group is not None and name not in group.variables:
+        group = group.parent
+    if group is None or (coordinate := group.variables[name]).shape[:1] != (size,):
+        return None
+    limits.check_bytes(coordinate.size, DECOMPRESSED)
+    values = np.ma.getdata(coordinate[...])
+    if values.dtype == "S1" and values.ndim == 2:
+        return netCDF4.chartostring(values)
+    if values.ndim > 1:
+        return None
     try:
-        values = xr.decode_cf(coordinate.coords.to_dataset())[coordinate.name].to_numpy()
-    except ValueError:  # a calendar or unit that NumPy's dates cannot hold: keep the file's numbers
-        return coordinate.to_numpy()
-    return np.datetime_as_string(values, unit="auto") if values.dtype.kind == "M" else values
+        return netCDF4.num2date(values, coordinate.units, getattr(coordinate, "calendar", "standard"))
+    except (AttributeError, ValueError, OverflowError):  # not a time
+        return values

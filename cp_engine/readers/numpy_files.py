@@ -1,4 +1,4 @@
-"""NumPy's .npy and .npz. Nothing is ever unpickled."""
+"""NumPy's .npy and .npz, and the sparse arrays that are saved as .npz. Nothing is ever unpickled."""
 
 import io
 import zipfile
@@ -7,9 +7,13 @@ from functools import partial
 from typing import IO
 
 import numpy as np
+import scipy.sparse
 from numpy.lib import format as npy
 
-from cp_engine.readers.offers import LabelledTensor, Limits, Offer, Refusal, labelled
+from cp_engine.inputs.labelled import LabelledTensor, Refusal, labelled
+from cp_engine.readers.archives import opened_zip
+from cp_engine.readers.companions import with_companions
+from cp_engine.readers.offers import ABSENT_ARE_ZERO, NO_ARRAY, Limits, Offer
 
 
 def offers(data: bytes, limits: Limits, modes: Sequence[str]) -> dict[str, Offer]:
@@ -18,10 +22,15 @@ def offers(data: bytes, limits: Limits, modes: Sequence[str]) -> dict[str, Offer
         archive = zipfile.ZipFile(io.BytesIO(data))
         openers = {name[:-4]: partial(archive.open, name) for name in archive.namelist() if name.endswith(".npy")}
     headers = {name: _header(opener()) for name, opener in openers.items()}
+    if {"data", "shape"} <= headers.keys() and headers.keys() & {"coords", "indptr", "row", "offsets"}:
+        opened_zip(data, limits)
+        shape = tuple(int(size) for size in _load(openers["shape"]).values)
+        return {"": Offer(shape, partial(_sparse, data, shape))}
     numeric = {name: shape for name, (shape, dtype) in headers.items() if dtype.kind in "biufc"}
-    if not numeric and any(dtype.hasobject for _, dtype in headers.values()):
+    if any(dtype.hasobject for _, dtype in headers.values()) and not numeric:
         raise Refusal("The file holds pickled Python objects, which are never loaded. Save a plain array of numbers.")
-    return {name: Offer(shape, partial(_load, openers[name])) for name, shape in numeric.items()}
+    found = {name: Offer(shape, partial(_load, openers[name])) for name, shape in numeric.items()}
+    return with_companions(dict.fromkeys(headers, NO_ARRAY) | found)
 
 
 def _header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
@@ -32,3 +41,16 @@ def _header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
 
 def _load(opener: Callable[[], IO[bytes]]) -> LabelledTensor:
     return labelled(npy.read_array(opener(), allow_pickle=False))
+
+
+def _sparse(data: bytes, shape: tuple[int, ...]) -> LabelledTensor:
+    """SciPy's, or the `sparse` library's, which has coordinates and no format."""
+    parts = np.load(io.BytesIO(data), allow_pickle=False)
+    if "format" in parts:
+        array = scipy.sparse.load_npz(io.BytesIO(data))
+        if hasattr(array, "check_format"):
+            array.check_format()  # loading does not check that the indices are in range
+        return labelled(array.toarray(), notes=[ABSENT_ARE_ZERO])
+    values = np.full(shape, float(parts.get("fill_value", 0)))
+    values[tuple(parts["coords"])] = labelled(parts["data"]).values
+    return labelled(values)

@@ -1,21 +1,19 @@
-"""What every reader shares: the result, the limits, and the choice among a file's arrays."""
+"""What every reader shares: the limits, and the choice among a file's arrays."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-
-import numpy as np
+from enum import IntEnum
+from typing import NoReturn
 
 from cp_engine import notation
-from cp_engine.tensors import Array
+from cp_engine.inputs.labelled import LabelledTensor, Refusal
 
 MAX_ENTRIES = 10_000_000
 MAX_ORDER = 6
-
-
-class Refusal(ValueError):
-    """Its message is for the user, and names the cause."""
+DECOMPRESSED = " once it is decompressed"
+ABSENT_ARE_ZERO = "Entries that the file does not list are zero."
 
 
 class Ambiguous(Refusal):
@@ -29,31 +27,41 @@ class Ambiguous(Refusal):
         return f"{self.problem}: choose {notation.listed(self.choices[:30], 'or')} as the variable."
 
 
-@dataclass(frozen=True, eq=False)
-class LabelledTensor:
-    values: Array
-    """NaN where an entry is missing."""
-    modes: tuple[str, ...]
-    labels: tuple[tuple[str, ...] | None, ...]
-    """For each mode, the file's own label for each slice; None if it has none."""
-    notes: tuple[str, ...] = ()
-    """What the reader decided or left out."""
-    variable: str = ""
+class Claim(IntEnum):
+    """How likely an offer is to be what the user means. Where the likeliest are equal, the user is asked."""
 
-    @property
-    def missing(self) -> int:
-        return int(np.isnan(self.values).sum())
+    NONE = 0
+    ON_REQUEST = 1
+    VECTOR = 2
+    MATRIX = 3
+    REFUSED = 4
+    """What may well be the data, but cannot be read. Its refusal is better than a matrix read in its place."""
+    TENSOR = 5
+    PLAIN = 6
 
 
-@dataclass(frozen=True)
 class Offer:
-    shape: tuple[int, ...]
-    load: Callable[[], LabelledTensor]
+    def __init__(self, shape: Sequence[int], load: Callable[[], LabelledTensor], claim: Claim | None = None) -> None:
+        self.shape, self.load, order = tuple(shape), load, sum(size > 1 for size in shape)
+        by_shape = Claim.TENSOR if order > 2 else Claim.MATRIX if order == 2 else Claim.VECTOR
+        self.claim = claim if claim is not None else by_shape if len(shape) > 1 else Claim.NONE
+
+
+def refused(message: str, claim: Claim = Claim.REFUSED) -> Offer:
+    def refuse() -> NoReturn:
+        raise Refusal(message)
+
+    return Offer((), refuse, claim)
+
+
+NO_ARRAY = refused("The file holds no array of numbers with two modes or more. A vector cannot be fitted.", Claim.NONE)
+"""Stands for a variable of another kind, whose name may still say something of its neighbours."""
 
 
 @dataclass(frozen=True)
 class Limits:
     entries: int = MAX_ENTRIES
+    files: int = 5000
 
     @property
     def bytes(self) -> int:
@@ -65,6 +73,10 @@ class Limits:
                 f"The file is over the limit of {self.bytes / 1e6:,.0f} MB{state}. Save only the tensor, or raise the "
                 "limit with the command's --max-entries."
             )
+
+    def check_files(self, count: int) -> None:
+        if count > self.files:
+            raise Refusal(f"That is over the limit of {self.files:,} files. Give a part of them, or one table.")
 
     def check_shape(self, shape: Sequence[int]) -> None:
         if len(shape) > MAX_ORDER:
@@ -78,38 +90,22 @@ class Limits:
             )
 
 
-def labelled(
-    array: np.ndarray,
-    modes: Iterable[str] | None = None,
-    labels: Iterable[Iterable[object] | None] | None = None,
-    notes: Iterable[str] = (),
-) -> LabelledTensor:
-    if array.dtype.kind == "c" or array.dtype.names == ("real", "imag"):
-        raise Refusal("The array is complex. Save its real part or its magnitude instead.")
-    names = [name or f"mode {number}" for number, name in enumerate(modes or [""] * array.ndim, 1)]
-    texts = [None if mode is None else tuple(map(label_text, mode)) for mode in labels or [None] * array.ndim]
-    return LabelledTensor(np.ascontiguousarray(array, dtype=np.float64), tuple(names), tuple(texts), tuple(notes))
-
-
-def label_text(label: object) -> str:
-    if isinstance(label, bytes):
-        return label.decode(errors="replace").strip()
-    text = str(label).strip()
-    return text.removesuffix(".0") if isinstance(label, float | np.floating) else text
-
-
 def chosen(offers: Mapping[str, Offer], variable: str | None) -> str:
-    """The one asked for; else the only tensor; else the only matrix; else the only row or column."""
-    arrays = [name for name, offer in offers.items() if len(offer.shape) > 1]
-    if not arrays:
-        raise Refusal("The file holds no array of numbers with two modes or more. A vector cannot be fitted.")
-    if variable is not None:
-        return named(arrays, variable)
-    orders = {name: min(3, sum(size > 1 for size in offers[name].shape)) for name in arrays}
-    best = [name for name in arrays if orders[name] == max(orders.values())]
-    if len(best) > 1:
+    """The one asked for; else the only one with the strongest claim."""
+    strongest = max((offer.claim for offer in offers.values()), default=Claim.NONE)
+    if strongest is Claim.NONE:
+        NO_ARRAY.load()
+    if variable is not None and any(offer.shape and offer.claim for offer in offers.values()):
+        return named([name for name, offer in offers.items() if offer.shape and offer.claim], variable)
+    best = [name for name, offer in offers.items() if offer.claim is strongest]
+    if len(best) > 1 and strongest is not Claim.REFUSED:
         raise Ambiguous(best)
     return best[0]
+
+
+def candidates(offers: Mapping[str, Offer]) -> tuple[str, ...]:
+    """Those worth offering in place of the one that was read."""
+    return tuple(name for name, offer in offers.items() if sum(size > 1 for size in offer.shape) > 1 and offer.claim)
 
 
 def named(names: Sequence[str], wanted: str) -> str:

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from numpy.typing import ArrayLike
-
 from cp_engine.blas_threads import one_thread
+from cp_engine.inputs.observed import observed
 from cp_engine.notation import counted, listed
 from cp_engine.progress import Progress, silent
 from cp_engine.summaries import Rows, Summarised
-from cp_engine.tensors import checked, checked_count
+from cp_engine.tensors import checked_count
 from cp_engine.verdicts.evidence import Evidence, evidence_rows
 from cp_engine.verdicts.judging import judge
 from cp_engine.verdicts.scan import Scan
@@ -37,10 +36,10 @@ class RankChoice(Summarised):
 
 
 @one_thread()
-def choose_rank(tensor: ArrayLike, max_rank: int | None = None, progress: Progress = silent) -> RankChoice:
+def choose_rank(tensor: object, max_rank: int | None = None, progress: Progress = silent) -> RankChoice:
     """Ranks up to 10 are found without help. `max_rank` extends the scan past that, and bounds the rank named."""
     limit = None if max_rank is None else checked_count("max_rank", max_rank)
-    scan = Scan(checked(tensor), progress)
+    scan = Scan(observed(tensor), progress)
     choice = rank_choice(scan, judge(scan, limit), limit)
     progress(1.0)
     return choice
@@ -52,13 +51,13 @@ def rank_choice(scan: Scan, verdict: Verdict, max_rank: int | None) -> RankChoic
         pointed = listed(sorted(verdict.candidates), "or")
         beyond = f"the evidence points to {pointed}, but the largest rank allowed is {max_rank}"
         verdict = Verdict(allowed, f"Undecided: {beyond}. Raise it.", clear=False)
-    missing = scan.values.size - scan.search.observed
-    note = f" {counted(missing, 'entry is', 'entries are')} missing and left out." if missing else ""
+    missing = scan.data.given.values.size - scan.search.observed
+    notes = [f"{counted(missing, 'entry is', 'entries are')} missing and left out."] if missing else []
     return RankChoice(
         verdict.candidates[0] if verdict.clear and verdict.candidates else None,
         tuple(sorted(verdict.candidates)),
         next(iter(verdict.candidates), None),
-        verdict.explanation + note,
+        " ".join([verdict.explanation, *notes, *scan.data.notes]),
         {rank: scan.evidence(rank) for rank in range(1, scan.top + 1)},
         missing,
         scan.search.steps,

@@ -4,16 +4,16 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from cp_engine.blas_threads import one_thread
 from cp_engine.fitting import record
+from cp_engine.inputs.observed import observed
 from cp_engine.notation import counted, number
 from cp_engine.progress import Progress, part, silent
 from cp_engine.rules.window import Window
 from cp_engine.solvers.starts import random_start
 from cp_engine.summaries import Rows
-from cp_engine.tensors import EXACT, checked, checked_count
+from cp_engine.tensors import EXACT, checked_count
 from cp_engine.verdicts.choosing import RankChoice, rank_choice
 from cp_engine.verdicts.evidence import Evidence, evidence_rows
 from cp_engine.verdicts.fate import Fate
@@ -51,10 +51,10 @@ class Diagnosis(Evidence):
 
 
 @one_thread()
-def diagnose(tensor: ArrayLike, rank: int, progress: Progress = silent) -> Diagnosis:
+def diagnose(tensor: object, rank: int, progress: Progress = silent) -> Diagnosis:
     """The regime at this rank, with the best fit found and its evidence."""
     rank = checked_count("rank", rank)
-    scan = Scan(checked(tensor), progress)
+    scan = Scan(observed(tensor), progress)
     scan.search.check_rank(rank)
     found = _diagnosis(scan, judge(scan, rank), rank)
     progress(1.0)
@@ -63,11 +63,11 @@ def diagnose(tensor: ArrayLike, rank: int, progress: Progress = silent) -> Diagn
 
 @one_thread()
 def examine(
-    tensor: ArrayLike, max_rank: int | None = None, at_least: int = 1, progress: Progress = silent
+    tensor: object, max_rank: int | None = None, at_least: int = 1, progress: Progress = silent
 ) -> tuple[RankChoice, dict[int, Diagnosis]]:
     """The rank, and the regime at each rank up to two past it, from one set of fits."""
     limit = None if max_rank is None else checked_count("max_rank", max_rank)
-    scan = Scan(checked(tensor), part(progress, 0, 2))
+    scan = Scan(observed(tensor), part(progress, 0, 2))
     verdict = judge(scan, limit)
     choice, found = rank_choice(scan, verdict, limit), {}
     ranks = range(1, max(at_least, min(scan.top, max(choice.candidates, default=1) + 2)) + 1)
@@ -85,7 +85,7 @@ def _diagnosis(scan: Scan, verdict: Verdict, rank: int) -> Diagnosis:
     regime, explanation = _regime(scan, verdict, rank)
     if regime in (Regime.CONVERGED, Regime.SLOW) and verdict.clear and rank < verdict.candidates[0]:
         explanation += f" More terms would help: the rank is {verdict.candidates[0]}."
-    explanation = f"{explanation} {verdict.warning}".strip()
+    explanation = " ".join(filter(None, [explanation, verdict.warning, *scan.data.notes]))
     evidence = scan.evidence(rank)
     return Diagnosis(
         **{f.name: getattr(evidence, f.name) for f in fields(evidence)}, regime=regime, explanation=explanation

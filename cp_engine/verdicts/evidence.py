@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from cp_engine.inputs.labelled import Labels
 from cp_engine.notation import number, percent
 from cp_engine.summaries import Rows, Summarised
 from cp_engine.tensors import Array, Factors, composed_blocks, unit_columns
@@ -38,6 +39,8 @@ class Evidence(Summarised):
     weights: Array
     factors: Factors
     """As `fit` gives them, with the largest term first."""
+    modes: tuple[str, ...] = field(default=(), kw_only=True)
+    labels: Labels = field(default=(), kw_only=True)
 
     def summary(self) -> tuple[str, Rows]:
         return f"The best fit found at rank {self.rank}.", evidence_rows([self])

@@ -34,8 +34,8 @@ def judge(scan: Scan, max_rank: int | None = None) -> Verdict:
     if any(found.get(rank) for rank in range(last + 1)):
         values, aside = scan.values.copy(), " The verdict and its figures are for the other entries."
         values[tuple(np.transpose(entries))] = np.nan
-        verdict, elbows = _scanned(Scan(values, lambda _: scan.search.tick()), max_rank)
-    verdict, warning = verdict or undecided(elbows), _named(entries)
+        verdict, elbows = _scanned(Scan(replace(scan.data, values=values), lambda _: scan.search.tick()), max_rank)
+    verdict, warning = verdict or undecided(elbows), _named(scan, entries)
     while scan.top < min(max(verdict.candidates, default=0), elbows.scan.top):  # each candidate needs its evidence
         scan.extend()
     return replace(verdict, explanation=f"{verdict.explanation} {warning}{aside}", warning=warning)
@@ -111,8 +111,8 @@ def _is_enough(elbows: Elbows, rank: int) -> bool:
     return not elbows.ended or (elbows.gains[rank] >= CLEAR_GAIN and sharpness[rank] > max(untested, default=0))
 
 
-def _named(entries: list[Entry]) -> str:
-    places = [str(list(entry)) for entry in entries[:_ENTRIES_NAMED]]
+def _named(scan: Scan, entries: list[Entry]) -> str:
+    places = [scan.data.entry_name(entry) for entry in entries[:_ENTRIES_NAMED]]
     places += [f"{len(entries) - _ENTRIES_NAMED} more"] * (len(entries) > _ENTRIES_NAMED)
     return (
         f"{counted(len(entries), 'entry lies', 'entries lie')} so far out as to take a whole term: "

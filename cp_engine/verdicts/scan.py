@@ -1,11 +1,13 @@
 """Fits at one rank after another, with more effort wherever a verdict would rest on them."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from cp_engine.inputs.observed import Observed
 from cp_engine.progress import Progress
-from cp_engine.tensors import Array, Factors
+from cp_engine.tensors import Factors
 from cp_engine.verdicts.evidence import Evidence, evidence_at, gain_over_noise, noise_share, parameters
 from cp_engine.verdicts.fate import Fate, follow
 from cp_engine.verdicts.fresh_starts import FreshStarts
@@ -15,8 +17,8 @@ from cp_engine.verdicts.standard_form import StandardForm
 
 
 class Scan:
-    def __init__(self, values: Array, progress: Progress) -> None:
-        self.values, self.form = values, StandardForm(values)
+    def __init__(self, data: Observed, progress: Progress) -> None:
+        self.data, self.values, self.form = data, data.values, StandardForm(data.values)
         self.progress, self.share = progress, 0.0
         self.search = Search(self.form.unit, lambda: self.progress(self.share), self.form.shape)
         self._fates: dict[int, tuple[float, Fate]] = {}
@@ -91,7 +93,9 @@ class Scan:
 
     def evidence(self, rank: int) -> Evidence:
         self.search.tick()
-        return evidence_at(self.search, rank, self.gain(rank), self.form, self.agreement(rank, finish=False))
+        found = evidence_at(self.search, rank, self.gain(rank), self.form, self.agreement(rank, finish=False))
+        given = self.data.given
+        return replace(found, factors=self.data.with_empty_rows(found.factors), modes=given.modes, labels=given.labels)
 
     def _start_afresh(self, rank: int, thorough: bool) -> None:
         search = self.search

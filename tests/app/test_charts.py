@@ -16,7 +16,7 @@ FULLEST = {
     "swamps": [{"opinion": 1, "overfit": 1, "deadline": 6000, "threshold": 0.05}, {"threshold": 0, "window": 1}],
     "quiz": [{"seed": 0, "answers": "f"}],
     "findings": [{}],
-    "data": [{"example": "spectra", "marks": "tools"}, {"example": "trace"}],
+    "data": [{"example": "spectra", "marks": "tools"}, {"example": "swamp"}, {"example": "trace"}],
 }
 """Settings that between them show all that a page has."""
 

@@ -13,9 +13,10 @@ import pytest
 import tensorly as tl
 
 import cp_engine as cp
+from swampwatch.charts.loadings import loadings_frame
 from swampwatch.jobs import results
+from swampwatch.state.your_data import EXAMPLES
 from swampwatch.your_data import upload
-from swampwatch.your_data.examples import EXAMPLES
 from swampwatch.your_data.isolation import isolated
 from tests.readers.writers import frame
 
@@ -48,9 +49,57 @@ def test_a_table_goes_from_question_to_verdict_to_downloads(visit):
     np.testing.assert_allclose(tl.cp_to_tensor((weights, factors)), TENSOR, atol=0.1)
     rows = list(csv.reader(io.StringIO(download(visitor, "factors.csv").decode("utf-8-sig"))))
     assert rows[2][:2] == ["sample", "'=cmd|<script>alert(1)</script>"]
+    assert download(visitor, "loadings-1.csv").decode("utf-8-sig").splitlines()[2].startswith("252.5,")
     report = download(visitor, "report.html").decode()
     assert "Swampwatch 0." in report
     assert not any(text in report for text in ("<script>alert", "<b>mine", "(6), <i>"))
+
+
+def test_cancelling_and_refused_input_lose_nothing(visit):
+    visitor = give(visit(page="data"), "a.npy", npy(TENSOR))
+    before = dict(visitor.settle())
+    for disturb in (
+        lambda: visitor.send(rank="4"),
+        lambda: visitor.send(max_rank="2"),
+        lambda: give(visitor, "b.npy", npy(TENSOR[1:])),
+        lambda: give(visitor, "the pasted text", b"hello", trace=True).settle(),
+    ):
+        disturb()
+        visitor.look()
+        visitor.send("cancel")
+        assert visitor.look() | {"html:notices": "", "progress": None} == before | {"html:notices": ""}
+    give(visitor, "the pasted text", b"", trace=True)
+    assert visitor.look()["html:verdict"] == before["html:verdict"]
+
+
+def test_a_new_files_verdict_never_stands_over_the_old_curves(visit):
+    visitor = give(visit(page="data"), "a.npy", npy(TENSOR))
+    old = visitor.settle()["data:whole"]
+    give(visitor, "b.npy", npy(np.ones((3, 4, 5)))).wait_until(lambda shown: "rank is 1" in shown["html:verdict"])
+    assert visitor.shown["data:whole"] != old
+    assert not visitor.shown["linkable"]
+
+
+def test_another_variable_needs_no_new_upload(visit):
+    np.savez(out := io.BytesIO(), first=TENSOR, second=np.ones((3, 4, 5)))
+    visitor = give(visit(page="data"), "a.npz", out.getvalue())
+    for name, verdict in (("first", "rank is 3"), ("second", "rank is 1")):
+        visitor.send("choose", name)
+        assert verdict in visitor.settle()["html:verdict"]
+        assert visitor.shown["html:read"].count("<option") == 2
+
+
+def test_trying_again_is_offered_only_where_it_can_help(visit):
+    assert "Try again" not in give(visit(page="data"), "a.npy", b"not an array").settle()["html:notices"]
+
+
+def test_long_loadings_keep_their_peaks_and_their_labels():
+    factor, labels = np.full((5000, 1), 0.0004), [f"station_north_{place:04}" for place in range(5000)]
+    factor[1234] = 0.7
+    drawn = loadings_frame("a", factor, labels)
+    assert max(drawn["data:a-lines"]["ys"][0]) == 0.7
+    assert "term 1 at station_north_1234: 0.7" in drawn["data:a-points"]["label"]
+    assert len(set(drawn["labels:a"].values())) == len(drawn["labels:a"]) > 2
 
 
 def test_an_upload_is_private_and_gone_when_its_browser_leaves(visit):

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
 
 import cp_engine as cp
@@ -23,7 +24,23 @@ def test_a_file_goes_from_upload_to_report(visit, browser, tmp_path):
     saved.value.save_as(tmp_path / "report.html")
     report = visit(url=(tmp_path / "report.html").as_uri(), offline=True)
     expect(report.locator("#verdict")).to_contain_text("The rank is 3")
-    assert source(report, "loadings-0-lines") == source(page, "loadings-0-lines")
+    assert source(report, "loadings-1-lines") == source(page, "loadings-1-lines")
+    expect(report.locator("[data-action]:visible, [data-set]:visible")).to_have_count(0)
+    page.get_by_text("Share", exact=True).click()
+    expect(page.locator("#link")).to_be_hidden()
+
+
+def test_a_matrix_for_each_sample_comes_as_files_or_as_a_folder(visit, tmp_path):
+    for number, matrix in enumerate(cp.Random(noise=0.01).tensor()):
+        pd.DataFrame(matrix, range(300, 306), range(250, 256)).to_csv(tmp_path / f"lake {number}.csv")
+    page = visit("page=data")
+    for kind, files, name in (("tensor", [*tmp_path.iterdir()], "6 files"), ("folder", tmp_path, tmp_path.name)):
+        page.locator(f"[data-upload={kind}]").set_input_files(files)
+        expect(page.locator("#read")).to_contain_text(f"Read {name}, 6×6×6", timeout=60_000)
+        expect(page.locator("#verdict")).to_contain_text("The rank is 3", timeout=60_000)
+    page.get_by_role("button", name="Read the trace").click()
+    expect(page.locator("#notices")).to_contain_text("nothing in it")
+    expect(page.locator("#verdict")).to_contain_text("The rank is 3")
 
 
 def test_a_file_of_many_pieces_arrives_whole_and_its_scan_can_be_cancelled(visit, tmp_path):

@@ -81,7 +81,6 @@ def _with(value, at):
     ("tensor", "options", "cause"),
     [
         (_with(np.inf, (1, 2, 3)), {}, r"\(1, 2, 3\).*infinite"),
-        (_with(np.nan, np.s_[:, 2]), {}, "Slice 2 of mode 1"),
         (np.zeros((3, 3, 3)), {}, "zero"),
         (np.ones((3, 3, 3), complex), {}, "complex"),
         (np.ones(5), {}, "vector"),

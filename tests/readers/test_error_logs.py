@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from tensorly.decomposition import parafac
+from tensorly.decomposition import non_negative_parafac, parafac, randomised_parafac
 
 import cp_engine as cp
 from cp_engine.readers.error_logs import read_log
-from swampwatch.captions.your_data import stop_rows, trace_verdict
+from swampwatch.captions.error_logs import log_verdict, stop_rows, trace_verdict
 from swampwatch.your_data.downloads import traces_csv
 
 ERRORS = [0.5, 0.25, 0.125, 0.0625, 0.06]
@@ -22,6 +22,10 @@ def errors_of(text, **options):
         str(ERRORS),
         f"errors = {[*map(np.float64, ERRORS)]}",
         repr(np.array(ERRORS)),
+        f"Out[12]: {ERRORS}",
+        f"In [12]: errors\nOut[12]:\n{ERRORS}".replace(", ", ",\n "),
+        f">>> fit.errors[:5]\n{np.array(ERRORS)!r}\n>>> ",
+        f">>> errors = {ERRORS}",
         str(np.array(ERRORS)),
         "[1] 0.5 0.25 0.125\n[4] 0.0625 0.06\n",
         "0.5 0.25\t0.125; 0.0625, 6e-2",
@@ -67,6 +71,50 @@ def test_pyttbs_log_gives_its_errors(capsys, every):
     ours = cp.fit(TENSOR, 3, init=start, max_sweeps=41).trace.error
     ttb.cp_als(ttb.tensor(TENSOR), 3, stoptol=0, maxiters=41, init=ttb.ktensor(start), printitn=every)
     np.testing.assert_allclose(errors_of(capsys.readouterr().out)[::every], ours[::every], atol=1e-6)
+
+
+def test_tensorlys_other_logs_are_one_run_each(capsys):
+    errors = non_negative_parafac(np.abs(TENSOR), 3, 20, verbose=1, return_errors=True)[1]
+    np.testing.assert_array_equal(errors_of(capsys.readouterr().out), errors)
+    randomised_parafac(TENSOR, 3, 30, n_iter_max=12, verbose=1, random_state=0)
+    printed = capsys.readouterr().out
+    assert len(errors_of(printed)) == printed.count("error=") > 3
+
+
+@pytest.mark.parametrize(("noise", "sweeps", "state"), [(0.05, 100, "still"), (0, 100, "exact"), (0.05, 6, "falling")])
+def test_a_finished_run_is_told_from_one_cut_short(capsys, noise, sweeps, state):
+    error = parafac(cp.Random(noise=noise).tensor(), 3, sweeps, verbose=1, return_errors=True)[1][-1]
+    found, _, detail = log_verdict(read_log(capsys.readouterr().out))
+    assert found == state
+    assert not noise or f"explains {100 * (1 - error**2):.1f}%" in detail
+
+
+def test_n_ways_sums_of_squares_become_errors():
+    rows = "".join(f" {400 * e**2:.10f}  {10 * n}  {100 - 100 * e**2:.4f}  \n" for n, e in enumerate(ERRORS, 1))
+    errors = errors_of(f" Sum-of-Squares   Iterations  Explained\n of residuals   variation\n{rows}")
+    np.testing.assert_allclose(errors[9::10], ERRORS)
+
+
+def test_a_log_of_many_runs(capsys):
+    for seed in range(25):
+        parafac(TENSOR, 3, 5, "random", verbose=1, random_state=seed)
+    assert [*map(len, read_log(capsys.readouterr().out).traces)] == [5] * 25
+
+
+@pytest.mark.parametrize(
+    ("name", "state", "last"),
+    [
+        ("tensorly_finished", "still", 0.02505),
+        ("tensorly_cut_short", "falling", 0.0272),
+        ("tensorly_exact", "exact", 1.74e-8),
+        ("tensorly_nonnegative", "falling", 0.0341),
+        ("tensorly_randomised", "falling", 0.256),
+        ("nway", "falling", 0.0196),
+    ],
+)
+def test_published_logs(shared, name, state, last):
+    log = read_log((shared / f"data/logs/{name}.log").read_text())
+    assert (len(log.traces), log_verdict(log)[0], log.traces[0].error[-1]) == (1, state, pytest.approx(last, rel=3e-3))
 
 
 def test_our_own_download_reads_back():

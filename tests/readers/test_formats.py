@@ -55,7 +55,8 @@ def test_names_and_labels_are_kept(folder, name):
     WRITERS[name](folder / name, distinct((2, 3, 11)))
     tensor = cp.read_tensor(folder / name)
     assert (tensor.variable, tensor.modes) == ("signal", ("sample", "wave", "time"))
-    assert tensor.labels == (("s1", "s2"), ("250", "252.5", "255"), tuple(f"s{i}" for i in range(1, 12)))
+    waves = ("250.0", "252.5", "255.0") if name.endswith("csv") else ("250", "252.5", "255")  # as typed
+    assert tensor.labels == (("s1", "s2"), waves, tuple(f"s{i}" for i in range(1, 12)))
 
 
 def test_netcdf_fill_values_scales_and_dates(tmp_path):
@@ -155,7 +156,7 @@ def _xlsx(path):
 def test_a_tiny_file_that_declares_a_huge_tensor_is_refused(tmp_path, name, write):
     write(tmp_path / name)
     assert (tmp_path / name).stat().st_size < 50_000
-    with pytest.raises(ValueError, match=r"limit|over 200 columns"):
+    with pytest.raises(ValueError, match="limit"):
         cp.read_tensor(tmp_path / name, modes=["a", "b", "c"] if name == "a.csv" else ())
 
 
@@ -177,7 +178,7 @@ def test_hdf5_cannot_read_other_files(tmp_path, suffix, way):
     ("name", "content", "cause"),
     [
         ("a.tns", "sptensor\n3\n2 2 2\n2\n1 1 1 1.0\n\n1 3 1 2.0\n", "Line 7 has an index beyond"),
-        ("a.tns", "# c\n1 1 1 1.0\n0 1 1 2.0\n", "Line 3.*counts from 1"),
+        ("a.tns", "# c\n1 1 1 1.0\n0 1 1 2.0\n", "Line 3.*count from 1"),
         ("a.tns", "1 1 1 1.0\n2 2 2 1\n1 1 1 2.0\n", r"Line 3 repeats the entry \(1, 1, 1\)"),
         ("a.tns", "1 1 1 1.0\n1 2 x 2.0\n", "Line 2"),
         ("a.tns", "tensor\n3\n2 2 2\n1\n2\n", "declares 8 values and the file holds 2"),
@@ -217,7 +218,7 @@ def test_other_published_samples(shared):
     assert read("splatt_small4.tns").values[1, 1, 2, 1] == 5
     with pytest.raises(Ambiguous) as question:
         read("usalcohol_long.csv")
-    assert question.value.choices == ("beverage", "ethanol", "pop14", "pop21")
+    assert question.value.choices == ("all columns", "beverage", "ethanol", "pop14", "pop21")
     assert read("usalcohol_long.csv", "ethanol").modes == ("year", "state", "type")
 
 

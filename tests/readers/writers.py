@@ -1,7 +1,10 @@
 """Write a tensor in each format, with the library that people use for it where there is one."""
 
+import gzip
+
 import h5py
 import numpy as np
+import rdata
 import xarray as xr
 from scipy.io import savemat
 from scipy.io.matlab import MatlabObject
@@ -75,6 +78,11 @@ def mat73(path, variables):
         file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM")
 
 
+def hdf5(path, values):
+    with h5py.File(path, "w") as file:
+        file["run/x"], file["run/y"] = values, np.ones((2, 3))
+
+
 def sparse_lines(values):
     return "".join(f"{' '.join(map(str, at + 1))} {values[tuple(at)]}\n" for at in np.argwhere(values))
 
@@ -100,6 +108,10 @@ WRITERS = {
     "frostt.tns": lambda path, x: path.write_text(f"# a comment\n{sparse_lines(x)}"),
     "classic.nc": lambda path, x: data_array(x).to_netcdf(path, engine="scipy"),
     "hdf5.nc": lambda path, x: data_array(x).to_netcdf(path, engine="h5netcdf"),
+    "frostt.tns.gz": lambda path, x: path.write_bytes(gzip.compress(sparse_lines(x).encode())),
+    "plain.h5": hdf5,
+    "array.rds": rdata.write_rds,
+    "array.RData": lambda path, x: rdata.write_rda(path, {"x": x, "n": 3}),
     "long.csv": lambda path, x: frame(x).to_csv(path, index=False),
     "shuffled.csv": lambda path, x: frame(x).sample(frac=1, random_state=0).to_csv(path),
     "long.tsv": lambda path, x: frame(x).to_csv(path, sep="\t", index=False),

@@ -24,6 +24,7 @@ Range = Sequence[float]
 WHOLE_AXIS = (LOWEST / 2, 1.5)
 _TIMED = ["whole", "kept", "missed", "stops", "others", "notes", "bracket", "curves-ahead", "curves-reached"]
 """The layers that playback cuts at its sweep, where a page has them."""
+_OF_THE_BROWSER = ("kept", "missed", "counts")
 _SHORT_AXIS = 100
 _BRACKET = (0.025, 0.045)
 """How far the window's bracket begins and ends below its curve, as shares of the axis."""
@@ -82,6 +83,13 @@ def decades(values: Iterable[float]) -> Range:
 def error_range(runs: ErrorCurves, *others: float) -> Range:
     """An axis that fits the curves, and whatever else is drawn with them."""
     return decades([float(np.nanmax(runs.curves)), *(end.error for end in runs.cuts(Usual())), *others])
+
+
+def no_curves(chart: Chart) -> dict[str, Any]:
+    """Empties the chart. The browser empties the layers that it works out itself."""
+    empty = {"lines": layers.line_data([]), "marks": layers.mark_data([]), "notes": layers.note_data([])}
+    frame = {f"data:{layer.name}": empty[layer.kind] for layer in chart.layers if layer.name not in _OF_THE_BROWSER}
+    return frame | {"data:stops": empty["marks"] | {"missed": []}}
 
 
 def runs_frame(runs: ErrorCurves, y_range: Range, until: Rule | None = None) -> dict[str, Any]:

@@ -1,44 +1,61 @@
-"""One mode's loadings, a line for each term, over the file's own labels."""
+"""One mode's loadings, a series for each term, over the file's own labels."""
 
 from collections.abc import Sequence
 from itertools import cycle
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
 
 from cp_engine.notation import number
 from swampwatch.charts import layers
-from swampwatch.charts.layers import LOOKS, Legend
+from swampwatch.charts.layers import CLEAR, LOOKS, Legend
 from swampwatch.charts.specs import Axis, Chart
 
-_MOST_POINTS, _MOST_MARKED = 600, 60
+_MOST_POINTS, _MOST_MARKED, _LONGEST_LABEL = 600, 60, 12
 
 
 def loadings_chart(name: str) -> Chart:
-    parts = [layers.lines(f"{name}-lines", hover=True, line_width=2), layers.marks(f"{name}-points", 6, hover=True)]
-    return Chart(name, parts, Axis("slice", ticks="from frame"), Axis("loading"))
+    parts = [layers.lines(f"{name}-lines", line_width=2), layers.marks(f"{name}-points", 6, hover=True)]
+    return Chart(name, parts, Axis("slice", ticks="from frame"), Axis("loading"), hover_values=False)
 
 
-def loadings_frame(name: str, factor: np.ndarray, labels: Sequence[str] | None) -> dict[str, Any]:
+def loadings_frame(name: str, factor: np.ndarray, labels: Sequence[str] | None, joined: bool = True) -> dict[str, Any]:
+    """Every point that is drawn has a mark to hover over, which is unseen where a line has many."""
     size = len(factor)
-    texts = labels or [f"{place:,}" for place in range(1, size + 1)]
-    drawn = np.arange(0, size, -(-size // _MOST_POINTS))
-    lines, marks = [], []
+    lines, marks, is_marked = [], [], size <= _MOST_MARKED or not joined
     for term, (column, (colour, shape, _)) in enumerate(zip(factor.T, cycle(LOOKS)), 1):
-        lines.append((drawn + 1, column[drawn], colour, f"term {term}"))
-        if size <= _MOST_MARKED:
-            marks += [
-                (i + 1, y, colour, shape, term <= len(LOOKS), f"term {term}, {texts[i]}") for i, y in enumerate(column)
-            ]
+        drawn = outline(column)
+        if joined:
+            lines.append((drawn + 1, column[drawn], colour, f"term {term}"))
+        for at in drawn.tolist():
+            text = f"term {term} at {labels[at] if labels else at + 1}: {number(column[at], 3)}"
+            marks.append((at + 1, column[at], colour if is_marked else CLEAR, shape, term <= len(LOOKS), text))
     low, high = min(0.0, float(factor.min())), max(0.0, float(factor.max()))
-    room = max(3, 36 // (2 + min(12, max(map(len, texts)))))
     return {
         f"data:{name}-lines": layers.line_data(lines),
         f"data:{name}-points": layers.mark_data(marks),
-        f"labels:{name}": {str(i + 1): _short(texts[i]) for i in range(0, size, -(-size // room))},
+        f"labels:{name}": slice_ticks(size, labels),
         f"range:{name}-x": [1 - 0.04 * size, 1.04 * size],
         f"range:{name}-y": [low - 0.05 * (high - low), high + 0.05 * (high - low)],
     }
+
+
+def outline(values: np.ndarray) -> np.ndarray:
+    """The places to draw. Of a long series, they are the lowest and the highest of each stretch, so no peak is lost."""
+    if len(values) <= _MOST_POINTS:
+        return np.arange(len(values))
+    stretches = np.array_split(np.arange(len(values)), _MOST_POINTS // 2)
+    extremes = [places[pick(values[places])] for places in stretches for pick in (np.argmin, np.argmax)]
+    return np.unique([0, *extremes, len(values) - 1])
+
+
+def slice_ticks(size: int, labels: Sequence[str] | None, characters: int = 36) -> dict[str, str]:
+    """As many labels as fit in so many characters, by their place from 1."""
+    longest = min(_LONGEST_LABEL, max(map(len, labels or [f"{size:,}"])))
+    places = range(0, size, -(-size // max(3, characters // (2 + longest))))
+    texts = shortened([labels[at] if labels else f"{at + 1:,}" for at in places])
+    return {str(at + 1): text for at, text in zip(places, texts)}
 
 
 def loadings_legend(weights: np.ndarray) -> Legend:
@@ -46,5 +63,14 @@ def loadings_legend(weights: np.ndarray) -> Legend:
     return [(colour, symbol, f"term {term}, size {number(weight, 3)}") for term, (weight, (colour, _, symbol)) in looks]
 
 
-def _short(text: str) -> str:
-    return text if len(text) <= 12 else f"{text[:11]}…"
+def shortened(texts: list[str]) -> list[str]:
+    """Long labels are cut to the part where they begin to differ."""
+    if (longest := max(map(len, texts))) <= _LONGEST_LABEL:
+        return texts
+    shared = len(commonprefix(texts).rstrip("0123456789")) if len(texts) > 1 else 0  # noqa: RUF071
+    start = min(shared, longest - _LONGEST_LABEL + 1)
+    cut = [f"…{text[start:]}" if start else text for text in texts]
+    short = [text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…" for text in cut]
+    if len(set(short)) == len(set(texts)):
+        return short
+    return [text if len(text) <= _LONGEST_LABEL else f"{text[:5]}…{text[-6:]}" for text in cut]

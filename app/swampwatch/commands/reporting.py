@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from cp_engine.readers import Ambiguous, LabelledTensor, read_tensor
@@ -24,16 +25,30 @@ def naming_the_flag() -> Iterator[None]:
         ) from None
 
 
+def source_name(paths: list[Path]) -> str:
+    return paths[0].resolve().name if len(paths) == 1 else f"{len(paths):,} files"
+
+
 def tensor_of(options: Namespace) -> tuple[LabelledTensor, str, dict[str, Any]]:
     """The tensor, and what was read as a sentence and as JSON fields."""
     with naming_the_flag():
         tensor = read_tensor(options.file, options.variable, options.modes, options.max_entries)
-    read = {"variable": tensor.variable, "shape": tensor.values.shape, "modes": tensor.modes, "missing": tensor.missing}
-    return tensor, tensor_summary(options.file.name, tensor), read
+    read = {
+        "variable": tensor.variable,
+        "shape": tensor.values.shape,
+        "modes": tensor.modes,
+        "missing": tensor.missing,
+        "notes": tensor.notes,
+    }
+    return tensor, tensor_summary(source_name(options.file), tensor), read
 
 
 def evidence_fields(evidence: Evidence) -> dict[str, Any]:
-    return {f.name: getattr(evidence, f.name) for f in fields(evidence) if f.name not in ("weights", "factors")}
+    return {
+        f.name: getattr(evidence, f.name)
+        for f in fields(evidence)
+        if f.name not in ("weights", "factors", "modes", "labels")
+    }
 
 
 def report(options: Namespace, values: dict[str, Any], verdict: str, summary: str, rows: Rows, key: str) -> None:

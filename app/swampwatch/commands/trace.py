@@ -2,11 +2,12 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict
 
-from cp_engine.readers import Limits, bounded_bytes
+from cp_engine.readers import Limits
+from cp_engine.readers.archives import bounded_bytes
 from cp_engine.readers.error_logs import MAX_BYTES, read_log
 from cp_engine.readers.offers import decoded
 from cp_engine.rules.window import Window
-from swampwatch.captions import your_data as captions
+from swampwatch.captions import error_logs as captions
 from swampwatch.commands.reporting import naming_the_flag, report
 
 
@@ -16,13 +17,14 @@ def run(options: Namespace) -> None:
     with naming_the_flag():
         log = read_log(decoded(data), options.variable)
     trace = captions.best_trace(log)
-    state, *verdict = captions.trace_verdict(trace)
+    state, *verdict = captions.log_verdict(log)
     fields = {
         "source": log.source,
         "notes": log.notes,
         "runs": len(log.traces),
         "sweeps": len(trace),
         "last_error": trace.error[-1],
+        "explained": captions.explained(log),
         "state": state,
         "explanation": " ".join(verdict),
         "stops": [

@@ -75,7 +75,8 @@ class Page:
         owed = self.results.settle()
         if not owed:
             self._settled = self.state.texts()
-        problems = [job.problem for job in owed if job.problem]
+        problems = list(dict.fromkeys(job.problem for job in owed if job.problem))
+        button = "retry" if any(job.may_retry for job in owed) else "dismiss" if self.notices else ""
         shares = [job.share for job in owed if not job.problem]
         return {
             "mark:stale": [],
@@ -86,7 +87,7 @@ class Page:
             "url": self.state.query(self.base(), **({} if self.name == "explore" else {"page": self.name})),
             "busy": bool(shares),
             "progress": None if not shares or None in shares else round(min(filter(None, shares), default=0), 2),
-            "html:notices": part("common.notices", self.notices + problems, retry=bool(problems)),
+            "html:notices": part("common.notices", self.notices + problems, button),
         }
 
     def handle(self, message: Mapping[str, Any]) -> Frame:

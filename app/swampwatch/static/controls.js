@@ -37,6 +37,7 @@
   })
 
   document.addEventListener("change", ({ target }) => {
+    if (target.dataset.actionOnChange) send({ action: target.dataset.actionOnChange, value: target.value })
     if (!target.dataset.param || target.type === "range") return
     target.editing = false
     send({ set: { [target.dataset.param]: target.type === "checkbox" ? +target.checked : target.value } })

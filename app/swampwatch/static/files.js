@@ -1,6 +1,7 @@
 // Files in and out. An upload goes through the page's own connection in pieces, so the server can refuse it early.
 (({ shown, painters, local, element, send }) => {
   const PIECE = 1 << 19
+  const given = []
   let current = null
 
   Swampwatch.save = (blob, name) => {
@@ -25,33 +26,54 @@
     })
   })
 
-  async function upload(file, kind) {
-    if (!file) return
-    const mine = current = { file, kind }
-    await ask({ action: "begin", value: { name: file.name, size: file.size, trace: kind === "trace" } })
-    for (let at = 0; at < file.size && shown.receiving; at += PIECE) {
-      const value = await encoded(file.slice(at, at + PIECE))
-      if (current !== mine) return
+  // Several files go end to end, each under its path.
+  function bundle(files, kind) {
+    const parts = files.map(([path, file]) => [path, file.size]), [folder, ...rest] = new Set(files.map(([path]) => path.split("/")[0]))
+    const blob = new Blob(files.map(([, file]) => file)), name = rest.length ? `${files.length} files` : folder
+    return { blob, value: { name, size: blob.size, trace: kind === "trace", parts } }
+  }
+
+  async function upload(sent, again) {
+    const mine = current = {}
+    await ask({ action: "begin", value: { ...sent.value, again } })
+    if (!shown.receiving) return
+    given.push(sent)
+    for (let at = 0; at < sent.blob.size && shown.receiving; at += PIECE) {
+      const value = await encoded(sent.blob.slice(at, at + PIECE))
+      if (current !== mine || !shown.receiving) return
       await ask({ action: "chunk", value })
     }
   }
+  const choose = (files, kind) => files.length && upload(bundle(files, kind))
 
   // The server forgets an upload with its connection, and the browser still has the file.
   document.addEventListener("swampwatch:connected", () => {
-    if (current && shown["html:read"] && shown.values.example === "none") upload(current.file, current.kind)
+    const { subject } = shown, sent = given.findLast(({ value }) => value.name === subject?.name && value.size === subject.size)
+    if (sent) upload(sent, subject)
   })
 
-  local.paste = () => upload(new File([element("pasted").value], "the pasted text"), "trace")
+  async function within(entry) {
+    if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((done, fail) => entry.file(done, fail))]]
+    const reader = entry.createReader(), found = []
+    for (let batch; (batch = await new Promise((done, fail) => reader.readEntries(done, fail))).length;) {
+      for (const child of batch) if (!child.name.startsWith(".")) found.push(...await within(child))
+    }
+    return found
+  }
+
+  local.paste = () => choose([["the pasted text", new Blob([element("pasted").value])]], "trace")
   document.addEventListener("change", ({ target }) => {
     if (!target.dataset.upload) return
-    upload(target.files[0], target.dataset.upload)
+    choose([...target.files].map((file) => [file.webkitRelativePath || file.name, file]), target.dataset.upload)
     target.value = ""
   })
   if (!document.querySelector("[data-drop]")) return
   addEventListener("dragover", (event) => event.preventDefault())
-  addEventListener("drop", (event) => {
+  addEventListener("drop", async (event) => {
     if (!event.dataTransfer.files.length) return
     event.preventDefault()
-    upload(event.dataTransfer.files[0], event.target.closest?.("[data-drop]")?.dataset.drop)
+    const kind = event.target.closest?.("[data-drop]")?.dataset.drop, items = [...event.dataTransfer.items].filter((item) => item.kind === "file")
+    const found = items.map((item) => item.webkitGetAsEntry()?.isDirectory ? within(item.webkitGetAsEntry()) : [[item.getAsFile().name, item.getAsFile()]])
+    choose((await Promise.all(found)).flat(), kind)
   })
 })(Swampwatch);

@@ -1,6 +1,7 @@
 // For a class: stepping by key or clicker, links to share, and the offer of a first lesson.
 (({ shown, painters, local, starters, element, send }) => {
   painters.go = (link) => location.assign(link)
+  painters.linkable = (is) => { [element("links").hidden, element("no-link").hidden] = [!is, is] }
   painters.scroll = (id) => requestAnimationFrame(() => element(id).scrollIntoView())
 
   // A clicker sends the page keys. Arrows stay with a slider or a text box that has the focus.

@@ -1,7 +1,8 @@
 """Factors and traces as files."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,12 @@ from cp_engine.readers import LabelledTensor
 from cp_engine.trace import COLUMNS, Trace
 from cp_engine.verdicts.evidence import Evidence
 from swampwatch.rendering.plain_text import csv_text
+
+
+def factor_files(fit: Evidence, tensor: LabelledTensor) -> dict[str, Callable[[], bytes]]:
+    """By name. Each is written when it is asked for."""
+    by_mode = {f"loadings-{axis}.csv": partial(loadings_csv, fit, tensor, axis) for axis in range(len(tensor.modes))}
+    return {"factors.npz": partial(factors_npz, fit), "factors.csv": partial(factors_csv, fit, tensor), **by_mode}
 
 
 def factors_npz(fit: Evidence) -> bytes:
@@ -24,6 +31,11 @@ def factors_csv(fit: Evidence, tensor: LabelledTensor) -> bytes:
     for mode, labels, factor in zip(tensor.modes, tensor.labels, fit.factors):
         rows += [[mode, label, *row] for label, row in zip(labels or range(1, len(factor) + 1), factor.tolist())]
     return csv_text(rows).encode("utf-8-sig")
+
+
+def loadings_csv(fit: Evidence, tensor: LabelledTensor, axis: int) -> bytes:
+    rows = ([label, *row] for label, row in zip(tensor.slice_labels(axis), fit.factors[axis].tolist()))
+    return csv_text([[tensor.modes[axis], *(f"term {r + 1}" for r in range(fit.rank))], *rows]).encode("utf-8-sig")
 
 
 def traces_csv(traces: Sequence[Trace]) -> bytes:

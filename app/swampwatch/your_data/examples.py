@@ -3,20 +3,12 @@
 import numpy as np
 
 from cp_engine.fitting import fit
+from cp_engine.inputs.labelled import labelled
 from cp_engine.problems import BorderRank, Leaning, with_noise
 from cp_engine.progress import Progress
 from cp_engine.readers import LabelledTensor
 from cp_engine.readers.error_logs import ErrorLog, read_log
-from cp_engine.readers.offers import labelled
 from cp_engine.tensors import compose
-
-EXAMPLES = {
-    "spectra": "Spectra with gaps",
-    "plateau": "A plateau",
-    "swamp": "A swamp",
-    "noise": "Pure noise",
-    "trace": "An error trace",
-}
 
 
 def example(name: str, progress: Progress) -> LabelledTensor | ErrorLog:

@@ -1,12 +1,15 @@
-"""A file on its way in from one browser. It is held in memory only."""
+"""Files on their way in from one browser. They are held in memory only."""
 
 import base64
 import secrets
 import threading
+from collections.abc import Sequence
+from itertools import accumulate
 from weakref import WeakSet
 
 from cp_engine.progress import Progress
-from cp_engine.readers import Ambiguous, LabelledTensor, Limits, error_logs, format_of
+from cp_engine.readers import LabelledTensor, Limits, error_logs, format_of
+from swampwatch.jobs.queue import Passing
 from swampwatch.your_data import analysis
 from swampwatch.your_data.isolation import isolated
 
@@ -17,14 +20,20 @@ _ALL_BYTES = 1_500_000_000
 class Upload:
     """Every check comes before the bytes do."""
 
-    def __init__(self, name: str, size: int, is_trace: bool) -> None:
+    def __init__(self, name: str, size: int, is_trace: bool, parts: Sequence[tuple[str, int]] = ()) -> None:
+        """Several files arrive end to end, and `parts` has the name and size of each."""
+        self._parts = [(path[-400:], length) for path, length in parts or [(name, size)]]
         if is_trace:
             error_logs.check_bytes(size)
         else:
-            format_of(name)
+            if len(self._parts) == 1:
+                format_of(self._parts[0][0])
+            Limits().check_files(len(self._parts))
             Limits().check_bytes(size)
         if size <= 0:
             raise ValueError("There is nothing in it. Give a tensor, or the error after each sweep.")
+        if len(dict(self._parts)) < len(self._parts):
+            raise ValueError("Two of the files have the same name. Rename one.")
         self._reserved = 0
         self._reserve(size)
         self.name, self.size, self.is_trace = name[-200:], size, is_trace
@@ -34,22 +43,28 @@ class Upload:
     def complete(self) -> bool:
         return len(self.data) == self.size
 
+    @property
+    def paths(self) -> list[str]:
+        return [path for path, _ in self._parts]
+
     def add(self, chunk: str) -> None:
         decoded = base64.b64decode(chunk)
         if len(self.data) + len(decoded) > self.size:
             raise ValueError("The file is longer than it was said to be. Choose it again.")
         self.data += decoded
 
-    def read(self, variable: str | None, progress: Progress) -> LabelledTensor | error_logs.ErrorLog | Ambiguous:
+    def read(self, variable: str | None, progress: Progress) -> analysis.Source:
         """A small compressed file can hold a large tensor, so room for that is found once its size is known."""
-        source = isolated(analysis.read, self.name, self.data, self.is_trace, variable, progress=progress)
+        ends = accumulate(length for _, length in self._parts)
+        files = {path: bytes(self.data[end - length : end]) for (path, length), end in zip(self._parts, ends)}
+        source = isolated(analysis.read, files, self.is_trace, variable, progress=progress)
         self._reserve(self.size + (source.values.nbytes if isinstance(source, LabelledTensor) else 0))
         return source
 
     def _reserve(self, count: int) -> None:
         with _LOCK:
             if count + sum(upload._reserved for upload in _UPLOADS if upload is not self) > _ALL_BYTES:
-                raise ValueError("The server has no room for another file just now. Try again shortly.")
+                raise Passing("The server has no room for another file just now. Try again shortly.")
             self._reserved = count
             _UPLOADS.add(self)
 

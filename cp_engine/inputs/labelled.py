@@ -1,0 +1,123 @@
+"""An array with the names of its modes and the labels of its slices."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from cp_engine.notation import counted, listed, shape
+from cp_engine.summaries import Rows, Summarised
+from cp_engine.tensors import Array
+
+Labels = tuple[tuple[str, ...] | None, ...]
+"""For each mode, a label for each slice; None if it has none."""
+
+
+class Refusal(ValueError):
+    """Its message is for the user, and names the cause."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LabelledTensor(Summarised):
+    values: Array
+    """NaN where an entry is missing."""
+    modes: tuple[str, ...]
+    labels: Labels
+    notes: tuple[str, ...] = ()
+    """What was decided, changed or left out on the way here."""
+    variable: str = ""
+    choices: tuple[str, ...] = ()
+    """Every variable that its file could have given."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape
+
+    @property
+    def missing(self) -> int:
+        return int(np.isnan(self.values).sum())
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.values, dtype=dtype, copy=copy)
+
+    def axis(self, mode: int | str) -> int:
+        """The place of a mode that is given by its name, or by its number from 0."""
+        if isinstance(mode, int | np.integer) and not isinstance(mode, bool) and 0 <= mode < len(self.modes):
+            return int(mode)
+        for fold in (str, str.casefold):
+            if isinstance(mode, str) and fold(mode.strip()) in (names := [*map(fold, self.modes)]):
+                return names.index(fold(mode.strip()))
+        names = [f"“{name}”" for name in self.modes]
+        raise Refusal(f"There is no mode {mode!r}. Give {listed(names, 'or')}.")
+
+    def label(self, axis: int, place: int) -> str:
+        """A slice with no label of its own goes by its number from 1."""
+        labels = self.labels[axis]
+        return labels[place] if labels else str(place + 1)
+
+    def slice_labels(self, axis: int) -> tuple[str, ...]:
+        return self.labels[axis] or tuple(map(str, range(1, self.shape[axis] + 1)))
+
+    def numbers(self, axis: int) -> Array | None:
+        """The labels as numbers, if each is one. R's leading X, and a unit of nm, do not count."""
+        try:
+            texts = (label.removeprefix("X").removesuffix("nm") for label in self.slice_labels(axis))
+            numbers = np.array([*map(float, texts)])
+        except ValueError:
+            return None
+        return numbers if np.isfinite(numbers).all() else None
+
+    def taken(self, axis: int, places: np.ndarray) -> "LabelledTensor":
+        """Only these slices, each with the label or number that it had."""
+        labels = list(self.labels)
+        labels[axis] = tuple(self.label(axis, place) for place in places.tolist())
+        return replace(self, values=self.values.take(places, axis), labels=tuple(labels))
+
+    def noted(self, *notes: str) -> "LabelledTensor":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def summary(self) -> tuple[str, Rows]:
+        missing = counted(self.missing, "entry", "entries")
+        rows = [
+            [mode, f"{size:,}", self.label(axis, 0), self.label(axis, size - 1)]
+            for axis, (mode, size) in enumerate(zip(self.modes, self.shape))
+        ]
+        words = " ".join([f"A {shape(self.shape)} tensor with {missing} missing.", *self.notes])
+        return words, [["mode", "slices", "first", "last"], *rows]
+
+
+def labelled(
+    array: np.ndarray,
+    modes: Iterable[str] | None = None,
+    labels: Iterable[Iterable[object] | None] | None = None,
+    notes: Iterable[str] = (),
+) -> LabelledTensor:
+    """Masked entries become NaN. An array that is already C-ordered float64 is not copied."""
+    if array.dtype.kind == "c" or array.dtype.names == ("real", "imag"):
+        raise Refusal("The tensor is complex. Give its real part or its magnitude instead.")
+    if array.dtype.kind not in "biuf":
+        raise Refusal(f"The tensor holds {array.dtype} values. Convert it to real numbers.")
+    values = np.asarray(np.ma.filled(array.astype(np.float64, copy=False), np.nan), order="C")
+    names: list[str] = []
+    for number, name in enumerate(modes or [""] * array.ndim, 1):
+        names.append(f"{name or 'mode'} {number}" if not name or name in names else name)
+    texts = [None if mode is None else tuple(map(label_text, mode)) for mode in labels or [None] * array.ndim]
+    return LabelledTensor(values, tuple(names), tuple(texts), tuple(notes))
+
+
+def label_text(label: object) -> str:
+    if isinstance(label, bytes):
+        return label.decode(errors="replace").strip()
+    if isinstance(label, np.datetime64):
+        return str(np.datetime_as_string(label, unit="auto"))
+    text = str(label).strip()
+    if hasattr(label, "isoformat"):
+        return text.removesuffix(" 00:00:00")
+    return text.removesuffix(".0") if isinstance(label, float | np.floating) else text
+
+
+def quoted(labels: Sequence[str], most: int = 8) -> str:
+    """“a”, “b” and 3 more."""
+    named = [f"“{label[:60]}”" for label in labels[:most]]
+    return listed([*named, f"{len(labels) - most:,} more"] if len(labels) > most else named)

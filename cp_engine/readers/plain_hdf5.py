@@ -1,0 +1,39 @@
+"""Any HDF5 file's arrays, by their paths, with the names and scales of their dimensions."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import h5py
+
+from cp_engine.inputs.labelled import LabelledTensor, Refusal, label_text, labelled
+from cp_engine.readers import matlab, netcdf
+from cp_engine.readers.companions import with_companions
+from cp_engine.readers.hdf5 import opened
+from cp_engine.readers.offers import Limits, Offer
+
+_NETCDF_MARKS = {"_NCProperties", "_FillValue", "missing_value", "valid_range", "scale_factor", "add_offset"}
+
+
+def offers(data: bytes, limits: Limits, modes: Sequence[str]) -> dict[str, Offer]:
+    """MATLAB and NetCDF write HDF5 too, with conventions that change what its values mean."""
+    if data.startswith(b"MATLAB"):
+        return matlab.offers(data, limits, modes)
+    file = opened(data)
+    nodes = {"": file}
+    file.visititems(lambda name, node: nodes.update({name: node}))
+    attributes = {key for node in nodes.values() for key in node.attrs}
+    if "pandas_type" in attributes:
+        raise Refusal("The file is a store of pandas, whose tables are not read. Save the table as CSV.")
+    if attributes & _NETCDF_MARKS:
+        return netcdf.offers(data, limits, modes)
+    arrays = {name: node for name, node in nodes.items() if isinstance(node, h5py.Dataset) and node.shape is not None}
+    numeric = {name: node for name, node in arrays.items() if node.dtype.kind in "biufc"}
+    return with_companions({name: Offer(node.shape, partial(_load, node)) for name, node in numeric.items()})
+
+
+def _load(node: h5py.Dataset) -> LabelledTensor:
+    scales = [dim[0] if len(dim) and dim[0].shape == (size,) else None for dim, size in zip(node.dims, node.shape)]
+    names = [
+        label_text(dim.label) or (scale.name.split("/")[-1] if scale else "") for dim, scale in zip(node.dims, scales)
+    ]
+    return labelled(node[...], names, [scale[()] if scale else None for scale in scales])

@@ -1,0 +1,29 @@
+"""Numbers as people write them in a table."""
+
+import re
+
+import numpy as np
+
+BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."}
+_SPACES = str.maketrans({" ": "", "\xa0": "", "\u202f": "", "'": "", "’": ""})
+_WRITTEN = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{other} \xa0\u202f'’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        r"(?:[eE][+-]?\d+)?"
+    )
+    for mark, other in [(".", ","), (",", ".")]
+}
+"""Numbers with each decimal mark. The other mark may group thousands."""
+
+
+def number_in(text: str, mark: str) -> float:
+    if text.endswith("%"):
+        return number_in(text[:-1].rstrip(" \xa0\u202f").replace("%", "?"), mark) / 100
+    text = text.replace("−", "-")
+    if _WRITTEN[mark].fullmatch(text):
+        return float(text.translate(_SPACES).replace("," if mark == "." else ".", "").replace(",", "."))
+    return float(text) if text.lower().lstrip("+-") in ("inf", "infinity") else np.nan
+
+
+def is_number(text: str) -> bool:
+    return any(not np.isnan(number_in(text, mark)) for mark in ".,")
