@@ -11,6 +11,7 @@ from cp_engine.notation import shape
 
 MOST_DENSE_ENTRIES = 100_000_000
 """A sparse tensor or a table is written out in full, which at this size takes 800 MB."""
+_MOST_KEYS = 6
 
 
 def as_labelled(given: Any) -> LabelledTensor:
@@ -53,11 +54,15 @@ def _from_dataset(dataset: Any) -> LabelledTensor:
 def _from_pandas(table: Any) -> LabelledTensor:
     """A mode for each level of the index and the columns, in the order of appearance. A lone column is no mode."""
     frame = table.to_frame() if table.ndim == 1 else table
+    if frame.empty:
+        raise Refusal("The table is empty. Give it a row for each entry.")
     if words := [str(name) for name, dtype in frame.dtypes.items() if dtype.kind not in "biuf"]:
         raise Refusal(
             f"The table holds no real numbers under {quoted(words)}. If those name the slices, give "
             "`table.set_index([...])` with every such key."
         )
+    if keys := _key_columns(frame):
+        raise Refusal(f"The table's columns {quoted(keys)} look like keys. Give `table.set_index({keys})`.")
     labels, places = [], []
     for axis, index in enumerate(frame.axes[: 1 if frame.shape[1] == 1 else 2]):
         if index.nlevels > 1 and index.has_duplicates:
@@ -73,6 +78,18 @@ def _from_pandas(table: Any) -> LabelledTensor:
     values = np.full(sizes, np.nan)
     values[tuple(places)] = frame.to_numpy(dtype=float, na_value=np.nan)
     return labelled(values, modes, labels)
+
+
+def _key_columns(frame: Any) -> list[str]:
+    """Named columns at the left of a table with no index, whose few values place its rows in a nearly full grid."""
+    if frame.index.names != [None] or frame.index.dtype.kind != "i" or not isinstance(frame.columns[0], str):
+        return []
+    levels = frame.iloc[:, :_MOST_KEYS].nunique().tolist()
+    for count in range(2, min(len(levels) + 1, frame.shape[1])):
+        is_grid = max(levels[:count]) < len(frame) and math.prod(levels[:count]) <= 2 * len(frame)
+        if is_grid and not frame.iloc[:, :count].duplicated().any():
+            return list(frame.columns[:count])
+    return []
 
 
 def _stacked(slices: list[LabelledTensor]) -> LabelledTensor:

@@ -7,11 +7,21 @@ from os import PathLike
 from pathlib import Path
 
 from cp_engine.inputs.conversion import as_labelled
-from cp_engine.inputs.labelled import LabelledTensor, Refusal
+from cp_engine.inputs.labelled import LabelledTensor, Refusal, quoted
 from cp_engine.inputs.observed import without_empty_slices
 from cp_engine.readers import archives
 from cp_engine.readers.formats import FORMATS, PACKED, ending, format_of
-from cp_engine.readers.offers import MAX_ENTRIES, Ambiguous, Limits, Offer, as_damage, candidates, chosen
+from cp_engine.readers.offers import (
+    MAX_ENTRIES,
+    NO_ARRAY,
+    Ambiguous,
+    Claim,
+    Limits,
+    Offer,
+    as_damage,
+    candidates,
+    chosen,
+)
 
 __all__ = ["FORMATS", "Ambiguous", "LabelledTensor", "Limits", "read_bytes", "read_files", "read_tensor"]
 
@@ -52,6 +62,8 @@ def read_files(
         picked = chosen(offers, variable)
         limits.check_shape(offers[picked].shape)
         tensor = without_empty_slices(offers[picked].load())
+    if offers[picked].claim is Claim.MATRIX and (unread := [name for name in offers if offers[name] is NO_ARRAY]):
+        tensor = tensor.noted(f"This is only a matrix. The file also holds {quoted(unread)}, which cannot be read.")
     return replace(tensor, variable=picked, choices=candidates(offers))
 
 

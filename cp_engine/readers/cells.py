@@ -99,6 +99,10 @@ class Column:
             raise Refusal(f"{self.where(torn)} could hold decimals or thousands. Save it without thousands separators.")
         return values
 
+    def taken(self, rows: np.ndarray) -> "Column":
+        codes, kept = pd.factorize(self.codes[rows])
+        return Column(self.name, codes, [self.texts[code] for code in kept], self.lines[rows], self.mark)
+
     def where(self, flagged: np.ndarray) -> str:
         """Names the first cell whose text is flagged."""
         row = int(flagged[self.codes].argmax())

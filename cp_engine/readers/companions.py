@@ -8,6 +8,8 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
+from itertools import accumulate
+from operator import mul
 
 import numpy as np
 
@@ -35,7 +37,9 @@ def with_companions(offers: Mapping[str, Offer]) -> dict[str, Offer]:
         for name, offer in _without_tucker(scope, is_struct=bool(prefix)).items():
             offer = _folded(name, offer, scope)
             is_array = sum(size > 1 for size in offer.shape) > 1
-            found[prefix + name] = Offer(offer.shape, partial(_with_axes, offer, scope)) if is_array else offer
+            found[prefix + name] = (
+                Offer(offer.shape, partial(_with_axes, offer, scope), offer.claim) if is_array else offer
+            )
     return found
 
 
@@ -48,26 +52,42 @@ def _without_tucker(scope: dict[str, Offer], is_struct: bool) -> dict[str, Offer
 
 
 def _folded(name: str, offer: Offer, scope: Mapping[str, Offer]) -> Offer:
-    by_name = {key.lower(): key for key in scope}
-    givers = [f"dim{name.lower()}"] if f"dim{name.lower()}" in by_name else _COUNTS
-    if not 0 < len(offer.shape) < 3 or not all(key in by_name for key in givers):
+    """Any matrix whose rows are as long as a slice is folded. The array that the sizes are meant for must fit them."""
+    stated = _stated_sizes(name, scope) if 0 < len(offer.shape) < 3 else None
+    if not stated:
         return offer
-    if any(scope[by_name[key]] is NO_ARRAY or math.prod(scope[by_name[key]].shape) > MAX_ORDER for key in givers):
-        return offer
-    numbers = np.concatenate([scope[by_name[key]].load().values.ravel() for key in givers])
-    if len(numbers) < 3 or not ((numbers >= 1) & (numbers == np.round(numbers)) & np.isfinite(numbers)).all():
-        return offer
-    sizes, source = tuple(map(int, numbers)), listed([by_name[key] for key in givers])
-    same_count = math.prod(sizes) == math.prod(offer.shape)
-    if same_count and offer.shape[0] in (math.prod(sizes[:count]) for count in range(len(sizes) + 1)):
-        note = f"It was folded from {shape(offer.shape)} to the sizes in {source}, first index fastest."
+    (first, *others), givers = stated
+    is_meant = name.lower() == "x" or givers[0].lower() == f"dim{name.lower()}"
+    count, rest = divmod(math.prod(offer.shape), math.prod(others))
+    sizes = (first or count, *others) if is_meant else (count, *others)
+    is_unfolding = offer.shape[0] in accumulate((1, *sizes), mul) if is_meant else offer.shape[0] == count > 1
+    if not rest and sizes[0] == count and is_unfolding:
+        note = f"It was folded from {shape(offer.shape)} by {listed(givers)}, first index fastest."
         return Offer(sizes, lambda: labelled(offer.load().values.reshape(sizes, order="F"), notes=[note]))
-    if name.lower() != "x" and givers == _COUNTS:
+    if not (is_meant and first):
         return offer
     return refused(
-        f"“{name}” is {shape(offer.shape)}, which is no unfolding of the {shape(sizes)} in {source}. "
+        f"“{name}” is {shape(offer.shape)}, which is no unfolding of the {shape(sizes)} in {listed(givers)}. "
         "Give it a row for each slice of the first mode, or save it with all its modes."
     )
+
+
+def _stated_sizes(name: str, scope: Mapping[str, Offer]) -> tuple[list[int], list[str]] | None:
+    """The size of each mode, with 0 for a first one that is not stated; and the variables that give them."""
+    by_name = {key.lower(): key for key, offer in scope.items() if offer is not NO_ARRAY}
+    for wanted in ([f"dim{name.lower()}"], ["dimx"], _COUNTS, _COUNTS[1:]):
+        givers = [
+            by_name[key] for key in wanted if key in by_name and math.prod(scope[by_name[key]].shape) <= MAX_ORDER
+        ]
+        if len(givers) == len(wanted) and name not in givers:
+            numbers = np.concatenate([scope[key].load().values.ravel() for key in givers]).tolist()
+            if all(size >= 1 and size.is_integer() for size in numbers) and len(numbers) > (
+                2 if len(givers) == 1 else 1
+            ):
+                sizes = [*map(int, numbers)]
+                return [0, *sizes] if wanted == _COUNTS[1:] else sizes, givers
+    axes = [by_name[key] for key in ("emax", "exax") if key in by_name]
+    return ([0, *(math.prod(scope[key].shape) or 1 for key in axes)], axes) if len(axes) == 2 else None
 
 
 def _with_axes(offer: Offer, scope: Mapping[str, Offer]) -> LabelledTensor:

@@ -24,8 +24,10 @@ _LOGS = {
 """A sweep's number, its value, and whether it is a later sweep that has no number."""
 _N_WAY = re.compile(rf"^ *{_NUMBER}[ \t]+(\d+)[ \t]+{_NUMBER}(?:[ \t].*)?$", re.I | re.M)
 """The sum of squared residuals, the sweep, and the percentage explained."""
-_PROMPTS = re.compile(r"^ *(?:(?:In ?\[\d* ?\]:|>>>|>>|>) *(?=[^\W\d][^=\n]*$).*|(?:Out|In)? ?\[\d* ?\]:|>>>?|>)", re.M)
-"""A line that asks for the list, or the prompt that stands before it."""
+_PROMPTS = re.compile(
+    r"^ *(?:(?:In ?\[\d* ?\]:|>>>|>>|>) *(?=[^\W\d][^=\n]*$).*|(?:Out|In)? ?\[\d* ?\]:|>>>?|>|(?:Name|dtype): .*)", re.M
+)
+"""A line that asks for the list, the prompt that stands before it, or the last line that pandas prints."""
 _STALE = r"(?:accepted line search|line search failed).*\n(?:.*acceleration.*\n)?.*"
 """On a line-search sweep, TensorLy prints the last sweep's error again."""
 _SWEEPS = re.compile(r"#|(iter|sweep|step|epoch).*|it|i|k|n|index|", re.I)

@@ -12,7 +12,7 @@ FORMATS = {
     **dict.fromkeys([".nc", ".nc4", ".cdf"], "netcdf"),
     **dict.fromkeys([".h5", ".hdf5"], "plain_hdf5"),
     **dict.fromkeys([".rds", ".rdata", ".rda"], "r_files"),
-    **dict.fromkeys([".csv", ".tsv", ".txt", ".dat"], "delimited"),
+    **dict.fromkeys([".csv", ".tsv", ".txt", ".dat", ".asc"], "delimited"),
     ".xlsx": "workbook",
     **dict.fromkeys(PACKED, "archives"),
 }
@@ -23,6 +23,8 @@ def ending(name: str) -> str:
 
 
 def format_of(name: str) -> str:
+    if ending(name) == ".log":
+        raise Refusal("A log holds errors and no tensor. Give it as an error trace.")
     if ending(name) not in FORMATS:
         raise Refusal(f"Files ending in “{ending(name)[:20]}” cannot be read. Save it as one of {', '.join(FORMATS)}.")
     return FORMATS[ending(name)]

@@ -8,13 +8,15 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from cp_engine.inputs.labelled import quoted
 from cp_engine.readers.cells import Column
 from cp_engine.readers.label_order import folded, natural, ordered
 from cp_engine.readers.offers import MAX_ORDER
 
 _MOST_CANDIDATES = 8
-_FLOAT_DIGITS = 15
-"""Numbers with more digits than this may be equal as floats, and still differ."""
+_LARGEST_EXACT = 2**53
+"""Whole numbers past this may be equal as floats, and still differ."""
+_SUMMARIES = {"total", "grand total", "sum", "mean", "average", "all"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +30,13 @@ class Key:
 
     @classmethod
     def of(cls, column: Column, as_typed: bool = False) -> "Key":
-        """Unless `as_typed`, s2 and S2 are one label, and so are 1.5 and 1.50."""
+        """Unless `as_typed`, s2 and S2 are one label, and so are 250 and 250.0. But 1.1 and 1.10 are two."""
         if as_typed:
             return cls(column, column.codes, len(column.texts))
         if column.numeric_share == 1:
             places = np.unique(column.parsed, return_inverse=True)[1]
-            for code in (code for code, text in enumerate(column.texts) if len(text) > _FLOAT_DIGITS):
-                if column.texts[code].isdecimal():
-                    places[code] = len(places) + code
+            is_whole = (np.round(column.parsed) == column.parsed) & (np.abs(column.parsed) < _LARGEST_EXACT)
+            places = np.where(is_whole, places, len(places) + np.arange(len(places)))
         else:
             places = np.array([*map(folded, column.texts)], dtype=object)
         codes, levels = pd.factorize(places)
@@ -55,12 +56,31 @@ class Key:
                 notes = [
                     f"The dates in “{self.column.name}” read day first or month first, so they keep the file's order."
                 ]
-        elif len({*self.column.parsed[firsts].tolist()}) < len(labels):  # as in 1.1, 1.2 and 1.10
+        elif len({*self.column.parsed[firsts].tolist()}) < len(labels) or _count_up_as_versions(labels):
             order = sorted(labels, key=natural)
         else:
             order = [labels[place] for place in np.argsort(self.column.parsed[firsts])]
         places = {label: place for place, label in enumerate(order)}
-        return np.array([places[label] for label in labels])[self.codes], order, notes
+        return np.array([places[label] for label in labels])[self.codes], order, [*notes, *self._notes(firsts)]
+
+    def _notes(self, firsts: np.ndarray) -> list[str]:
+        column, notes = self.column, []
+        kept = {*firsts.tolist()}
+        if merged := [text for code, text in enumerate(column.texts) if code not in kept]:
+            notes.append(f"In “{column.name}”, {quoted(merged)} counted as another spelling of a label.")
+        if summaries := [text for text in column.texts if folded(text) in _SUMMARIES]:
+            notes.append(
+                f"In “{column.name}”, {quoted(summaries)} is kept as a slice. Drop it if it sums up the others."
+            )
+        return notes
+
+
+def _count_up_as_versions(labels: list[str]) -> bool:
+    """As 1.8, 1.9 and 1.10 do: a zero at the end that shorter labels lack, and in the file's own order."""
+    decimals = [label.partition(".")[2] for label in labels]
+    fewest = min(map(len, decimals))
+    has_tens = any(len(digits) > fewest > 0 for digits in decimals if digits.endswith("0"))
+    return has_tens and labels == sorted(labels, key=natural)
 
 
 def cells(keys: Sequence[Key]) -> np.ndarray:

@@ -10,9 +10,9 @@ from itertools import product
 _CALENDAR_NAME = re.compile(
     r"(jan|j[äa]n|ene|gen|f[eé][bv]|m[aä]r|mrt|maa|a[pbv]r|ma[iyg]|mei|ju[ni]|jul|giu|lug|aug|a[og][oû]|se[pt]|o[cktu]t"
     r"|nov|d[eéi][cz]|mon|tue|wed|thu|fri|sat|sun|die|mit|don|fre|sam|son|lun|m[ei][eér]|j[eu][ue]|ven|vie|s[aá]b"
-    r"|d[io]m|gio)[^\W\d]{0,7}|mo|tu|we|th|fr|sa|su|di|mi|do|so"
+    r"|d[io]m|gio)[^\W\d]{0,7}|mo|tu|we|th|fr|sa|su|di|mi|do|so|[qh][1-4]\W*\d*"
 )
-"""How months and weekdays begin in English and the larger western European languages."""
+"""How months and weekdays begin in the larger western European languages; and quarters."""
 _DAYS = ("%d %m", "%m %d", "%d %b", "%d %B", "%b %d", "%B %d")
 _DATES = (
     *("%Y %m %d", "%Y %b %d", "%m %Y", "%b %Y", "%B %Y", "%Y %b", "%Y %B", "%b %y"),
@@ -59,7 +59,7 @@ def _date_orders(labels: Sequence[str]) -> set[tuple[str, ...]]:
     if len(labels) > _MOST_DATES or not re.search(r"\d", labels[0]):
         return orders
     plain = {label: " ".join(re.split(r"[\s,./:-]+|(?<=\d)[tT](?=\d)", label)).strip() for label in labels}
-    for date, time in product(_DATES, _TIMES):
+    for date, time in [*product(_DATES, _TIMES), ("", "%I %M %p"), ("", "%I %p")]:
         # A date with no year gets a leap year, so that 29 February is one.
         year, pattern = ("", date + time) if "y" in date.lower() else ("2000 ", f"%Y {date}{time}")
         with suppress(ValueError):

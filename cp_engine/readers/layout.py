@@ -35,6 +35,8 @@ class Layout:
         def is_title(row: int, below: np.ndarray) -> bool:
             if is_note(row) or counts[row] < usual - 1:
                 return True
+            if 2 * sum(map(is_number, self.row(row))) > counts[row]:  # wavelengths, above a row of units
+                return False
             words = [*filter(_is_word, self.row(below[0]))]
             return len(words) >= max(usual, counts[below[0]]) and not self._is_entry(below[0], below[1:])
 

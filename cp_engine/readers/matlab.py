@@ -16,7 +16,7 @@ from cp_engine.inputs.conversion import as_labelled
 from cp_engine.inputs.labelled import LabelledTensor, Refusal, label_text, labelled
 from cp_engine.readers.companions import with_companions
 from cp_engine.readers.hdf5 import opened
-from cp_engine.readers.offers import DECOMPRESSED, NO_ARRAY, Limits, Offer
+from cp_engine.readers.offers import DECOMPRESSED, NO_ARRAY, Claim, Limits, Offer
 from cp_engine.tensors import compose
 
 Field = Callable[[str], np.ndarray]
@@ -31,7 +31,9 @@ def offers(data: bytes, limits: Limits, modes: Sequence[str]) -> dict[str, Offer
     is_hdf5 = matfile_version(io.BytesIO(data))[0] == 2
     found = dict(_hdf5_offers(opened(data), "", limits) if is_hdf5 else _classic_offers(data, limits))
     if all(offer is NO_ARRAY for offer in found.values()):
-        raise Refusal("The file holds no array that can be read; cells and newer classes are not. Save `double(X)`.")
+        raise Refusal(
+            "The file holds no array that can be read; text, tables and uneven cells are not. Save `double(X)`."
+        )
     return with_companions(found)
 
 
@@ -48,8 +50,20 @@ def _classic_offers(data: bytes, limits: Limits) -> Iterator[tuple[str, Offer]]:
             yield name, Offer(shape, partial(plain, name))
         elif kind in ("object", "struct") and shape == (1, 1):
             yield from _record_offers(name, variable(name))  # an object's header does not give its size
+        elif kind in ("cell", "struct"):
+            content = variable(name)
+            fields = {f"{name}.{key}": content[key] for key in content.dtype.names or ()} or {name: content}
+            yield from ((key, _stack_offer(items)) for key, items in fields.items())
         else:
             yield name, NO_ARRAY
+
+
+def _stack_offer(items: np.ndarray) -> Offer:
+    """A cell array, or one field of a struct array, with a matrix for each sample."""
+    matrices = [item for item in items.ravel("F") if isinstance(item, np.ndarray) and item.dtype.kind in "biuf"]
+    if len(matrices) < max(2, items.size) or len({item.shape for item in matrices}) > 1 or min(matrices[0].shape) < 2:
+        return NO_ARRAY
+    return Offer((len(matrices), *matrices[0].shape), partial(as_labelled, matrices), Claim.STACK)
 
 
 def _listing(data: bytes) -> list[tuple[str, Shape, str]]:
@@ -86,7 +100,7 @@ def _record_offers(name: str, record: np.ndarray) -> Iterator[tuple[str, Offer]]
         elif value.dtype.names and value.size == 1:
             yield from _record_offers(f"{name}.{key}", value)
         else:
-            yield f"{name}.{key}", NO_ARRAY
+            yield f"{name}.{key}", _stack_offer(value)
 
 
 def _hdf5_offers(group: h5py.Group, prefix: str, limits: Limits) -> Iterator[tuple[str, Offer]]:

@@ -36,8 +36,10 @@ class Claim(IntEnum):
     MATRIX = 3
     REFUSED = 4
     """What may well be the data, but cannot be read. Its refusal is better than a matrix read in its place."""
-    TENSOR = 5
-    PLAIN = 6
+    STACK = 5
+    """Matrices of one shape in a list, which a model's loadings may also be."""
+    TENSOR = 6
+    PLAIN = 7
 
 
 class Offer:

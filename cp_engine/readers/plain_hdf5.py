@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import h5py
+import numpy as np
 
 from cp_engine.inputs.labelled import LabelledTensor, Refusal, label_text, labelled
 from cp_engine.readers import matlab, netcdf
@@ -36,4 +37,7 @@ def _load(node: h5py.Dataset) -> LabelledTensor:
     names = [
         label_text(dim.label) or (scale.name.split("/")[-1] if scale else "") for dim, scale in zip(node.dims, scales)
     ]
-    return labelled(node[...], names, [scale[()] if scale else None for scale in scales])
+    values, notes = node[...], []
+    if node.fillvalue and (unwritten := values == node.fillvalue).any():  # the default, 0, may well be data
+        values, notes = np.ma.array(values, mask=unwritten), [f"The fill value, {node.fillvalue:g}, counts as missing."]
+    return labelled(values, names, [scale[()] if scale else None for scale in scales], notes)

@@ -20,7 +20,7 @@ from cp_engine.readers.archives import inflated
 from cp_engine.readers.cells import Grid, columns_of
 from cp_engine.readers.companions import with_companions
 from cp_engine.readers.matrices import stacked
-from cp_engine.readers.offers import DECOMPRESSED, Limits, Offer, refused
+from cp_engine.readers.offers import DECOMPRESSED, Claim, Limits, Offer, refused
 from cp_engine.readers.tables import table_offers
 
 _COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
@@ -86,9 +86,9 @@ def _offers(name: str, value: Any, limits: Limits, modes: Sequence[str]) -> Iter
         parts = {str(key): part for key, part in (value.items() if isinstance(value, dict) else enumerate(value, 1))}
         matrices = [(key, *_sample(key, part)) for key, part in parts.items()]
         shapes = [matrix.shape for *_, matrix in matrices if matrix]
-        # A model's loadings are a list of matrices too, but they differ in their rows.
-        if len(shapes) == len(parts) > 1 and 2 * max(map(shapes.count, shapes)) > len(shapes):
-            yield name, Offer((len(shapes), *shapes[0]), partial(stacked, matrices, limits))
+        # A model's loadings are a list of matrices too, but they differ in their rows or are called A, B and C.
+        if len(shapes) == len(parts) > 1 and [*parts] != [*"ABC"] and 2 * max(map(shapes.count, shapes)) > len(shapes):
+            yield name, Offer((len(shapes), *shapes[0]), partial(stacked, matrices, limits), Claim.STACK)
             return
         for key, part in parts.items():
             yield from _offers(prefix + key, part, limits, modes)

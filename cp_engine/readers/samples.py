@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from posixpath import commonpath, dirname
 
 from cp_engine.inputs.labelled import LabelledTensor, Refusal, quoted
-from cp_engine.readers import delimited, workbook
+from cp_engine.readers import delimited, numpy_files, workbook
 from cp_engine.readers.formats import FORMATS, ending
 from cp_engine.readers.label_order import natural
 from cp_engine.readers.matrices import matrix_of, stacked
@@ -16,10 +16,12 @@ from cp_engine.readers.offers import Limits, Offer, as_damage, decoded
 def file_offers(files: Mapping[str, bytes], limits: Limits, modes: Sequence[str]) -> dict[str, Offer]:
     tables = sorted((name for name in files if FORMATS.get(ending(name)) in ("delimited", "workbook")), key=natural)
     if len(tables) < 2:
+        tables = sorted((name for name in files if ending(name) == ".npy"), key=natural)
+    if len(tables) < 2:
         known = [name for name in files if ending(name) in FORMATS] or list(files)
         raise Refusal(
             f"{quoted([PurePosixPath(name).name for name in known])} cannot be joined. Give one of them alone, or a "
-            "matrix for each sample as CSV, text or xlsx."
+            "matrix for each sample as CSV, text, xlsx or .npy."
         )
     labels = _sample_labels(tables)
     matrices = (pair for name in tables for pair in _matrices(name, labels[name], files[name], limits))
@@ -44,6 +46,9 @@ def _matrices(name: str, label: str, data: bytes, limits: Limits) -> Iterator[tu
     short = label + name[-len(ending(name)) :]
     try:
         with as_damage("It"):
+            if ending(name) == ".npy":
+                yield short, label, _plain_matrix(data, limits)
+                return
             if not data.strip():
                 raise Refusal("The file is empty. Save it again, or take it out.")
             grids = workbook.grids(data, limits) if ending(name) == ".xlsx" else {"": delimited.grid_of(decoded(data))}
@@ -54,3 +59,11 @@ def _matrices(name: str, label: str, data: bytes, limits: Limits) -> Iterator[tu
         yield from ((f"{short}/{title}", f"{label}/{title}", matrix) for title, matrix in found.items())
     else:
         yield short, label, next(iter(found.values()), None)
+
+
+def _plain_matrix(data: bytes, limits: Limits) -> LabelledTensor | None:
+    offer = numpy_files.offers(data, limits, ())[""]
+    if len(offer.shape) > 2:
+        raise Refusal("This is a whole tensor, and not one sample's matrix. Give it alone.")
+    limits.check_shape(offer.shape)
+    return offer.load() if len(offer.shape) == 2 else None

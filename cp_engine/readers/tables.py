@@ -36,6 +36,7 @@ def table_offers(every_column: list[Column], modes: Sequence[str]) -> dict[str, 
     keys = [every[named(list(every), mode)] for mode in modes] or likely_keys(list(every.values()))
     rest = [key for key in every.values() if key not in keys]
     numeric = [key for key in rest if key.holds_values]
+    numeric = [key for key in numeric if not _is_identifier(key)] or numeric
     if not numeric or len(keys) < 2:
         raise Refusal(_NO_TABLE)
     keys = told_apart(keys)
@@ -46,7 +47,7 @@ def table_offers(every_column: list[Column], modes: Sequence[str]) -> dict[str, 
     found = {value.name: Offer(shape, partial(_tensor, keys, [value], unused)) for value in values}
     if len(values) == 1:
         return found
-    across = _across(every_column, values, keys)
+    across = _across(every_column, values, [*keys, *filter(_is_identifier, rest)])
     claim = Claim.PLAIN if _is_series(values) else found[values[0].name].claim
     load = partial(_wide, keys, across, [column for column in unused if column not in across], repeated)
     return {ALL_COLUMNS: Offer((*shape, len(across)), load, claim), **found}
@@ -61,6 +62,11 @@ def _numbers_rows(columns: list[Column]) -> bool:
     return counting and any(c.numeric_share > 0.5 and 2 * len(c.texts) > count for c in columns[1:])
 
 
+def _is_identifier(key: Key) -> bool:
+    is_named_so = re.search(r"(?i:(^|[\W_])(id|index|no|nr)\.?$)|[a-z]I[Dd]$", key.column.name)
+    return bool(is_named_so) and key.size == len(key.codes) and all(map(str.isdecimal, key.column.texts))
+
+
 def _stem(column: Column) -> str:
     """“em250” -> “em#”."""
     return re.sub(r"\d+([.,]\d+)?", "#", column.name)
@@ -72,9 +78,9 @@ def _is_series(columns: list[Column]) -> bool:
     return len(columns) > 2 and len(stems) == 1 and stems != {"column #"}
 
 
-def _across(columns: list[Column], values: list[Column], keys: list[Key]) -> list[Column]:
+def _across(columns: list[Column], values: list[Column], others: list[Key]) -> list[Column]:
     """The value columns, with those among them or named like them that happen to be constant or empty."""
-    stems, taken = {*map(_stem, values)}, {key.column for key in keys}
+    stems, taken = {*map(_stem, values)}, {key.column for key in others} - {*values}
     among = set(columns[columns.index(values[0]) : columns.index(values[-1]) + 1])
     numeric = (column for column in columns if column.measured_share > 0.5 or column.blank.all())
     return [column for column in numeric if column not in taken and (column in among or _stem(column) in stems)]

@@ -87,8 +87,8 @@ def _matrix(title: str, grid: Grid) -> Any:
 def _cells(sheet: Any, room: int) -> np.ndarray:
     sheet.reset_dimensions()  # the declared ones may be wrong, or huge
     rows, width = [], 0
-    for row in sheet.iter_rows(values_only=True):
-        texts = ["" if cell is None else label_text(cell) for cell in row]
+    for row in sheet.iter_rows():
+        texts = [*map(_text, row)]
         while texts and not texts[-1]:
             texts.pop()
         rows.append(texts)
@@ -98,6 +98,14 @@ def _cells(sheet: Any, room: int) -> np.ndarray:
                 f"Sheet “{sheet.title}” is over the limit of {MAX_COLUMNS:,} columns or {room:,} cells. Trim it."
             )
     return np.array([row + [""] * (width - len(row)) for row in rows], dtype=object)
+
+
+def _text(cell: Any) -> str:
+    """2020.10 is stored as 2020.1, with a format that shows two decimals. No digit that is stored is ever lost."""
+    if isinstance(cell.value, float) and (decimals := re.fullmatch(r"0\.(0+)", cell.number_format)):
+        shown = f"{cell.value:.{len(decimals[1])}f}"
+        return shown if float(shown) == cell.value else label_text(cell.value)
+    return "" if cell.value is None else label_text(cell.value)
 
 
 def _merged_and_formulas(part: IO[bytes]) -> tuple[list[str], dict[str, str | None]]:

@@ -70,6 +70,7 @@ def test_a_wholly_missing_slice_keeps_its_row_and_changes_nothing_else():
         (None, "Give a NumPy array"),
         ([TENSOR[0], TENSOR[1, 1:]], "slices of one shape"),
         (frame(TENSOR), "set_index"),
+        (pd.DataFrame(np.ndindex(3, 4, 5), columns=[*"abc"]).assign(v=1.5), "set_index"),
         (pd.concat([SERIES, SERIES]), "twice"),
         (data_array(TENSOR).to_dataset().assign(other=1), "Give one"),
         (scipy.sparse.coo_array((10**6, 10**6)), "limit"),

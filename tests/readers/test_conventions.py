@@ -32,6 +32,27 @@ def test_an_unfolded_array_is_folded_and_labelled(tmp_path, save, sizes, shape):
     assert tensor.labels[:2] == (None, ("300", "302.5", "305", "307.5"))
 
 
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"EEM": VALUES.reshape(3, 20, order="F"), "DimX": [3, 4, 5]},
+        {"X": VALUES.reshape(3, 20, order="F"), "nEm": 4, "nEx": 5},
+        {"X": VALUES.reshape(3, 20, order="F"), "EmAx": np.arange(4), "ExAx": np.arange(5)},
+        {"eems": cells(list(VALUES), (1, 3))},
+        {"samples": np.array([(matrix, "a") for matrix in VALUES], dtype=[("eem", object), ("name", object)])},
+    ],
+)
+def test_the_samples_win_over_a_small_matrix_beside_them(tmp_path, variables):
+    savemat(tmp_path / "a.mat", variables | {"conc": np.ones((3, 2))})
+    np.testing.assert_array_equal(cp.read_tensor(tmp_path / "a.mat").values, VALUES)
+
+
+def test_hdf5s_own_fill_value_is_missing(tmp_path):
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file.create_dataset("x", (3, 4, 5), "f8", fillvalue=-999.0)[:2] = VALUES[:2]
+    np.testing.assert_array_equal(cp.read_tensor(tmp_path / "a.h5").values, VALUES[:2])
+
+
 @pytest.mark.parametrize("shape", [(20, 3), (3, 19)])
 def test_sizes_that_do_not_fit_are_refused(tmp_path, shape):
     savemat(tmp_path / "a.mat", {"X": np.ones(shape), "DimX": [3, 4, 5]})

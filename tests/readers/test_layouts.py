@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from itertools import product
 
 import numpy as np
 import openpyxl
@@ -54,7 +55,49 @@ def test_a_folder_has_a_matrix_for_each_sample(tmp_path, write):
     (tmp_path / ".DS_Store").write_bytes(b"\0")
     (tmp_path / "README.txt").write_text("Three samples, measured in March.\n")
     assert_is_the_stack(tensor := cp.read_tensor(tmp_path))
-    assert tensor.notes == ("Left out, as holding no matrix: “README.txt”.",)
+    assert tensor.notes == ("Left out, as holding no sample's matrix: “README.txt”.",)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda table: table.to_csv() + "\nSlit,5\nPMT,700\n",
+        lambda table: table.to_csv().replace("\n", "\nnm,uA,uA,uA,uA,uA\n", 1),
+        lambda table: table.assign(Mean=1.0).to_csv() + "Mean,1,1,1,1,1,1\n",
+        lambda table: table.reset_index(names="em").to_csv(),
+    ],
+)
+def test_settings_means_and_row_numbers_around_a_matrix_are_not_data(write):
+    files = {f"{name}.csv": write(matrix(k)).encode() for k, name in enumerate(NAMES)}
+    assert_is_the_stack(read_files(files | {"samples.csv": b"name,depth,dilution\ns1,1,2\ns2,3,1\ns10,5,1\n"}))
+
+
+def test_a_sample_that_is_cut_short_is_named():
+    files = {f"{k}.csv": matrix(k).to_csv().encode() for k in range(3)}
+    with pytest.raises(ValueError, match=r"In “1\.csv”: The last line has 4 of its 6 cells"):
+        read_files(files | {"1.csv": files["1.csv"].rsplit(b",", 2)[0][:-1]})
+
+
+def test_labels_are_as_typed_even_where_no_rows_collide():
+    rows = [f"{site},{plot},{k}.5" for k, (site, plot) in enumerate(product("ABCD", ["1.1", "1.2", "1.3"]))]
+    text = "\n".join(["site,plot,v", *rows[:6], *(row.replace(",1.1,", ",1.10,") for row in rows[6:])])
+    assert read(text).labels[1] == ("1.1", "1.2", "1.3", "1.10")
+
+
+def test_a_label_keeps_the_zero_that_its_cell_shows(tmp_path):
+    TABLE.assign(time=[2020.08, 2020.09, 2020.1, 2020.11, 2020.12] * 12).to_excel(
+        path := tmp_path / "a.xlsx", index=False
+    )
+    book = openpyxl.load_workbook(path)
+    for cell in (*book.active["C"], *book.active["D"]):
+        cell.number_format = "0.00"
+    book.save(path)
+    assert cp.read_tensor(path).labels[2][2] == "2020.10"
+    np.testing.assert_array_equal(cp.read_tensor(path).values, VALUES)
+
+
+def test_an_identifier_is_no_value():
+    np.testing.assert_array_equal(read(TABLE.assign(ID=range(1001, 1061)).to_csv(index=False)).values, VALUES)
 
 
 def test_a_zip_a_list_of_files_and_a_workbook_give_the_same(tmp_path):
@@ -131,6 +174,9 @@ def test_a_wide_table_of_counts_offers_its_columns_first():
         ["2020.08", "2020.09", "2020.10", "2020.11", "2020.12"],
         ["1.1", "1.2", "1.9", "1.10", "1.11"],
         [f"1234567890123456{k}" for k in range(5)],
+        ["2020.8", "2020.9", "2020.10", "2020.11", "2020.12"],
+        ["Q3 2020", "Q4 2020", "Q1 2021", "Q2 2021", "Q3 2021"],
+        ["10:00 AM", "11:00 AM", "12:00 PM", "1:00 PM", "2:00 PM"],
         ["007", "008", "009", "010", "011"],
         ["Nov", "Dec", "Jan", "Feb", "Mar"],
         ["Montag", "Dienstag", "Mittwoch", "Donnerstag", "Freitag"],
