@@ -1,7 +1,14 @@
 """CP tensor fits that say why they stopped."""
 
+from cp_engine.checks.outliers import Outliers, outliers, residual
+from cp_engine.checks.split_half import SplitHalf, split_half
 from cp_engine.fitting import Fit, fit, record
 from cp_engine.inputs.labelled import LabelledTensor
+from cp_engine.preparing import prepare
+from cp_engine.preparing.scatter import CutScatter
+from cp_engine.preparing.selections import Drop, Keep, MarkEntries, MarkMissing
+from cp_engine.preparing.steps import Step
+from cp_engine.preparing.transforms import Centre, Log, LogRatio, Scale, Sqrt
 from cp_engine.problems import BorderRank, Leaning, Peaks, Random, Turning
 from cp_engine.progress import Cancelled
 from cp_engine.readers import read_tensor
@@ -14,6 +21,7 @@ from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
 from cp_engine.rules.window import Window
 from cp_engine.solvers.als import Als
 from cp_engine.solvers.gauss_newton import GaussNewton
+from cp_engine.solvers.hals import Hals
 from cp_engine.solvers.line_search import LineSearch
 from cp_engine.solvers.solver import Solver
 from cp_engine.trace import Trace
@@ -28,22 +36,36 @@ __all__ = [
     "BorderRank",
     "Budget",
     "Cancelled",
+    "Centre",
     "CollinearityWindow",
+    "CutScatter",
     "Deadline",
     "Diagnosis",
+    "Drop",
     "Evidence",
     "Fit",
     "GaussNewton",
+    "Hals",
+    "Keep",
     "LabelledTensor",
     "Leaning",
     "LineSearch",
+    "Log",
+    "LogRatio",
+    "MarkEntries",
+    "MarkMissing",
+    "Outliers",
     "Peaks",
     "Random",
     "RankChoice",
     "Reason",
     "Regime",
     "Rule",
+    "Scale",
     "Solver",
+    "SplitHalf",
+    "Sqrt",
+    "Step",
     "Stop",
     "Trace",
     "Turning",
@@ -54,7 +76,11 @@ __all__ = [
     "elasticity",
     "examine",
     "fit",
+    "outliers",
+    "prepare",
     "ratio_rule",
     "read_tensor",
     "record",
+    "residual",
+    "split_half",
 ]

@@ -13,6 +13,7 @@ from cp_engine.notation import counted, number, shape
 from cp_engine.progress import Progress, silent
 from cp_engine.rules.rule import Reason, Rule, Stop, Usual
 from cp_engine.solvers.als import Als
+from cp_engine.solvers.hals import chosen_solver
 from cp_engine.solvers.solver import Solver
 from cp_engine.solvers.starts import random_start
 from cp_engine.summaries import Rows, Summarised
@@ -43,6 +44,11 @@ class Fit(Summarised):
         return float(self.trace.error[-1])
 
     @property
+    def explained(self) -> float:
+        """The share of the sum of squares."""
+        return 1 - self.error**2
+
+    @property
     def cost(self) -> float:
         """The arithmetic spent, in plain ALS sweeps."""
         return float(self.trace.cost[-1])
@@ -70,17 +76,19 @@ def fit(
     ridge: float = 0.0,
     progress: Progress = silent,
     solver: Solver | None = None,
+    nonnegative: bool = False,
 ) -> Fit:
     """Fit `rank` terms, from `init` or a standard normal start.
 
     Without `solver`, plain ALS runs; without `stop`, the usual test ends it. `ridge` penalises the squared
-    sizes of the terms, relative to the tensor's. NaN entries are left out of the error.
+    sizes of the terms, relative to the tensor's. NaN entries are left out of the error. With `nonnegative`, no loading
+    is negative, and the default solver has a line search.
     """
     data = observed(tensor)
     unit, scale = unit_scaled(data.values)
     rank = checked_count("rank", rank)
     start = random_start(unit.shape, rank, seed) if init is None else _checked_start(init, data, rank)
-    run = _Run(solver or Als(), [unit], [start], ridge)
+    run = _Run(chosen_solver(solver, nonnegative), [unit], [start], ridge)
     (trace,), (ended,) = run.finish(stop or Usual(), max_sweeps, progress)
     weights, factors = run.model_at(ended.sweep)
     given = data.given

@@ -37,7 +37,7 @@ def percent(share: float, digits: int = 2) -> str:
 def explained_share(error: float) -> str:
     """What a fit with this relative error explains of the sum of squares: 77.4%, 99.94%."""
     left = 100 * error**2
-    decimals = 1 if left >= 0.1 else -math.floor(math.log10(max(left, 1e-9)))
+    decimals = 1 if left >= 1 else max(2, -math.floor(math.log10(max(left, 1e-9))))
     return f"{100 - left:.{decimals}f}%".replace("-", "−") if decimals <= 4 else "over 99.9999%"
 
 

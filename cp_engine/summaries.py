@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
 
 Rows = list[list[str]]
@@ -27,6 +28,17 @@ class Summarised:
         return (
             f"<div><p>{escape(words)}</p><table><thead>{_row('th', heading)}</thead><tbody>{body}</tbody></table></div>"
         )
+
+
+@dataclass(frozen=True, repr=False)
+class Summary(Summarised):
+    """For a result that cannot derive from `Summarised`."""
+
+    words: str
+    rows: Rows
+
+    def summary(self) -> tuple[str, Rows]:
+        return self.words, self.rows
 
 
 def aligned(rows: Rows) -> str:

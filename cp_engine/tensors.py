@@ -61,10 +61,14 @@ def composed_blocks(factors: Sequence[Array], weights: Array | float = 1.0) -> I
         yield slice(first * len(back), (first + step) * len(back)), (front[first : first + step] @ back.T).ravel()
 
 
+def front_modes(sizes: Sequence[int]) -> int:
+    """How many modes to put down the rows, for the squarest matrix."""
+    return min(range(1, len(sizes)), key=lambda m: math.prod(sizes[:m]) + math.prod(sizes[m:]))
+
+
 def _halves(factors: Sequence[Array]) -> tuple[Array, Array]:
     """The Khatri-Rao products of the first and the last factors, split so that both are small."""
-    sizes = [len(f) for f in factors]
-    split = min(range(1, len(sizes)), key=lambda m: math.prod(sizes[:m]) + math.prod(sizes[m:]))
+    split = front_modes([len(f) for f in factors])
     return khatri_rao(factors[:split]), khatri_rao(factors[split:])
 
 

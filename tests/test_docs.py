@@ -2,8 +2,10 @@ import re
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+import numpy as np
 import pytest
 
+from cp_engine.tensors import term_cosines
 from swampwatch.pages import open_page
 
 ROOT = Path(__file__).parents[1]
@@ -13,6 +15,17 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 def test_the_python_examples_run(capsys):
     exec("".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)), {})
     assert "rule fired at sweep" in capsys.readouterr().out
+
+
+def test_the_worked_examples_run_on_the_raw_files(shared, monkeypatch):
+    monkeypatch.chdir(shared / "data")
+    exec(
+        "".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/modelling.md").read_text("utf-8"), re.DOTALL)),
+        names := {},
+    )
+    published = np.load("dreem_published_loadings.npz")
+    cosines = term_cosines([published["em_loadings"], published["ex_loadings"]], names["six"].factors[1:])
+    assert min(cosines.max(axis=0).min(), cosines.max(axis=1).min()) >= 0.96
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

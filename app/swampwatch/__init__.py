@@ -13,3 +13,10 @@ def plot(result: object, kind: str | None = None, *, x: str = "sweep", label: st
     from swampwatch import notebook  # HoloViews takes a second to import, which the command line must not pay
 
     return notebook.plot(result, kind, x=x, label=label)
+
+
+def example(name: str) -> Any:
+    """One of the Your data page's examples, such as "spectra"."""
+    from swampwatch.your_data import examples
+
+    return examples.example(name)

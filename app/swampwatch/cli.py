@@ -6,8 +6,64 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from swampwatch.rendering.plain_text import printable
+
+
+class _AddStep(argparse.Action):
+    """Steps are kept in the order given, each with its words under the names in `const`."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, options: argparse.Namespace, words: Any, flag: Any = None
+    ) -> None:
+        names = self.const
+        if "slices" in names:
+            words = [words[0], words[1:]]
+        elif "labels" in names:
+            words = [words]
+        elif len(words) > len(names):
+            parser.error(f"{flag} got “{words[len(names)]}”, which is one word too many. Put FILE before the steps.")
+        given = {name: word for name, word in zip(names, words) if word != "-"}
+        options.steps = [*options.steps, (self.option_strings[0].removeprefix("--"), given)]
+
+
+def _add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--nonnegative", action="store_true", help="allow no negative loading")
+    parser.add_argument("--split-half", metavar="MODE", help="see whether two halves of this mode find the same terms")
+    parser.add_argument("--loadings", action="store_true", help="put the loadings in the JSON; implies --json")
+    parser.add_argument("--save-factors", type=Path, metavar="FILE", help="as .npz or .csv")
+    parser.add_argument("--save-report", type=Path, metavar="FILE.html", help="the Your data page as one file")
+    steps = parser.add_argument_group("preparation, in the order given; a MODE is a name, or a number from 1")
+
+    def step(flag: str, count: int | str, names: str, shown: Any, summary: str) -> None:
+        steps.add_argument(
+            flag,
+            action=_AddStep,
+            nargs=count,
+            const=names.split(),
+            metavar=shown,
+            dest="steps",
+            default=[],
+            help=summary,
+        )
+
+    step("--centre", 1, "mode", "MODE", "subtract the mean across this mode")
+    step("--scale", 1, "mode", "MODE", "give each slice of this mode a root mean square of 1")
+    step("--sqrt", 0, "", None, "take square roots")
+    step("--log", "*", "offset", "OFFSET", "take logarithms, after adding the offset")
+    step("--log-ratio", "+", "mode offset", ("MODE", "OFFSET"), "take centred log-ratios across this mode")
+    step("--drop", "+", "mode slices", ("MODE", "LABEL"), "leave out these slices")
+    step("--mark-missing", 1, "value", "VALUE", "treat the entries with this value as missing")
+    step("--mark-entry", "+", "labels", "LABEL", "treat one entry as missing; give its label in each mode")
+    step("--keep", 3, "mode low high", ("MODE", "LOW", "HIGH"), "keep this range of labels; - leaves an end open")
+    step(
+        "--cut-scatter",
+        "*",
+        "rayleigh raman shift",
+        "NUMBER",
+        "optionally: Rayleigh's and Raman's widths in nm, and the shift",
+    )
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -42,6 +98,7 @@ def _parser() -> argparse.ArgumentParser:
             "--modes", type=lambda text: text.split(","), default=(), metavar="A,B,C", help="a table's key columns"
         )
         added.add_argument("--max-entries", type=int, default=10_000_000, metavar="N", help="default: %(default)s")
+        _add_model_options(added)
 
     trace = reading("trace", "show where each rule stops an error trace; - reads standard input")
     trace.add_argument("file", type=Path, metavar="FILE")

@@ -30,9 +30,14 @@ class Observed:
 
     def entry_name(self, entry: tuple[int, ...]) -> str:
         """By its place in the tensor as it was given, counting from 0, and by its labels if it has any."""
-        places = [int(self.kept[axis][at]) if axis in self.kept else at for axis, at in enumerate(entry)]
-        labels = ", ".join(self.given.label(axis, at)[:40] for axis, at in enumerate(places))
-        return f"{places} ({labels})" if any(self.given.labels) else str(places)
+        labels = ", ".join(label[:40] for label in self.entry_labels(entry))
+        return f"{self._places(entry)} ({labels})" if any(self.given.labels) else str(self._places(entry))
+
+    def entry_labels(self, entry: tuple[int, ...]) -> tuple[str, ...]:
+        return tuple(self.given.label(axis, at) for axis, at in enumerate(self._places(entry)))
+
+    def _places(self, entry: tuple[int, ...]) -> list[int]:
+        return [int(self.kept[axis][at]) if axis in self.kept else at for axis, at in enumerate(entry)]
 
 
 def observed(tensor: object) -> Observed:

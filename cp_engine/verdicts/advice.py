@@ -1,10 +1,15 @@
 """What to say when the evidence names no rank."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cp_engine.notation import listed, number
-from cp_engine.verdicts.elbows import DECISIVE, ELBOW, Elbows
+from cp_engine.verdicts.elbows import CLEAR_GAIN, DECISIVE, ELBOW, Elbows
+from cp_engine.verdicts.evidence import noise_share
+from cp_engine.verdicts.exactness import ROUNDED
 from cp_engine.verdicts.fate import Fate
+from cp_engine.verdicts.nonnegative import NonNegativeSearch
 from cp_engine.verdicts.scan import Scan
 from cp_engine.verdicts.spikes import has_heavy_tails
 from cp_engine.verdicts.verdict import Verdict
@@ -29,6 +34,23 @@ def no_terms(scan: Scan) -> Verdict:
     return Verdict((), "No rank: no term takes more from this tensor than it would from pure noise.")
 
 
+def unless_held_back(scan: Scan, search: NonNegativeSearch, verdict: Verdict) -> Verdict:
+    """Non-negative terms stop gaining where the data needs negative loadings, and that is no elbow."""
+    rank, falls = min(max(verdict.candidates, default=0), scan.top), scan.falls()
+    if scan.error(rank) <= ROUNDED or not search.can_fit(rank + 1) or not (share := noise_share(search, rank + 1)):
+        return verdict
+    fall, later = search.free_fall(rank), max((falls[r] for r in falls if r > rank), default=0)
+    freed = rank * sum(search.shape) / 2 / search.observed  # noise also gains from each loading that was held at zero
+    is_structure = fall > (CLEAR_GAIN * share + freed) * (scan.error(rank) ** 2 - fall)
+    if not is_structure or fall < ELBOW * later:
+        return verdict
+    warning = "Terms with negative loadings would fit far better, so ask again without the constraint."
+    if rank > 1 and falls[rank] > DECISIVE * fall:
+        return replace(verdict, explanation=f"{verdict.explanation} {warning}", warning=warning)
+    doubt = f"non-negative terms leave an error of {number(scan.error(rank))}, because the constraint holds them back"
+    return Verdict(verdict.candidates, f"Undecided: {doubt}. {warning}", False, warning)
+
+
 def undecided(elbows: Elbows) -> Verdict:
     scan = elbows.scan
     if len(elbows.gains) < 2 and not elbows.gaining:
@@ -41,13 +63,11 @@ def undecided(elbows: Elbows) -> Verdict:
     flaw = elbows.sharpest and elbows.flaw(elbows.sharpest)
     doubt = f"the error bends at rank {elbows.sharpest}, but that fit {flaw}" if flaw else "no elbow stands out enough"
     words = [f"Undecided: {doubt}.", f"{_compare(ranks)}, and see whose loadings make sense."]
-    if diverging := [r for r in sorted(ranks) if r <= scan.top and scan.fate(r) is Fate.DIVERGES]:
+    if diverging := [r for r in sorted(ranks) if 1 < r <= scan.top and scan.fate(r) is Fate.DIVERGES]:
         words.append(f"But no best fit of rank {listed(diverging, 'or')} exists: such terms grow and cancel.")
     if scan.top in elbows.gaining and not elbows.ended:
         words.append(f"Terms still gain more than noise at rank {scan.top}, so allow a higher rank if you expect one.")
-    if _are_counts(scan):
-        words.append("These look like counts, whose noise grows with their size: ask again of their square roots.")
-    elif not elbows.ranks:
+    if not elbows.ranks:
         words.append(f"There may be no low rank at all. {_SCALE}")
     return Verdict(ranks, " ".join(words), clear=False)
 
@@ -68,7 +88,3 @@ def _candidates(elbows: Elbows) -> tuple[int, ...]:
 
 def _compare(ranks: tuple[int, ...]) -> str:
     return f"Compare ranks {listed(sorted(ranks), 'and')}"
-
-
-def _are_counts(scan: Scan) -> bool:
-    return bool(np.nanmin(scan.values) >= 0 and np.nanmax(scan.values) > 1 and not np.nanmax(scan.values % 1))

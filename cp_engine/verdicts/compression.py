@@ -1,10 +1,14 @@
 """What the singular values of a tensor's unfoldings give: a small core, and a floor under the error."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 
 from cp_engine.tensors import BLOCK_ENTRIES, Array, unfold
+
+_SLOW_SIDE, _TICK_SECONDS = 250, 0.25
+"""With a shorter side over the first, an unfolding of ten million entries takes over a second."""
 
 
 def singular_bases(tensor: Array, tick: Callable[[], object] = lambda: None) -> list[tuple[Array, Array]]:
@@ -12,8 +16,19 @@ def singular_bases(tensor: Array, tick: Callable[[], object] = lambda: None) -> 
     bases = []
     for mode in range(tensor.ndim):
         tick()
-        bases.append(left_singular(unfold(tensor, mode)))
+        rows = unfold(tensor, mode)
+        bases.append(_while_ticking(rows, tick) if min(rows.shape) > _SLOW_SIDE else left_singular(rows))
     return bases
+
+
+def _while_ticking(rows: Array, tick: Callable[[], object]) -> tuple[Array, Array]:
+    """LAPACK reports no progress, so it runs on a thread. If the work is cancelled, that thread ends by itself."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(left_singular, rows)
+    pool.shutdown(wait=False)
+    while not wait([future], _TICK_SECONDS).done:
+        tick()
+    return future.result()
 
 
 def project(tensor: Array, bases: Sequence[Array]) -> Array:

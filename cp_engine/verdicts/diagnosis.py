@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +10,11 @@ from cp_engine.blas_threads import one_thread
 from cp_engine.fitting import record
 from cp_engine.inputs.observed import observed
 from cp_engine.notation import counted, number
+from cp_engine.preparing.suggestions import is_nonnegative
 from cp_engine.progress import Progress, part, silent
 from cp_engine.rules.window import Window
 from cp_engine.solvers.starts import random_start
-from cp_engine.summaries import Rows
+from cp_engine.summaries import Rows, Summary
 from cp_engine.tensors import EXACT, checked_count
 from cp_engine.verdicts.choosing import RankChoice, rank_choice
 from cp_engine.verdicts.evidence import Evidence, evidence_rows
@@ -50,11 +52,26 @@ class Diagnosis(Evidence):
         return super().cells() | {"regime": str(self.regime)}
 
 
+class Examination(NamedTuple):
+    choice: RankChoice
+    diagnoses: dict[int, Diagnosis]
+
+    def __repr__(self) -> str:
+        return repr(self._summary)
+
+    def _repr_html_(self) -> str:
+        return self._summary._repr_html_()
+
+    @property
+    def _summary(self) -> Summary:
+        return Summary(self.choice.explanation, evidence_rows(self.diagnoses.values()))
+
+
 @one_thread()
-def diagnose(tensor: object, rank: int, progress: Progress = silent) -> Diagnosis:
+def diagnose(tensor: object, rank: int, progress: Progress = silent, nonnegative: bool = False) -> Diagnosis:
     """The regime at this rank, with the best fit found and its evidence."""
     rank = checked_count("rank", rank)
-    scan = Scan(observed(tensor), progress)
+    scan = Scan(observed(tensor), progress, nonnegative)
     scan.search.check_rank(rank)
     found = _diagnosis(scan, judge(scan, rank), rank)
     progress(1.0)
@@ -63,20 +80,25 @@ def diagnose(tensor: object, rank: int, progress: Progress = silent) -> Diagnosi
 
 @one_thread()
 def examine(
-    tensor: object, max_rank: int | None = None, at_least: int = 1, progress: Progress = silent
-) -> tuple[RankChoice, dict[int, Diagnosis]]:
+    tensor: object,
+    max_rank: int | None = None,
+    at_least: int = 1,
+    progress: Progress = silent,
+    nonnegative: bool = False,
+) -> Examination:
     """The rank, and the regime at each rank up to two past it, from one set of fits."""
     limit = None if max_rank is None else checked_count("max_rank", max_rank)
-    scan = Scan(observed(tensor), part(progress, 0, 2))
+    scan = Scan(observed(tensor), part(progress, 0, 2), nonnegative)
     verdict = judge(scan, limit)
     choice, found = rank_choice(scan, verdict, limit), {}
+    scan.search.check_rank(at_least)
     ranks = range(1, max(at_least, min(scan.top, max(choice.candidates, default=1) + 2)) + 1)
     scan.progress = part(progress, 1, 2)
     for rank in ranks:
         scan.share = (rank - 1) / len(ranks)
         found[rank] = _diagnosis(scan, verdict, rank)
     progress(1.0)
-    return choice, found
+    return Examination(choice, found)
 
 
 def _diagnosis(scan: Scan, verdict: Verdict, rank: int) -> Diagnosis:
@@ -109,37 +131,49 @@ def _regime(scan: Scan, verdict: Verdict, rank: int) -> tuple[Regime, str]:
         )
     scan.press(rank)
     fate, model = scan.fate(rank), scan.search.best[rank]
+    if fate is Fate.DIVERGES and scan.search.is_nonnegative:
+        return Regime.BOUNDARY, (
+            f"No best fit of rank {rank} exists: a term grows without end where the entries are missing. "
+            "Change the rank, add a ridge, or drop the slices that are mostly missing."
+        )
     if fate is Fate.DIVERGES:
+        cure = "fit it non-negatively" if is_nonnegative(scan.values) else "add a ridge"
         return Regime.BOUNDARY, (
             f"No best fit of rank {rank} exists. The error creeps to {number(model.error)} only as the terms grow and "
             f"cancel, already to one part in {number(model.strain, 1)}. More sweeps cannot help. "
-            "Change the rank, or add a ridge or a constraint."
+            f"Change the rank, or {cure}."
         )
     if fate is Fate.UNCLEAR:
         return Regime.UNDECIDED, (
             f"The look-ahead reached an error of {number(model.error)}, and neither came to rest nor clearly diverged. "
             "Treat these terms with care, and compare the ranks on either side."
         )
-    best = "an exact fit" if model.is_exact else f"a best fit, with an error of {number(model.error, 3)}"
-    arrived = _als_arrivals(scan, rank)
-    starts = f"{arrived} of {_ALS_STARTS} fresh starts within {_ALS_SWEEPS} sweeps"
+    best = "an exact fit" if model.is_exact else f"a best fit, with an error of {number(model.error, 4)}"
+    sweeps, als = (
+        scan.search.affordable(_ALS_SWEEPS, rank),
+        "non-negative ALS" if scan.search.is_nonnegative else "plain ALS",
+    )
+    arrived = _als_arrivals(scan, rank, sweeps)
+    starts = f"{arrived} of {_ALS_STARTS} fresh starts within {sweeps} sweeps"
     if arrived >= _ENOUGH_ARRIVALS:
         return (
             Regime.CONVERGED,
-            f"There is {best}, and plain ALS reaches it from {starts}. More sweeps will not lower it.",
+            f"There is {best}, and {als} reaches it from {starts}. More sweeps will not lower it.",
         )
     return Regime.SLOW, (
-        f"There is {best}, but plain ALS reaches it from {starts}: it plateaus or stalls. Use the fit found here, "
+        f"There is {best}, but {als} reaches it from {starts}: it plateaus or stalls. Use the fit found here, "
         "or start ALS from it."
     )
 
 
-def _als_arrivals(scan: Scan, rank: int) -> int:
+def _als_arrivals(scan: Scan, rank: int, sweeps: int) -> int:
     """How many random starts the default window test lets come within 1% of the best error."""
     model = scan.search.best[rank]
     space = scan.search.space_around(model)
     starts = [random_start(space.core.shape, rank, seed) for seed in range(_ALS_STARTS)]
-    traces = record([space.core] * len(starts), starts, _ALS_SWEEPS, Window(), progress=lambda _: scan.search.tick())
+    traces = record(
+        [space.core] * len(starts), starts, sweeps, Window(), 0, lambda _: scan.search.tick(), scan.search.plain
+    )
     inside = np.nansum(space.core**2)
     errors = np.sqrt(inside * np.array([trace.error[-1] for trace in traces]) ** 2 + space.outside)
     return int((errors <= max(1.01 * model.error, 1000 * EXACT)).sum())

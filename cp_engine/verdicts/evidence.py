@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cp_engine.inputs.labelled import Labels
-from cp_engine.notation import number, percent
+from cp_engine.notation import explained_share, number, percent
 from cp_engine.summaries import Rows, Summarised
 from cp_engine.tensors import Array, Factors, composed_blocks, unit_columns
 from cp_engine.verdicts.compression import project
@@ -42,6 +42,11 @@ class Evidence(Summarised):
     modes: tuple[str, ...] = field(default=(), kw_only=True)
     labels: Labels = field(default=(), kw_only=True)
 
+    @property
+    def explained(self) -> float:
+        """The share of the sum of squares."""
+        return 1 - self.error**2
+
     def summary(self) -> tuple[str, Rows]:
         return f"The best fit found at rank {self.rank}.", evidence_rows([self])
 
@@ -51,6 +56,7 @@ class Evidence(Summarised):
         return {
             "rank": str(self.rank),
             "error": number(self.error, 3),
+            "explains": explained_share(self.error),
             "lower bound": number(self.error_floor),
             "gain": "–" if self.gain is None else number(self.gain),
             "core consistency": "–" if consistency is None else "below 0" if consistency < 0 else f"{consistency:.1f}",

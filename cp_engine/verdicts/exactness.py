@@ -8,7 +8,7 @@ from cp_engine.verdicts.verdict import Verdict
 
 _CLIFF = 1000
 """A term that cuts the error this many times has left little but rounding."""
-_ROUNDED = 1e-5
+ROUNDED = 1e-5
 """The error of storing five significant digits, the fewest that count as exact."""
 _ROUNDING_FALL = 3
 """No term was seen to cut an error of rounding this many times."""
@@ -38,7 +38,7 @@ def rounded(scan: Scan) -> Verdict | None:
     """Rounding is far from white, so later terms seem to gain."""
     falls = (r for r in range(1, scan.top + 1) if _ROUNDING_FALL * scan.error(r) < scan.error(r - 1))
     rank = max(falls, default=scan.top)
-    if rank == scan.top or not (EXACT < scan.error(rank) < _ROUNDED and _is_cliff(scan, rank)):
+    if rank == scan.top or not (EXACT < scan.error(rank) < ROUNDED and _is_cliff(scan, rank)):
         return None
     if scan.fate(rank) is not Fate.RESTS:
         return None

@@ -4,7 +4,6 @@ import numpy as np
 
 from cp_engine.fitting import fits
 from cp_engine.rules.window import Window
-from cp_engine.solvers.line_search import LineSearch
 from cp_engine.solvers.starts import random_start
 from cp_engine.tensors import Factors
 from cp_engine.verdicts.search import Search
@@ -27,7 +26,8 @@ class FreshStarts:
         entries, sweeps, self._tries = _THOROUGH if thorough else _QUICK
         self._space = search.roomy_space(search.best[rank], entries)
         starts = [random_start(self._space.core.shape, rank, seed) for seed in range(STARTS)]
-        self._fits = fits(self._space.core, starts, sweeps, _AT_REST, lambda _: search.tick(), LineSearch())
+        sweeps = search.affordable(sweeps, rank)
+        self._fits = fits(self._space.core, starts, sweeps, _AT_REST, lambda _: search.tick(), search.fast)
 
     @property
     def best(self) -> Factors:

@@ -10,35 +10,63 @@ import numpy as np
 
 from cp_engine.notation import counted, listed, number
 from cp_engine.tensors import EXACT
-from cp_engine.verdicts.advice import no_terms, undecided
+from cp_engine.verdicts.advice import no_terms, undecided, unless_held_back
 from cp_engine.verdicts.elbows import CLEAR_GAIN, DECISIVE, ELBOW, ELBOW_IF_NOT_WHITE, FAR_SHARPER, Elbows
-from cp_engine.verdicts.exactness import exact, rounded
+from cp_engine.verdicts.exactness import ROUNDED, exact, rounded
+from cp_engine.verdicts.nonnegative import NonNegativeSearch
 from cp_engine.verdicts.scan import Scan
-from cp_engine.verdicts.spikes import Entry, spikes
+from cp_engine.verdicts.spikes import Entry, spikes, still_far_out
 from cp_engine.verdicts.verdict import Verdict
 
 _SHORT_SCAN, _LONG_SCAN = 8, 12
 """Equal terms each look like noise until the last few are in, so a scan goes to the first; to the second if it must."""
 _ENTRIES_NAMED = 5
+_MOST_ROUNDS = 5
+"""Of a scan that sets aside the entries which took its terms. Each round can find about ten."""
 
 
 def judge(scan: Scan, max_rank: int | None = None) -> Verdict:
     """If single entries take terms that bear on the verdict, it is that of the tensor without them."""
-    verdict, elbows = _scanned(scan, max_rank)
+    entries: list[Entry] = []
+    current, aside = scan, ""
+    for rounds_left in reversed(range(_MOST_ROUNDS)):
+        verdict, elbows = _scanned(current, max_rank)
+        found, bears = _spikes_of(elbows, verdict)
+        entries += found
+        if not bears:
+            break
+        if not rounds_left:
+            verdict = None
+            break
+        values, aside = current.values.copy(), " This verdict is of the other entries, but each fit has them all."
+        values[tuple(np.transpose(found))] = np.nan
+        current = Scan(replace(scan.data, values=values), lambda _: scan.search.tick(), scan.search.is_nonnegative)
+    verdict = verdict or undecided(elbows)
+    if isinstance(current.search, NonNegativeSearch):
+        verdict = unless_held_back(current, current.search, verdict)
+    if current is not scan and verdict.clear and verdict.candidates:
+        entries = still_far_out(current, verdict.candidates[0], scan.values, entries)
+    while scan.top < max(verdict.candidates, default=0) and scan.search.can_fit(scan.top + 1):
+        scan.extend()  # each candidate needs its evidence
+    if not entries:
+        return verdict
+    warning = _named(scan, entries)
+    explanation, warnings = f"{verdict.explanation} {warning}{aside}", f"{verdict.warning} {warning}".strip()
+    return replace(verdict, explanation=explanation, warning=warnings, spikes=tuple(entries))
+
+
+def _spikes_of(elbows: Elbows, verdict: Verdict | None) -> tuple[list[Entry], bool]:
+    """The entries that take a term of a scan, and whether they may bear on its verdict.
+
+    They do if they come before an elbow. They may if they fill the scan to its end, since structure can lie behind.
+    """
+    scan = elbows.scan
     reach = scan.top if scan.error(scan.top) <= EXACT else max(elbows.gaining, default=0)
     found = {rank: spikes(scan, rank) for rank in range(1, reach + 1)}
+    last = max([*elbows.ranks, *(verdict.candidates if verdict else [reach])], default=0)
     entries = list(dict.fromkeys(entry for each in found.values() for entry in each))
-    if not entries:
-        return verdict or undecided(elbows)
-    last, aside = max([*elbows.ranks, *(verdict.candidates if verdict else [reach])], default=0), ""
-    if any(found.get(rank) for rank in range(last + 1)):
-        values, aside = scan.values.copy(), " The verdict and its figures are for the other entries."
-        values[tuple(np.transpose(entries))] = np.nan
-        verdict, elbows = _scanned(Scan(replace(scan.data, values=values), lambda _: scan.search.tick()), max_rank)
-    verdict, warning = verdict or undecided(elbows), _named(scan, entries)
-    while scan.top < min(max(verdict.candidates, default=0), elbows.scan.top):  # each candidate needs its evidence
-        scan.extend()
-    return replace(verdict, explanation=f"{verdict.explanation} {warning}{aside}", warning=warning)
+    fill_the_scan = 2 * len(found.get(scan.top, ())) > scan.top - last > 0 and scan.error(last) > ROUNDED
+    return entries, fill_the_scan or any(found.get(rank) for rank in range(last + 1))
 
 
 def _scanned(scan: Scan, max_rank: int | None) -> tuple[Verdict | None, Elbows]:

@@ -11,20 +11,23 @@ from cp_engine.tensors import Factors
 from cp_engine.verdicts.evidence import Evidence, evidence_at, gain_over_noise, noise_share, parameters
 from cp_engine.verdicts.fate import Fate, follow
 from cp_engine.verdicts.fresh_starts import FreshStarts
+from cp_engine.verdicts.nonnegative import NonNegativeSearch
 from cp_engine.verdicts.search import Search
 from cp_engine.verdicts.soundness import have_same_terms
 from cp_engine.verdicts.standard_form import StandardForm
 
 
 class Scan:
-    def __init__(self, data: Observed, progress: Progress) -> None:
-        self.data, self.values, self.form = data, data.values, StandardForm(data.values)
+    def __init__(self, data: Observed, progress: Progress, nonnegative: bool = False) -> None:
+        self.data, self.values, self.form = data, data.values, StandardForm(data.values, may_mix=not nonnegative)
         self.progress, self.share = progress, 0.0
-        self.search = Search(self.form.unit, lambda: self.progress(self.share), self.form.shape)
+        search = NonNegativeSearch if nonnegative else Search
+        self.search = search(self.form.unit, lambda: self.progress(self.share), self.form.shape)
         self._fates: dict[int, tuple[float, Fate]] = {}
         self._agreements: dict[int, tuple[Factors, float]] = {}
         self._finished: set[int] = set()
         self._gains: dict[tuple[int, float, float], float | None] = {}
+        self._evidence: dict[int, Evidence] = {}
         self._pressed: set[int] = set()
 
     @property
@@ -93,9 +96,13 @@ class Scan:
 
     def evidence(self, rank: int) -> Evidence:
         self.search.tick()
-        found = evidence_at(self.search, rank, self.gain(rank), self.form, self.agreement(rank, finish=False))
-        given = self.data.given
-        return replace(found, factors=self.data.with_empty_rows(found.factors), modes=given.modes, labels=given.labels)
+        model, given, agreement = self.search.best[rank], self.data.given, self.agreement(rank, finish=False)
+        found = self._evidence.get(rank)
+        if not found or (found.error, found.strain) != (model.error, model.strain):  # its factors may be large
+            found = evidence_at(self.search, rank, None, self.form, agreement)
+            factors = self.data.with_empty_rows(found.factors)
+            found = self._evidence[rank] = replace(found, factors=factors)
+        return replace(found, gain=self.gain(rank), agreement=agreement, modes=given.modes, labels=given.labels)
 
     def _start_afresh(self, rank: int, thorough: bool) -> None:
         search = self.search

@@ -8,9 +8,12 @@ from itertools import count, islice
 
 import numpy as np
 
+from cp_engine.solvers.als import Als
 from cp_engine.solvers.blas.products import Products
 from cp_engine.solvers.gauss_newton_steps import LARGEST_SYSTEM, ROUNDING, Step, gauss_newton
+from cp_engine.solvers.line_search import LineSearch
 from cp_engine.solvers.masked_als import MaskedAls
+from cp_engine.solvers.solver import Solver
 from cp_engine.solvers.starts import eigenvector_start, grown_start
 from cp_engine.tensors import EXACT, Array, Factors, compose, unit_columns
 from cp_engine.verdicts.compression import error_floor, observed_spectra, project, singular_bases
@@ -70,6 +73,11 @@ class Space:
 
 class Search:
     """Remembers its fits, so that one rank's can start its neighbours'. The same calls give the same fits."""
+
+    is_nonnegative = False
+    plain: Solver = Als()
+    fast: Solver = LineSearch()
+    """What a user would run, and what fresh starts run."""
 
     def __init__(self, unit: Array, tick: Callable[[], object], shape: tuple[int, ...] = ()) -> None:
         """`unit` has norm 1, and may be a compressed form of a tensor of this `shape`.
@@ -173,6 +181,10 @@ class Search:
         if self.missing is None:
             return self.unit
         return np.where(self.missing, compose(model.factors) if model else np.nanmean(self.unit), self.unit)
+
+    def affordable(self, sweeps: int, rank: int) -> int:
+        """How many of these sweeps a start may have. Here starts run in a small space, so all of them."""
+        return sweeps
 
     def count_step(self) -> None:
         self.steps += 1

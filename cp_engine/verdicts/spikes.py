@@ -1,7 +1,10 @@
 """Entries so far out that a fit spends a whole term on each."""
 
+import math
+
 import numpy as np
 
+from cp_engine.tensors import Array
 from cp_engine.verdicts.scan import Scan
 from cp_engine.verdicts.soundness import concentration
 
@@ -12,6 +15,8 @@ _SMALL, _ONE_ENTRY_IF_SMALL = 200, 0.95
 _FEWEST_OTHERS = 30
 """Among fewer entries that are not zero, a lone one may well be the structure, as in a diagonal tensor."""
 
+_FAR_OUT = 5
+"""Standard deviations, which one Gaussian entry in a million or two passes."""
 _GAUSSIAN_KURTOSIS_AT_MOST = 6
 """Twice a Gaussian's, which a sample of Gaussian noise hardly ever reaches."""
 
@@ -28,6 +33,14 @@ def spikes(scan: Scan, rank: int) -> list[Entry]:
     terms = np.flatnonzero(concentration(factors) >= share)
     entries = [tuple(int(np.abs(factor[:, term]).argmax()) for factor in factors) for term in terms]
     return [entry for entry in entries if not np.isnan(scan.values[entry])]
+
+
+def still_far_out(scan: Scan, rank: int, values: Array, entries: list[Entry]) -> list[Entry]:
+    """Of entries that this scan left out, those that its fit misses. A term can rest on a neighbour of a true spike."""
+    factors = scan.form.restored(scan.search.best[rank].factors)
+    noise = scan.error(rank) / math.sqrt(scan.search.observed)
+    fitted = (np.prod([factor[at] for factor, at in zip(factors, entry)], axis=0).sum() for entry in entries)
+    return [e for e, value in zip(entries, fitted) if abs(values[e] / scan.form.scale - value) > _FAR_OUT * noise]
 
 
 def has_heavy_tails(scan: Scan) -> bool:

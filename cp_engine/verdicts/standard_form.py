@@ -16,17 +16,17 @@ class StandardForm:
     """Modes of size 1 are dropped, the others go from short to long, and each one's slices from small to large.
 
     The slices of a long last mode span no more directions than each has entries. If none is missing, that mode is
-    replaced by those directions, which changes no fit's error.
+    replaced by those directions, which changes no free fit's error. A non-negative fit forbids that with `may_mix`.
     """
 
-    def __init__(self, values: Array) -> None:
+    def __init__(self, values: Array, may_mix: bool = True) -> None:
         self._values = values
         sizes = _slice_sizes(values)
         modes = sorted(range(values.ndim), key=lambda mode: (values.shape[mode], sizes[mode].max(), sizes[mode].min()))
         count = max(2, sum(size > 1 for size in values.shape))
         self._modes, self._dropped = modes[-count:], modes[:-count]
         self.shape = tuple(values.shape[mode] for mode in self._modes)
-        is_long = self.shape[-1] > _LONG * math.prod(self.shape[:-1]) and not np.isnan(values).any()
+        is_long = may_mix and self.shape[-1] > _LONG * math.prod(self.shape[:-1]) and not np.isnan(values).any()
         self._orders = [np.argsort(sizes[mode], kind="stable") for mode in self._modes[: count - is_long]]
         sizes.clear()  # a long mode's are as large as a slice
         turned = values.transpose(modes).reshape(self.shape)

@@ -11,3 +11,5 @@ class Verdict:
     clear: bool = True
     warning: str = ""
     """What bears on a fit of any rank."""
+    spikes: tuple[tuple[int, ...], ...] = ()
+    """The entries that it sets aside, by their places in the tensor that was fitted."""

@@ -37,7 +37,7 @@ def unknown_keys(frame, charts, html):
         "csv": ids,
         "data": layers,
         "film": layers,
-        "labels": {chart.name for chart in charts},
+        "labels": {name for chart in charts for name in (chart.name, f"{chart.name}-y")},
     }
     targets["figure"] = targets["place"] = {name.removeprefix("figure-") for name in ids}
     targets["range"] = {name for chart in charts for name in chart.ranges}
@@ -56,7 +56,7 @@ def test_every_piece_has_a_target_and_every_layer_is_filled(visit, name):
         assert unknown_keys(frame | {"data:typo": {}}, charts, html) == [["data", "typo"]]
         filled |= {key[5:] for key in frame if key.startswith("data:") and any(frame[key].values())}
     derived = {"kept", "missed", "counts"}  # the browser makes them from the whole curves and the stops
-    more_modes = ("loadings-3", "loadings-4", "loadings-5")
+    more_modes = ("loadings-3", "loadings-4", "loadings-5", "halves-2", "halves-3", "halves-4")
     empty = {layer.name for chart in charts for layer in chart.layers} - filled - derived
     assert [layer for layer in empty if not layer.startswith(more_modes)] == []
 

@@ -4,7 +4,7 @@ import pytest
 
 from swampwatch import lessons
 from swampwatch.cli import main
-from swampwatch.export import pages, steps
+from swampwatch.export import OFFERS, pages, steps
 from swampwatch.pages.rehearsal import use_lessons
 from tests.driving import ROOT
 
@@ -23,6 +23,20 @@ def use(tmp_path):
 
     yield write_and_use
     lessons.use(ours)
+
+
+def test_the_export_names_a_step_that_is_off_its_grid(use):
+    assert steps.off_the_grid(OFFERS) == []
+    use(HEAD + 'text = "Look."\ndials = "cosine=0.7"\n')
+    (line,) = steps.off_the_grid(OFFERS)
+    assert "step 2" in line and "cosine 0.7" in line
+
+
+def test_a_swamps_step_counts_what_the_page_shows_and_holds_it_back(use, visit):
+    use(HEAD + 'page = "swamps"\ntext = "Look."\nreveal = "{{ alarms }} false alarms"\n')
+    assert visit(lesson="mine", step=2).settle()["html:count"] == ""
+    shown = visit(lesson="mine", step=2, guess=9).settle()
+    assert re.search(r"\d+ false alarms", shown["html:lesson"])[0] in shown["html:count"]
 
 
 def test_our_own_lessons_are_a_valid_start_even_as_windows_saves_them(use, capsys):

@@ -62,11 +62,14 @@ def test_after_a_cut_the_page_reconnects_with_its_settings_and_its_file(behind_p
     page.goto(f"{proxy.url}?page=data&window=30")
     settle(page).locator("[data-upload=tensor]").set_input_files(tmp_path / "mine.npy")
     expect(page.locator("#verdict")).to_contain_text("The rank is 3", timeout=60_000)
+    page.get_by_role("button", name="Drop and refit").first.click()
+    expect(page.locator("#steps")).to_contain_text("5×6×6")
     settle(page).evaluate("window.sameDocument = true")
     proxy.cut()
     expect(page.locator("[data-kind=lost]")).to_be_visible()
     page.locator("#dial-delta").press("End")
     expect(page.locator("#caption")).to_contain_text("δ = 10⁻⁶ over 30 sweeps", timeout=60_000)
+    expect(page.locator("#python")).to_contain_text("cp.Drop(")
     assert page.evaluate("window.sameDocument")
 
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from tensorly.decomposition import non_negative_parafac, parafac, randomised_parafac
 
@@ -23,6 +24,7 @@ def errors_of(text, **options):
         f"errors = {[*map(np.float64, ERRORS)]}",
         repr(np.array(ERRORS)),
         f"Out[12]: {ERRORS}",
+        str(pd.Series(ERRORS, name="error")),
         f"In [12]: errors\nOut[12]:\n{ERRORS}".replace(", ", ",\n "),
         f">>> fit.errors[:5]\n{np.array(ERRORS)!r}\n>>> ",
         f">>> errors = {ERRORS}",
@@ -86,7 +88,7 @@ def test_a_finished_run_is_told_from_one_cut_short(capsys, noise, sweeps, state)
     error = parafac(cp.Random(noise=noise).tensor(), 3, sweeps, verbose=1, return_errors=True)[1][-1]
     found, _, detail = log_verdict(read_log(capsys.readouterr().out))
     assert found == state
-    assert not noise or f"explains {100 * (1 - error**2):.1f}%" in detail
+    assert not noise or f"explains {100 * (1 - error**2):.2f}%" in detail
 
 
 def test_n_ways_sums_of_squares_become_errors():

@@ -19,8 +19,8 @@ _TOOLS_EXACT = 1e-7
 """Most tools take the error from Gram matrices, where rounding leaves a few times 10⁻⁸."""
 _STILL = 1e-6
 """A fall of this share of the error in a sweep would take ten thousand sweeps to gain 1%."""
-_TENSORLY_TOLERANCE = 1e-8
-"""The fall under which it stops by default."""
+_TENSORLY_TOLERANCE = 1e-7
+"""The largest fall at which one of its solvers stops by default."""
 _ASK = "Errors alone cannot tell a floor from a plateau or a swamp. Give the tensor, and Swampwatch will look ahead."
 
 
@@ -60,11 +60,16 @@ def trace_verdict(trace: Trace, self_ended: bool = False) -> tuple[str, str, str
     has_few_digits = float(f"{last:.7g}") == last  # a last fall of 0 may then be rounding
     recent = float(falls.mean())
     final = abs(recent if has_few_digits else float(falls[-1]))
-    ending = "The tool's own test ended the run." if self_ended else "Nothing here says that a test ended the run."
+    ending = (
+        "The tool's own test ended the run there." if self_ended else "Nothing here says that a test ended the run."
+    )
     if final <= _STILL * last or (self_ended and final < _TENSORLY_TOLERANCE):
         moved = f"by only {number(final, 1)}" if final else "by nothing, to the digits given"
         headline = f"The error is still at {number(last, 3)}. That may be a floor or a plateau."
         return "still", headline, f"The last sweep moved it {moved}. {ending} {_ASK}"
+    if self_ended and falls.min() < 0:  # a randomised solver stops once it finds nothing lower
+        headline = f"The error wanders about {number(last, 3)}, and falls no more. That may be a floor or a plateau."
+        return "still", headline, f"{ending} {_ASK}"
     if recent < 0:
         headline = f"The error is rising at its end, at {number(last, 3)}."
         return "rising", headline, f"Plain ALS never does that, so check that these are its errors. {_ASK}"

@@ -27,5 +27,5 @@ def tensor_summary(name: str, tensor: LabelledTensor) -> str:
 
 def evidence_numbers(found: Iterable[Diagnosis]) -> list[Sequence[object]]:
     """`evidence_rows` for a spreadsheet."""
-    names = ("rank", "error", "error_floor", "gain", "core_consistency", "agreement", "regime")
+    names = ("rank", "error", "error_floor", "gain", "core_consistency", "agreement", "regime", "explained")
     return [names, *([getattr(one, name) for name in names] for one in found)]

@@ -31,10 +31,30 @@ def loadings_frame(name: str, factor: np.ndarray, labels: Sequence[str] | None, 
         for at in drawn.tolist():
             text = f"term {term} at {labels[at] if labels else at + 1}: {number(column[at], 3)}"
             marks.append((at + 1, column[at], colour if is_marked else CLEAR, shape, term <= len(LOOKS), text))
-    low, high = min(0.0, float(factor.min())), max(0.0, float(factor.max()))
+    data = {f"data:{name}-lines": layers.line_data(lines), f"data:{name}-points": layers.mark_data(marks)}
+    return data | _axes(name, factor, labels)
+
+
+def halves_chart(name: str) -> Chart:
+    parts = [
+        layers.lines(f"{name}-first", hover=True, line_width=2),
+        layers.lines(f"{name}-second", hover=True, line_width=2.5, line_dash="dashed"),
+    ]
+    return Chart(name, parts, Axis("slice", ticks="from frame"), Axis("loading"), hover_values=False)
+
+
+def halves_frame(name: str, first: np.ndarray, second: np.ndarray, labels: Sequence[str] | None) -> dict[str, Any]:
+    frame = _axes(name, np.hstack([first, second]), labels)
+    for half, factor in (("first", first), ("second", second)):
+        terms = enumerate(zip(factor.T, map(outline, np.nan_to_num(factor.T)), cycle(LOOKS)), 1)
+        rows = ((at + 1, column[at], look[0], f"term {term}, {half} half") for term, (column, at, look) in terms)
+        frame[f"data:{name}-{half}"] = layers.line_data(rows)
+    return frame
+
+
+def _axes(name: str, factor: np.ndarray, labels: Sequence[str] | None) -> dict[str, Any]:
+    size, low, high = len(factor), min(0.0, float(np.nanmin(factor))), max(0.0, float(np.nanmax(factor)))
     return {
-        f"data:{name}-lines": layers.line_data(lines),
-        f"data:{name}-points": layers.mark_data(marks),
         f"labels:{name}": slice_ticks(size, labels),
         f"range:{name}-x": [1 - 0.04 * size, 1.04 * size],
         f"range:{name}-y": [low - 0.05 * (high - low), high + 0.05 * (high - low)],
@@ -68,7 +88,7 @@ def shortened(texts: list[str]) -> list[str]:
     if (longest := max(map(len, texts))) <= _LONGEST_LABEL:
         return texts
     shared = len(commonprefix(texts).rstrip("0123456789")) if len(texts) > 1 else 0  # noqa: RUF071
-    start = min(shared, longest - _LONGEST_LABEL + 1)
+    start = min(shared, longest - _LONGEST_LABEL + 1) if shared > 2 else 0
     cut = [f"…{text[start:]}" if start else text for text in texts]
     short = [text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…" for text in cut]
     if len(set(short)) == len(set(texts)):

@@ -7,11 +7,13 @@ from typing import Any, Literal
 
 @dataclass(frozen=True)
 class Layer:
-    kind: Literal["lines", "marks", "notes"]
+    kind: Literal["lines", "marks", "notes", "image"]
     name: str
     """A frame fills it under `data:name`."""
     style: Mapping[str, Any] = field(default_factory=dict)
     hover: bool = False
+    click_sets: str = ""
+    """The setting that a click on a mark changes, to the mark's value in the column of that name."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,8 @@ class Axis:
     label: str
     log: bool = False
     ticks: Literal["auto", "whole", "from frame"] | Sequence[float] | Mapping[float, str] = "auto"
-    """Fixed places, with or without their own labels; or the labels that a frame gives under `labels:chart`."""
+    """Fixed places, with or without their own labels; or the labels that a frame gives under `labels:chart`, or
+    `labels:chart-y`."""
     most_ticks: int = 9
     visible: bool = True
     shared: str = ""

@@ -1,14 +1,20 @@
 from argparse import Namespace
+from dataclasses import replace
 
 from cp_engine.verdicts.diagnosis import diagnose
-from swampwatch.captions.your_data import EVIDENCE_KEY
 from swampwatch.commands import progress_bar
-from swampwatch.commands.reporting import evidence_fields, report, tensor_of
+from swampwatch.commands.fitting import Analysis, evidence_fields
+from swampwatch.your_data.analysis import scan
 
 
 def run(options: Namespace) -> None:
-    tensor, summary, fields = tensor_of(options)
+    analysis, scanned = Analysis(options), None
     with progress_bar("diagnose") as progress:
-        found = diagnose(tensor.values, options.rank, progress)
-    verdict, rows = found.summary()
-    report(options, fields | evidence_fields(found), verdict, summary, rows, EVIDENCE_KEY)
+        found = diagnose(analysis.tensor, options.rank, progress, options.nonnegative)
+    if options.save_report:
+        with progress_bar("report") as progress:
+            scanned = scan(analysis.tensor, None, options.nonnegative, progress)
+        scanned = replace(
+            scanned, diagnoses={rank: one for rank, one in scanned.diagnoses.items() if rank != found.rank}
+        )
+    analysis.finish(evidence_fields(found), *found.summary(), found, scanned)

@@ -2,16 +2,19 @@ from argparse import Namespace
 
 from cp_engine.verdicts.choosing import choose_rank
 from cp_engine.verdicts.evidence import evidence_rows
-from swampwatch.captions.your_data import EVIDENCE_KEY
 from swampwatch.commands import progress_bar
-from swampwatch.commands.reporting import evidence_fields, report, tensor_of
+from swampwatch.commands.fitting import Analysis, evidence_fields
+from swampwatch.your_data.analysis import scan
 
 
 def run(options: Namespace) -> None:
-    tensor, summary, fields = tensor_of(options)
+    analysis = Analysis(options)
+    tensor, max_rank, nonnegative = analysis.tensor, options.max_rank, options.nonnegative
     with progress_bar("rank") as progress:
-        choice = choose_rank(tensor.values, options.max_rank, progress)
-    fields |= {"rank": choice.rank, "candidates": choice.candidates, "explanation": choice.explanation}
-    fields["best"] = choice.best
-    fields["evidence"] = [*map(evidence_fields, choice.evidence.values())]
-    report(options, fields, choice.explanation, summary, evidence_rows(choice.evidence.values()), EVIDENCE_KEY)
+        scanned = scan(tensor, max_rank, nonnegative, progress) if options.save_report else None
+        choice = scanned.choice if scanned else choose_rank(tensor, max_rank, progress, nonnegative)
+    values = {name: getattr(choice, name) for name in ("rank", "candidates", "explanation", "best")}
+    values["suggestions"] = [repr(each.step) for each in choice.suggestions]
+    values["evidence"] = [*map(evidence_fields, choice.evidence.values())]
+    fit = scanned.diagnoses[scanned.rank] if scanned else choice.evidence[choice.best or 1]
+    analysis.finish(values, choice.explanation, evidence_rows(choice.evidence.values()), fit, scanned)

@@ -13,19 +13,20 @@ from swampwatch.lessons import LESSONS
 from swampwatch.rendering.markup import render
 from swampwatch.rendering.standalone import bokeh_scripts
 
+OFFERS = [pages.STORY, explore.OFFER, pages.SWAMPS, pages.QUIZ, pages.FINDINGS, pages.DATA]
+
 
 def site(progress: Progress) -> bytes:
     """Parcels are in the order in which a reader is likely to need them, since a page starts before the file ends."""
-    offers = [pages.STORY, explore.OFFER, pages.SWAMPS, pages.QUIZ, pages.FINDINGS, pages.DATA]
-    tables = [(offer, key) for offer in offers for key in offer.table_keys()]
+    tables = [(offer, key) for offer in OFFERS for key in offer.table_keys()]
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         futures = {offer.table_name(key): pool.submit(offer.packed_table, key) for offer, key in tables}
-        parcels = {offer.name: packed(offer.page_parcel()) for offer in offers}
-        parcels |= {f"{name} steps": packed(table) for name, table in steps.tables(offers).items()}
+        parcels = {offer.name: packed(offer.page_parcel()) for offer in OFFERS}
+        parcels |= {f"{name} steps": packed(table) for name, table in steps.tables(OFFERS).items()}
         for done, (name, future) in enumerate(futures.items()):
             progress(done / len(futures))
             parcels[name] = future.result()
-    first = [name for offer in offers for name in (offer.name, offer.table_name(offer.table_keys()[0]))]
+    first = [name for offer in OFFERS for name in (offer.name, offer.table_name(offer.table_keys()[0]))]
     where = {name: [step.page for step in lesson.steps] for name, lesson in LESSONS.items()}
     ordered = {name: parcels[name] for name in (*first, *parcels)}
     return render("export.html", parcels=ordered, steps=where, bokeh=bokeh_scripts()).encode()

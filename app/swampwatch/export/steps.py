@@ -45,3 +45,17 @@ def _move(query: dict[str, str], action: str, value: str) -> dict[str, str]:
     return page.handle({"action": action, "value": value}) or {
         "to": "{lesson},{step},{guess}".format(**page.state.texts())
     }
+
+
+def off_the_grid(offers: Sequence[Offer]) -> list[str]:
+    """A line for each step whose dials will jump when a reader turns one, since the file lacks their positions."""
+    lines = []
+    for lesson, number in order():
+        step = LESSONS[lesson].steps[number - 1]
+        page = open_page({"lesson": lesson, "step": str(number), "guess": str(SKIPPED)}, lambda: None)
+        offered = next(offer.offered for offer in offers if offer.name == step.page)
+        if lacking := [name for name, positions in offered.items() if getattr(page.state, name) not in positions]:
+            lines.append(
+                f"{step.place}: the file holds this picture, but no others at {page.state.described(*lacking)}."
+            )
+    return lines

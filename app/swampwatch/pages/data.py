@@ -1,28 +1,23 @@
 """The Your data page: an analyst's own tensor or error trace."""
 
 import base64
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
-from cp_engine.experiments.error_curves import ErrorCurves
-from cp_engine.experiments.grid import STARTS
 from cp_engine.notation import power
+from cp_engine.preparing.steps import Step
 from cp_engine.readers import FORMATS, Ambiguous, LabelledTensor, Limits
 from cp_engine.readers.error_logs import ErrorLog
 from cp_engine.readers.offers import MAX_ORDER
-from cp_engine.rules.rule import Rule
-from cp_engine.rules.window import Window
-from cp_engine.tensors import EXACT
-from cp_engine.trace import Trace
 from cp_engine.verdicts.diagnosis import Diagnosis
-from swampwatch.captions import error_logs as log_captions
-from swampwatch.captions import your_data as captions
-from swampwatch.captions.stops import stop_caption
-from swampwatch.charts import curves
-from swampwatch.charts.loadings import loadings_chart
-from swampwatch.charts.look_ahead import bound_frame, bound_layers
+from swampwatch.captions.error_logs import log_summary
+from swampwatch.captions.your_data import EVIDENCE_KEY
+from swampwatch.charts.curves import no_curves
+from swampwatch.charts.heatmaps import heatmap_chart
+from swampwatch.charts.loadings import halves_chart, loadings_chart
+from swampwatch.charts.outliers import outliers_chart
 from swampwatch.charts.ranks import ranks_chart
 from swampwatch.charts.specs import Chart
 from swampwatch.jobs.queue import Watcher
@@ -30,17 +25,22 @@ from swampwatch.jobs.results import READS
 from swampwatch.pages.page import Frame
 from swampwatch.pages.teaching import TeachingPage
 from swampwatch.rendering.markup import part
-from swampwatch.rendering.plain_text import csv_text
 from swampwatch.rendering.standalone import VERSION, standalone
 from swampwatch.state.your_data import EXAMPLES, MAX_RANK, DataState
-from swampwatch.your_data import analysis, downloads, panels
+from swampwatch.your_data import analysis, curve_panels, downloads, recipe
+from swampwatch.your_data.check_panels import MAPS
 from swampwatch.your_data.desk import Desk, Subject
 from swampwatch.your_data.examples import example
+from swampwatch.your_data.tensor_view import TensorView, rank_key, scan_key
 from swampwatch.your_data.upload import Upload
 
-_CURVES = curves.curves_chart(*bound_layers("curves"), curves.OTHER_RULES_LAYER)
+_TEXTS = ("read", "verdict", "replication", "offers", "caption", "ways")
+"""What must never stay over from other data."""
+_STAMPED = ("evidence", "ranks", "loadings", "halves", "outliers", "maps", "curves", "stops")
 _UNSAID = {"html:notices": "", "html:ways": "", "busy": False}
 """What a report leaves out."""
+_IDLE = ("cancel", "download", "dismiss", "hello")
+"""Actions that do not take up work that was cancelled."""
 
 
 class Data(TeachingPage):
@@ -49,181 +49,159 @@ class Data(TeachingPage):
     state: DataState
     constants: ClassVar = {
         "examples": EXAMPLES, "formats": list(FORMATS), "limits": Limits(), "max_order": MAX_ORDER,
-        "max_rank": MAX_RANK, "evidence_key": captions.EVIDENCE_KEY,
+        "max_rank": MAX_RANK, "evidence_key": EVIDENCE_KEY, "maps": MAPS,
     }  # fmt: skip
 
     def __init__(self, query: Mapping[str, str], watcher: Watcher) -> None:
         super().__init__(query, watcher)
-        self._desk = Desk(self.results)
+        self._desk = Desk(self.results, self.state)
         self._files: dict[str, Callable[[], bytes]] = {}
 
     @staticmethod
     def charts() -> list[Chart]:
-        return [_CURVES, ranks_chart(), *(loadings_chart(f"loadings-{mode}") for mode in range(MAX_ORDER))]
+        return [
+            curve_panels.CHART,
+            ranks_chart(),
+            *(loadings_chart(f"loadings-{axis}") for axis in range(MAX_ORDER)),
+            *(halves_chart(f"halves-{place}") for place in range(MAX_ORDER - 1)),
+            outliers_chart(),
+            *(heatmap_chart(f"map-{name}") for name in MAPS),
+        ]
 
     def draw(self) -> Frame:
         desk, self._files = self._desk, {}
         desk.begin()
-        upload = desk.subject.upload
-        frame: Frame = curves.no_curves(_CURVES) | dict.fromkeys(["html:verdict", "html:caption", "html:read"], "")
-        frame |= {"shown": [], "receiving": False, "linkable": not upload}
-        frame["subject"] = upload and {"name": upload.name, "size": upload.size, "variable": desk.subject.variable}
-        if upload and not upload.complete:
-            return frame | {"receiving": True, "html:read": part("data.receiving", upload)}
-        source = self._source()
-        if isinstance(source, Ambiguous):
-            frame["html:read"] = part("data.question", self._name, source.choices)
-        elif isinstance(source, ErrorLog):
-            frame |= self._log(source)
+        frame: Frame = no_curves(curve_panels.CHART) | {f"html:{name}": "" for name in _TEXTS}
+        frame |= {"shown": [], "receiving": False}
+        if (upload := self._upload) and not upload.complete:
+            frame |= {"receiving": True, "html:read": part("data.receiving", upload)}
+        elif isinstance(source := self._source(), Ambiguous):
+            frame["html:read"] = part("data.question", desk.name, source.choices)
         elif source:
-            frame |= self._tensor(source)
-        can_go_back = desk.last.verdict and not frame["html:verdict"] and desk.last.name != self._name
+            frame |= self._log(source) if isinstance(source, ErrorLog) else self._tensor(source)
+        subject, last = desk.subject, desk.last
+        earlier = last.name if not frame["html:verdict"] and last.subject.files is not subject.files else ""
         return frame | {
-            "html:ways": part("data.ways", can_go_back and desk.last.name, desk.is_paused and desk.lacks_some)
+            "html:ways": part("data.ways", earlier, desk.is_paused and desk.lacks_some),
+            "linkable": not (subject.files or subject.steps),
+            "subject": {
+                "upload": upload and {"name": upload.name, "size": upload.size},
+                "variable": subject.variable,
+                "steps": [*map(recipe.form_of, subject.steps)],
+            },
         }
 
     def handle(self, message: Mapping[str, Any]) -> Frame:
-        before, chosen = self._settings, (message.get("set") or {}).get("example", "none")
-        if chosen != "none":
+        before = self.state.fit_settings()
+        if (message.get("set") or {}).get("example", "none") != "none":
             self._desk.subject = Subject()
-        extras = super().handle(message)
-        if message.get("action") not in (None, "cancel", "download", "dismiss") or (
-            message.get("set") and self._settings != before
-        ):
+            self.state.start_afresh()
+        extras, action = super().handle(message), message.get("action")
+        if action not in _IDLE and (action or self.state.fit_settings() != before):
             self._desk.is_paused = False
         return extras
 
     def on_begin(self, file: Mapping[str, Any]) -> None:
-        """A browser that has lost its connection sends its file `again`, with what had been chosen."""
+        """A browser that has lost its connection sends its files `again`, and the page keeps its settings."""
         parts = [(str(name), int(size)) for name, size in file.get("parts", ())]
-        upload, again = Upload(str(file["name"]), int(file["size"]), bool(file["trace"]), parts), file.get("again")
-        self._desk.subject, self.notices = Subject(upload, again and again.get("variable")), []
-        if not again:
+        upload = Upload(str(file["name"]), int(file["size"]), bool(file["trace"]), parts)
+        self._desk.subject, self.notices = Subject(upload), []
+        if file.get("again"):
+            self.on_restore(file["again"])
+        else:
             self.state.start_afresh()
 
+    def on_restore(self, subject: Mapping[str, Any]) -> None:
+        self._desk.subject = replace(self._desk.subject, variable=subject["variable"] and str(subject["variable"]))
+        self._set_steps([*map(recipe.step_from, subject["steps"][: recipe.MOST_STEPS])])
+
     def on_chunk(self, text: str) -> None:
-        if (upload := self._desk.subject.upload) and (
-            not upload.complete or upload is not self._desk.last.subject.upload
-        ):
+        """A piece may still arrive after Cancel has gone back to an earlier upload."""
+        if (upload := self._upload) and upload is not self._desk.last.subject.files:
             upload.add(text)
 
     def on_choose(self, variable: str) -> None:
-        self._desk.subject = replace(self._desk.subject, variable=str(variable))
+        self._desk.subject, self.notices = Subject(self._desk.subject.files, str(variable)), []
         self.state.start_afresh()
+
+    def on_prepare(self, form: Mapping[str, Any]) -> None:
+        self._set_steps([*self._desk.subject.steps, recipe.step_from(form)])
+
+    def on_undo(self, place: str) -> None:
+        self._set_steps([step for at, step in enumerate(self._desk.subject.steps) if str(at) != place])
 
     def on_cancel(self, _: object) -> None:
         """Go back to the last view that had a verdict, and start nothing that it still lacks."""
         desk = self._desk
-        desk.subject, desk.is_paused = desk.last.subject, True
-        self.state.apply(desk.last.settings or {"example": "none"})
-        self.notices = [f"Cancelled. The page shows {desk.last.name} as it was." if desk.last.verdict else "Cancelled."]
+        desk.go_back()
+        self.notices = [f"The page shows {desk.last.name} as it was." if desk.last.verdict else "Cancelled."]
 
     def on_resume(self, _: object) -> None:
         self.notices = []
 
     def on_download(self, name: str) -> Frame:
+        return {"download": {"name": f"swampwatch-{name}", "base64": base64.b64encode(self.file(name)).decode()}}
+
+    def file(self, name: str) -> bytes:
         if name not in self._files:
             raise ValueError("That file is not ready yet.")
-        return {"download": {"name": f"swampwatch-{name}", "base64": base64.b64encode(self._files[name]()).decode()}}
+        return self._files[name]()
+
+    def adopt(self, subject: Subject, report: analysis.Report, found: Diagnosis) -> None:
+        """Show what a command has already worked out."""
+        desk = self._desk
+        desk.subject = subject
+        desk.keep(scan_key(desk, self.state), lambda: report)
+        desk.keep(rank_key(desk, self.state), lambda: found)
+        desk.remember(scan_key(desk, self.state))
 
     def close(self) -> None:
         self._desk.clear()
         self._files = {}
         super().close()
 
+    def _set_steps(self, steps: Sequence[Step]) -> None:
+        if len(steps) > recipe.MOST_STEPS:
+            raise ValueError(f"The limit is {recipe.MOST_STEPS} steps. Undo some, or drop several slices in one.")
+        self._desk.subject, self.notices = replace(self._desk.subject, steps=tuple(steps)), []
+        self.state.slice = 0
+
     def _source(self) -> analysis.Source | None:
-        subject, key = self._desk.subject, self._key("source")
-        if subject.upload:
-            return self._desk.ask(key, partial(subject.upload.read, subject.variable), READS)
-        return (
-            None if self.state.example == "none" else self._desk.ask(key, partial(example, self.state.example), READS)
-        )
+        desk, name = self._desk, self.state.example
+        if files := desk.subject.files:
+            return desk.ask(desk.source_key, partial(files.read, desk.subject.variable), READS)
+        return None if name == "none" else desk.ask(desk.source_key, lambda _: example(name), READS)
 
     def _tensor(self, tensor: LabelledTensor) -> Frame:
-        state, desk = self.state, self._desk
-        summary = captions.tensor_summary(self._name, tensor)
-        frame: Frame = {"html:read": part("data.read", summary) + part("data.others", tensor.variable, tensor.choices)}
-        key = self._key("scan", state.max_rank)
-        if not (report := desk.fit(key, analysis.scan, tensor, state.max_rank)):
-            return frame
-        found = report.diagnoses[state.rank if state.rank in report.diagnoses else report.rank]
-        self._files = downloads.factor_files(found, tensor)
-        modes = [f"mode-{axis}" for axis in range(len(tensor.modes))]
-        frame |= panels.verdict_panels(report, found) | panels.term_panels(tensor, found)
-        frame |= dict.fromkeys(
-            ["stamp:evidence-panel", "stamp:ranks-panel"], self._stamp(f"largest rank {state.max_rank}")
-        )
-        frame |= {"stamp:loadings-panel": self._stamp(f"rank {found.rank}")}
-        shown = ["tensor-results", "tensor-files", "marks", "files-panel", *modes]
-        if starts := self._starts(tensor, found):
-            shown += ["curves-panel", "whole-files"]
-        desk.remember(self._name, self._settings, key)
-        return frame | starts | {"shown": shown}
-
-    def _starts(self, tensor: LabelledTensor, found: Diagnosis) -> Frame:
-        state, rank = self.state, found.rank
-        if not (
-            traces := self._desk.fit(self._key("curves", rank, state.seed), analysis.curves, tensor, rank, state.seed)
-        ):
-            return {}
-        runs = ErrorCurves.from_traces(traces, analysis.sweep_cap(tensor.values, rank), found.error)
-        settings = f"rank {rank} shown, largest rank {state.max_rank}, {STARTS} ALS starts from seed {state.seed}"
-        return (
-            self._curves(runs, traces, settings, found.error_floor)
-            | bound_frame("curves", found.error_floor, runs.cap)
-            | {"html:caption": part("common.caption", *stop_caption(runs, self._rule))}
-        )
+        view = TensorView(self._desk, self.state, tensor)
+        view.draw()
+        self._files, self.notices = view.files, view.notices or self.notices
+        is_whole = "traces.csv" in view.files and (self._desk.is_paused or not self._desk.lacks_some)
+        return view.frame | self._finished(view.settings, view.shown, is_whole)
 
     def _log(self, log: ErrorLog) -> Frame:
-        best, runs = log_captions.best_trace(log), ErrorCurves.from_traces(log.traces)
-        rules = log_captions.trace_rules(self._rule)
-        self._desk.remember(self._name, self._settings, self._key("source"))
-        return self._curves(runs, log.traces, "errors only", others=rules[1:]) | {
-            "shown": ["curves-panel", "stops-panel", "files-panel", "whole-files"],
-            "html:read": part("data.read", log_captions.log_summary(self._name, log))
-            + part("data.others", log.variable, log.choices),
-            "html:verdict": part("common.caption", *log_captions.log_verdict(log)[1:]),
-            "csv:stops": csv_text(log_captions.stop_numbers(best, rules)),
-            "stamp:stops-panel": self._stamp(self.state.described("window")),
-            "html:stops": part("data.stops", log_captions.stop_rows(best, rules)),
-        }
-
-    def _curves(
-        self, runs: ErrorCurves, traces: list[Trace], settings: str, bound: float = 0, others: Sequence[Rule] = ()
-    ) -> Frame:
-        state, rule = self.state, self._rule
-        others = others or curves.other_rules(state.marks, Window, rule.window)
-        about = f"Swampwatch {VERSION}. δ = {power(rule.delta, 3)}, window {rule.window}, {settings}."
-        self._files["traces.csv"] = lambda: downloads.traces_csv(traces)
-        self._files["report.html"] = lambda: standalone(self, self.body(self.frame() | _UNSAID, offline=about))
-        y_range = curves.error_range(runs, *([bound] if bound > EXACT else [])) if state.zoom else curves.WHOLE_AXIS
+        desk, self._files = self._desk, {"traces.csv": partial(downloads.traces_csv, log.traces)}
+        desk.remember(desk.source_key)
+        read = part("data.read", log_summary(desk.name, log)) + part("data.others", log.variable, log.choices)
+        shown = ["curves-panel", "stops-panel", "files-panel"]
         return (
-            curves.runs_frame(runs, y_range)
-            | curves.stops_frame(runs, rule, y_range)
-            | curves.others_frame(runs, others)
-            | {
-                "html:legend": part("common.legend", curves.curves_legend(runs, rule, others)),
-                "stamp:curves-panel": self._stamp(f"{rule.label}, {state.described('window')}, {settings}"),
-            }
+            curve_panels.log_panels(log, self.state) | {"html:read": read} | self._finished("errors only", shown, True)
         )
 
-    def _key(self, *more: Hashable) -> Hashable:
-        subject = self._desk.subject
-        return (subject.upload.token if subject.upload else self.state.example, subject.variable, *more)
-
-    def _stamp(self, settings: str) -> str:
-        upload = self._desk.subject.upload
-        return f"{upload.name if upload else self.state.described('example')}; {settings}"
-
-    @property
-    def _name(self) -> str:
-        upload = self._desk.subject.upload
-        return upload.name if upload else f"the example “{EXAMPLES.get(self.state.example)}”"
-
-    @property
-    def _settings(self) -> dict[str, str]:
-        return {name: text for name, text in self.state.texts().items() if name in self.state.needing_fits}
+    def _finished(self, settings: str, shown: list[str], is_whole: bool) -> Frame:
+        """Stamps every card for saving, and offers the report once nothing is to come."""
+        state, subject = self.state, self._desk.subject
+        about = f"δ = {power(state.delta, 3)}, window {state.window}, {settings}"
+        if is_whole:
+            offline = f"Swampwatch {VERSION}. {about}."
+            self._files["report.html"] = lambda: standalone(self, self.body(self.frame() | _UNSAID, offline=offline))
+        name = subject.files.name if subject.files else state.described("example")
+        stamp = "; ".join([name, *map(repr, subject.steps), about])
+        return {f"stamp:{card}-panel": stamp for card in _STAMPED} | {
+            "shown": [*shown, "whole-files"] if is_whole else shown
+        }
 
     @property
-    def _rule(self) -> Window:
-        return Window(self.state.delta, self.state.window)
+    def _upload(self) -> Upload | None:
+        files = self._desk.subject.files
+        return files if isinstance(files, Upload) else None

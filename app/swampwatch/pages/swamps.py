@@ -38,12 +38,12 @@ class Swamps(TeachingPage):
         test = self.state.test
         if not (galleries := self._galleries(self.state)):
             return {"mark:stale": ["runs-panel", "strip-panel"]}
-        shown = galleries if self.state.more else [galleries[slot] for slot in _FIRST_SLOTS]
+        shown = _shown(galleries, self.state)
         frame = (
             strip_frame(shown, test)
             | shared_ranges(shown)
             | {
-                "html:count": part("common.caption", *strip_caption(shown, test)),
+                "html:count": "" if self.withholding else part("common.caption", *strip_caption(shown, test)),
                 "html:source": part("common.source", self.results.refitted),
                 "timed": {
                     "last": DEFAULT_CAP,
@@ -64,11 +64,12 @@ class Swamps(TeachingPage):
             if not slot:
                 frame |= bound_frame("error-0", found.error_floor if found else 0, DEFAULT_CAP, labelled=False)
             frame[f"html:opinion-{slot}"] = part("common.look_ahead", found, brief=True)
-            frame[f"html:run-{slot}"] = part("common.run", *run_caption(gallery, test))
+            kind, ending, *verdict = run_caption(gallery, test)
+            frame[f"html:run-{slot}"] = part("common.run", kind, ending, *(("", "") if self.withholding else verdict))
         return frame
 
     def facts(self, state: SwampsState, step: Step) -> Facts | None:
-        galleries = {gallery.spec.kind: gallery for gallery in self._galleries(state)}
+        galleries = {gallery.spec.kind: gallery for gallery in _shown(self._galleries(state), state)}
         return (
             swamps_facts(galleries, state.test, int(step.settings(False).get("sweep", DEFAULT_CAP)))
             if galleries
@@ -92,3 +93,7 @@ class Swamps(TeachingPage):
         problem, stops = spec.run(run)[0], ((run % grid.STARTS, window_stop(gallery)[0]),)
         found = self.results.call(rank_verdict, problem, spec.rank, urgent=False)
         return found, self.results.call(look_ahead, problem, spec.rank, stops, spec.ridge) or []
+
+
+def _shown(galleries: list[Gallery], state: SwampsState) -> list[Gallery]:
+    return [gallery for slot, gallery in enumerate(galleries) if state.more or slot in _FIRST_SLOTS]

@@ -5,10 +5,13 @@ from typing import Any
 
 import holoviews as hv
 import holoviews.plotting.bokeh  # registers the backend
-from bokeh import models
+import numpy as np
+from bokeh import models, palettes
 
 from swampwatch.charts.specs import Axis, Chart, Layer
 
+_SIGNED = list(palettes.interp_palette(["#0b4f86", "#5aa5dc", "#ffffff", "#f59a4e", "#8a3500"], 101))
+_MISSING = "#9aa1a8"
 _SMALL_LEFT_MARGIN = 42
 """Pixels. All small multiples keep it, so that they line up."""
 
@@ -49,6 +52,11 @@ def _plot(chart: Chart) -> models.Plot:
         grid.update(ticker=axis.ticker, visible=spec.visible or chart.small)
     if hovered := [plot.select_one({"name": f"{layer.name}-layer"}) for layer in chart.layers if layer.hover]:
         plot.add_tools(_hover(chart, hovered))
+    for layer in (layer for layer in chart.layers if layer.click_sets):
+        value = f"cb_data.source.data['{layer.click_sets}'][cb_data.source.inspected.indices.at(-1)]"
+        click = models.CustomJS(code=f"Swampwatch.send({{set: {{'{layer.click_sets}': {value}}}}})")
+        renderer = plot.select_one({"name": f"{layer.name}-layer"})
+        plot.add_tools(models.TapTool(renderers=[renderer], behavior="inspect", callback=click))
     return plot
 
 
@@ -59,6 +67,8 @@ def _element(layer: Layer) -> Any:
         source = plot.handles["source"]
         source.name, source.data = layer.name, {column: [] for column in source.data}
         plot.handles["glyph_renderer"].name = f"{layer.name}-layer"
+        if layer.kind == "image":  # the page's script sets its ends from the frame's `limit`
+            plot.handles["color_mapper"].update(name=f"{layer.name}-colours", palette=_SIGNED, nan_color=_MISSING)
         if layer.kind == "notes":  # the page's script finds each label its place
             source.data = {**source.data, "x_offset": [], "y_offset": []}
             plot.handles["glyph_renderer"].glyph.update(x_offset="x_offset", y_offset="y_offset")
@@ -70,6 +80,8 @@ def _element(layer: Layer) -> Any:
         columns = ["line_color", "fill_color", "marker"]
         element = hv.Scatter([(1, 1, "red", "red", "circle"), (2, 2, "blue", "blue", "square")], vdims=["y", *columns])
         style = {"line_width": 1.75} | {column: column for column in columns}
+    elif layer.kind == "image":
+        element, style = hv.Image(np.eye(2), bounds=(1, 1, 2, 2)), {}
     else:
         element = hv.Labels([(1, 1, "a"), (2, 2, "b")], vdims="text")
         style = {"text_font_size": "13px", "text_align": "left", "text_baseline": "top"}
@@ -89,8 +101,9 @@ def _dress(axis: models.Axis, spec: Axis, chart: Chart, range_name: str) -> None
     elif not isinstance(spec.ticks, str):
         axis.ticker = list(spec.ticks)
     elif spec.ticks == "from frame":  # a formatter's text is drawn as it is, where Bokeh reads an override as TeX
-        code = f"return Swampwatch.shown['labels:{chart.name}']?.[tick] ?? ''"
-        ticker = models.FixedTicker(name=f"{chart.name}-labels")
+        name = chart.name if spec is chart.x else f"{chart.name}-y"
+        code = f"return Swampwatch.shown['labels:{name}']?.[tick] ?? ''"
+        ticker = models.FixedTicker(name=f"{name}-labels")
         axis.update(axis_label=None, ticker=ticker, formatter=models.CustomJSTickFormatter(code=code))
     elif spec.log:  # the page's script picks the ticks, since Bokeh's turn linear over a short range
         axis.ticker = models.FixedTicker(name=f"{range_name}-ticks", tags=[spec.most_ticks])
@@ -100,6 +113,12 @@ def _dress(axis: models.Axis, spec: Axis, chart: Chart, range_name: str) -> None
 
 def _hover(chart: Chart, renderers: list[models.GlyphRenderer]) -> models.HoverTool:
     readable = models.CustomJSHover(code="return Swampwatch.number(value, Number(format))")
+    if chart.layers[0].kind == "image":
+        names = f"Swampwatch.shown['data:{chart.layers[0].name}'].names[0][Number(format)]"
+        label = models.CustomJSHover(code=f"const at = Math.round(value); return {names}?.[at - 1] ?? String(at)")
+        formatters = {"@image": readable, "$x": label, "$y": label}
+        tooltip = '<div style="color:#1c232b"><b>@image{4}</b> at $x{0}, $y{1}</div>'
+        return models.HoverTool(renderers=renderers, tooltips=tooltip, formatters=formatters)
     values = f"<br>{chart.x.label}: $snap_x{{5}}<br>{chart.y.label}: $snap_y{{3}}" if chart.hover_values else ""
     return models.HoverTool(
         renderers=renderers,

@@ -2,7 +2,9 @@
 
 import param
 
-from swampwatch.state.base import WindowState, choice
+from cp_engine.readers.offers import MAX_ENTRIES, MAX_ORDER
+from cp_engine.rules.window import Window
+from swampwatch.state.base import WindowState, as_text, choice
 
 MAX_RANK = 20
 EXAMPLES = {
@@ -17,11 +19,23 @@ EXAMPLES = {
 class DataState(WindowState):
     example = choice("none", "Example", {"none": "none"} | EXAMPLES)
     rank = param.Integer(0, bounds=(0, MAX_RANK + 2), doc="The rank shown; 0 is the one named.")
-    max_rank = param.Integer(10, bounds=(1, MAX_RANK), label="Largest rank")
+    max_rank = param.Integer(10, bounds=(1, MAX_RANK), label="Largest rank", doc="No higher rank is named.")
     zoom = param.Boolean(True, label="Fit the axis")
 
-    needing_fits = ("example", "rank", "max_rank", "seed")
+    nonnegative = param.Boolean(False, label="Non-negative terms")
+    mode = param.Integer(1, bounds=(1, MAX_ORDER), doc="The mode whose slices are the samples, for the checks.")
+    slice = param.Integer(0, bounds=(0, MAX_ENTRIES), doc="The slice shown; 0 is the one with the largest residual.")
+    split = param.Boolean(False, doc="Fit the halves even of a large tensor.")
+
+    @property
+    def rule(self) -> Window:
+        return Window(self.delta, self.window)
+
+    def fit_settings(self) -> dict[str, str]:
+        """Those that a result depends on."""
+        names = ("example", "rank", "max_rank", "seed", "nonnegative", "mode", "slice", "split")
+        return {name: as_text(getattr(self, name)) for name in names}
 
     def start_afresh(self) -> None:
         """For other data."""
-        self.param.update(example="none", rank=0, sweep=0)
+        self.param.update(example="none", rank=0, sweep=0, nonnegative=False, mode=1, slice=0, split=False)

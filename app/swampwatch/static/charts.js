@@ -10,8 +10,16 @@
   const write = (name, data) => models.get(name)?.setv({ data }, { check_eq: false })
 
   painters.data = (columns, name) => {
+    if (columns.image) return picture(columns, name)
     if (!columns.text) write(name, Object.fromEntries(Object.entries(Swampwatch.cut(columns, name)).map(([key, values]) => [key, gaps(values)])))
     tidy(plotOf.get(name))
+  }
+
+  function picture({ image: [rows], limit: [limit], names, ...place }, name) {
+    if (!models.has(name)) return
+    const image = Bokeh.require("core/util/ndarray").ndarray(Float64Array.from(gaps(rows.flat())), { shape: [rows.length, rows[0].length] })
+    models.get(`${name}-colours`).setv({ low: -limit, high: limit })
+    write(name, { ...place, image: [image] })
   }
 
   // New curves are painted on the old axis, which then glides to its new range, so that the eye keeps its place.

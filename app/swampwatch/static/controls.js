@@ -1,4 +1,5 @@
-// Ties native controls to the page's state: data-param, data-set, data-action and data-local.
+// Ties native controls to the page's state: data-param, data-set, data-action and data-local; and for controls that
+// a frame brings, data-sets, data-action-on-change and data-submits.
 (({ shown, painters, local, send }) => {
   function label(dial, text) {
     dial.closest(".dial").querySelector(".reading").textContent = text
@@ -37,6 +38,7 @@
   })
 
   document.addEventListener("change", ({ target }) => {
+    if (target.dataset.sets) send({ set: { [target.dataset.sets]: target.value } })
     if (target.dataset.actionOnChange) send({ action: target.dataset.actionOnChange, value: target.value })
     if (!target.dataset.param || target.type === "range") return
     target.editing = false
@@ -48,9 +50,14 @@
     if (target.matches("button[data-param]")) send({ set: { [target.dataset.param]: +(target.ariaExpanded !== "true") } })
     const button = target.closest("[data-set], [data-action], [data-local]")
     if (!button) return
-    const { set, action, value } = button.dataset
+    const { set, action, json } = button.dataset, value = json ? JSON.parse(json) : button.dataset.value
     if (button.dataset.local) local[button.dataset.local](button)
     else send({ set: set && JSON.parse(set), action, value })
+  })
+
+  document.addEventListener("submit", (event) => {
+    event.preventDefault()
+    send({ action: event.target.dataset.submits, value: Object.fromEntries(new FormData(event.target)) })
   })
 
   document.addEventListener("keydown", ({ key, target }) => {

@@ -48,8 +48,19 @@
 
   // The server forgets an upload with its connection, and the browser still has the file.
   document.addEventListener("swampwatch:connected", () => {
-    const { subject } = shown, sent = given.findLast(({ value }) => value.name === subject?.name && value.size === subject.size)
+    const { subject } = shown, sent = given.findLast(({ value }) => value.name === subject?.upload?.name && value.size === subject.upload.size)
     if (sent) upload(sent, subject)
+    else if (subject?.steps.length) send({ action: "restore", value: subject })
+  })
+
+  // The verdict is the first thing to be seen of new data, however small the screen.
+  let seen = JSON.stringify([null, "none"])
+  document.addEventListener("swampwatch:frame", () => {
+    const about = JSON.stringify([shown.subject?.upload, shown.values.example])
+    document.body.classList.toggle("has-data", Boolean(shown["html:read"]))
+    if (!shown.subject || !shown["html:verdict"] || about === seen) return
+    seen = about
+    element("verdict").parentNode.scrollIntoView({ block: "nearest" })
   })
 
   async function within(entry) {

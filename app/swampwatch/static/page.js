@@ -60,7 +60,7 @@ var Swampwatch = (() => {
     for (const [i, node] of [...fresh.childNodes].entries()) {
       const mine = old.childNodes[i]
       if (mine.isEqualNode(node)) continue
-      mine.cloneNode().isEqualNode(node.cloneNode()) ? patch(mine, node) : mine.replaceWith(node)
+      mine.nodeName !== "SELECT" && mine.cloneNode().isEqualNode(node.cloneNode()) ? patch(mine, node) : mine.replaceWith(node)
     }
   }
   painters.shown = (ids) => {

@@ -54,6 +54,8 @@
     return [
       [card.querySelector("h2:not(.group *)")?.textContent ?? "", colour(card)],
       ...wrapped(figure.querySelector("[role=img]")?.ariaLabel ?? "", width).filter(Boolean).map((line) => [line, colour(card)]),
+      ...wrapped(card.querySelector(".saves")?.textContent ?? "", width).filter(Boolean).map((line) => [line, colour(card)]),
+      ...[...figure.parentNode.querySelectorAll(":scope > .scale")].map((scale) => [`Blue to orange: ${scale.firstElementChild.textContent} to ${scale.lastElementChild.textContent}`, colour(card)]),
       ...keys.map((key) => [words(key), colour(key.firstChild)]),
       ...wrapped(`Swampwatch: ${stampOf(figure)}`, width).map((line) => [line, colour(card)]),
     ]

@@ -16,7 +16,7 @@ from swampwatch.story.scene import Mark, Position, Scene, area, axis, cube, dots
 
 _NEVER = 2.2 * DEFAULT_CAP
 """Where the strip puts a run on which the test never fires."""
-_RACER_TONES = ("ink", "blue", "green", "purple")
+_RACER_TONES = ("ink", "blue", "green", "purple", "orange")
 
 
 def limit(found: SimpleNamespace) -> Scene:
@@ -117,13 +117,13 @@ def cure(found: SimpleNamespace) -> Scene:
     on_plateau, in_swamp = ([run[:, np.isfinite(run[0])] for run in runs] for runs in found.runs)
     cost = log_axis(0.9, 1.25 * race.BUDGET, "cost, in sweeps of ALS")
     arrivals = sorted((run[0, -1], name) for name, run in zip(names, on_plateau) if run[1, -1] < mixture.ARRIVED)
-    order = listed([f"{price:,.0f} under {name}" for price, name in arrivals])
+    order = listed([f"{price:,.0f} under {name.replace('Non-', 'non-')}" for price, name in arrivals])
     costs = [round(float(run[0, -1])) for run in on_plateau]
     plateau = Position(
         "plateau",
         "on the plateau",
         f"Reaching an error of {power(mixture.ARRIVED)} costs {order}. "
-        f"The ridge holds its error at {number(on_plateau[-1][1, -1])}.",
+        f"The ridge holds its error at {number(on_plateau[3][1, -1])}.",
         _racers(names, on_plateau),
         panels={"error": plot(cost, log_axis(mixture.ARRIVED, 1)), "term": plot(cost, log_axis(0.1, 10))},
         link=example.explore_link(mixture.WEAK, opinion=1),
@@ -135,7 +135,8 @@ def cure(found: SimpleNamespace) -> Scene:
         "in a swamp",
         f"The lowest error that any solver reaches is {number(min(errors), 3)}. The largest term ends at "
         f"{number(sizes[0])} times the data under ALS, and {number(sizes[2])} times under Gauss-Newton. With the ridge "
-        f"it rests at {number(sizes[-1])}.",
+        f"it rests at {number(sizes[3])}, and with non-negative terms at {number(sizes[4])}, for an error of "
+        f"{number(errors[4], 3)}.",
         _racers(names, in_swamp),
         panels={"error": plot(cost, log_axis(0.01, 1)), "term": plot(cost, log_axis(0.3, 3 * max(sizes)))},
         link=f"?page=story&wall={race.SWAMP[0]},{race.SWAMP[1]}#wall",

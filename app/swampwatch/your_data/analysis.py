@@ -2,17 +2,21 @@
 
 from dataclasses import dataclass
 
+from cp_engine.checks.split_half import SplitHalf, split_half
 from cp_engine.experiments.grid import STARTS
 from cp_engine.fitting import record
+from cp_engine.preparing.suggestions import is_nonnegative
 from cp_engine.progress import Progress
 from cp_engine.readers import Ambiguous, LabelledTensor, read_files
 from cp_engine.readers.error_logs import ErrorLog, read_log
 from cp_engine.readers.offers import decoded
+from cp_engine.solvers.als import Als
+from cp_engine.solvers.hals import chosen_solver
 from cp_engine.solvers.starts import random_start
 from cp_engine.tensors import Array
 from cp_engine.trace import Trace
 from cp_engine.verdicts.choosing import RankChoice
-from cp_engine.verdicts.diagnosis import Diagnosis, examine
+from cp_engine.verdicts.diagnosis import Diagnosis, diagnose, examine
 
 Source = LabelledTensor | ErrorLog | Ambiguous
 """What a file gave: data, or a question."""
@@ -25,6 +29,8 @@ _CURVE_WORK = 5e8
 class Report:
     choice: RankChoice
     diagnoses: dict[int, Diagnosis]
+    max_rank: int | None
+    has_nonnegative_data: bool
 
     @property
     def rank(self) -> int:
@@ -39,13 +45,27 @@ def read(files: dict[str, bytes], is_trace: bool, variable: str | None, progress
         return question
 
 
-def scan(tensor: LabelledTensor, max_rank: int, progress: Progress) -> Report:
-    return Report(*examine(tensor, max_rank, progress=progress))
+def scan(tensor: LabelledTensor, max_rank: int | None, nonnegative: bool, progress: Progress) -> Report:
+    choice, diagnoses = examine(tensor, max_rank, progress=progress, nonnegative=nonnegative)
+    return Report(choice, diagnoses, max_rank, is_nonnegative(tensor.values))
 
 
-def curves(tensor: LabelledTensor, rank: int, seed: int, progress: Progress) -> list[Trace]:
+def one_rank(tensor: LabelledTensor, rank: int, nonnegative: bool, progress: Progress) -> Diagnosis:
+    return diagnose(tensor, rank, progress, nonnegative)
+
+
+def curves(tensor: LabelledTensor, rank: int, nonnegative: bool, seed: int, progress: Progress) -> list[Trace]:
     starts = [random_start(tensor.shape, rank, STARTS * seed + number) for number in range(STARTS)]
-    return record([tensor.values] * STARTS, starts, sweep_cap(tensor.values, rank), progress=progress)
+    cap, solver = sweep_cap(tensor.values, rank), chosen_solver(Als(), nonnegative)
+    return record([tensor.values] * STARTS, starts, cap, progress=progress, solver=solver)
+
+
+def halves(tensor: LabelledTensor, rank: int, nonnegative: bool, axis: int, progress: Progress) -> SplitHalf | str:
+    """Or why the tensor cannot be split so."""
+    try:
+        return split_half(tensor, rank, axis, progress=progress, nonnegative=nonnegative)
+    except ValueError as refusal:
+        return str(refusal)
 
 
 def sweep_cap(values: Array, rank: int) -> int:

@@ -1,7 +1,7 @@
 """Factors and traces as files."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -10,6 +10,11 @@ from cp_engine.readers import LabelledTensor
 from cp_engine.trace import COLUMNS, Trace
 from cp_engine.verdicts.evidence import Evidence
 from swampwatch.rendering.plain_text import csv_text
+
+
+def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
+    """With the mark by which Excel knows that labels are UTF-8."""
+    return csv_text(rows).encode("utf-8-sig")
 
 
 def factor_files(fit: Evidence, tensor: LabelledTensor) -> dict[str, Callable[[], bytes]]:
@@ -30,12 +35,12 @@ def factors_csv(fit: Evidence, tensor: LabelledTensor) -> bytes:
     rows = [["mode", "label", *(f"term {r + 1}" for r in range(fit.rank))], ["weight", "", *fit.weights.tolist()]]
     for mode, labels, factor in zip(tensor.modes, tensor.labels, fit.factors):
         rows += [[mode, label, *row] for label, row in zip(labels or range(1, len(factor) + 1), factor.tolist())]
-    return csv_text(rows).encode("utf-8-sig")
+    return csv_bytes(rows)
 
 
 def loadings_csv(fit: Evidence, tensor: LabelledTensor, axis: int) -> bytes:
     rows = ([label, *row] for label, row in zip(tensor.slice_labels(axis), fit.factors[axis].tolist()))
-    return csv_text([[tensor.modes[axis], *(f"term {r + 1}" for r in range(fit.rank))], *rows]).encode("utf-8-sig")
+    return csv_bytes([[tensor.modes[axis], *(f"term {r + 1}" for r in range(fit.rank))], *rows])
 
 
 def traces_csv(traces: Sequence[Trace]) -> bytes:

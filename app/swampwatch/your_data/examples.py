@@ -5,13 +5,15 @@ import numpy as np
 from cp_engine.fitting import fit
 from cp_engine.inputs.labelled import labelled
 from cp_engine.problems import BorderRank, Leaning, with_noise
-from cp_engine.progress import Progress
 from cp_engine.readers import LabelledTensor
 from cp_engine.readers.error_logs import ErrorLog, read_log
 from cp_engine.tensors import compose
+from swampwatch.state.your_data import EXAMPLES
 
 
-def example(name: str, progress: Progress) -> LabelledTensor | ErrorLog:
+def example(name: str) -> LabelledTensor | ErrorLog:
+    if name not in EXAMPLES:
+        raise ValueError(f"There is no example {name!r}. Choose from {', '.join(EXAMPLES)}.")
     rng = np.random.default_rng(0)
     if name == "trace":
         errors = fit(Leaning().tensor(), 3, max_sweeps=100).trace.error

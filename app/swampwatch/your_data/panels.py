@@ -4,41 +4,59 @@ from typing import Any
 
 from cp_engine.readers import LabelledTensor
 from cp_engine.readers.label_order import is_sequence
-from cp_engine.verdicts.diagnosis import Diagnosis
+from cp_engine.verdicts.diagnosis import Diagnosis, Regime
 from cp_engine.verdicts.evidence import evidence_rows
 from swampwatch.captions import your_data as captions
 from swampwatch.charts.loadings import loadings_frame, loadings_legend
 from swampwatch.charts.ranks import ranks_frame
 from swampwatch.rendering.markup import part
 from swampwatch.rendering.plain_text import csv_text
+from swampwatch.state.your_data import MAX_RANK
 from swampwatch.your_data.analysis import Report
+from swampwatch.your_data.recipe import form_of
 
 
-def verdict_panels(report: Report, found: Diagnosis) -> dict[str, Any]:
-    choice = report.choice
-    evidence = choice.evidence | report.diagnoses
+def fit_panels(tensor: LabelledTensor, report: Report, found: Diagnosis, nonnegative: bool) -> dict[str, Any]:
+    """The verdict, and the terms of one rank."""
+    choice, diagnoses = report.choice, dict(sorted((report.diagnoses | {found.rank: found}).items()))
+    evidence = dict(sorted((choice.evidence | diagnoses).items()))
     errors = {rank: one.error for rank, one in evidence.items()}
     floors = {rank: one.error_floor for rank, one in evidence.items() if one.error_floor}
-    return ranks_frame(errors, floors, choice.rank, True, zoom=True) | {
-        "html:verdict": part("data.verdict", choice.explanation),
-        "html:evidence": part("data.evidence", evidence_rows(report.diagnoses.values()), found.rank),
-        "csv:evidence": csv_text(captions.evidence_numbers(report.diagnoses.values())),
-        "html:regime": part("data.regime", found),
-    }
+    suggested = [(form_of(each.step), each.title) for each in choice.suggestions]
+    cure = _diverging_rank(report, found) if report.has_nonnegative_data and not nonnegative else None
+    return (
+        ranks_frame(errors, floors, choice.rank, True, zoom=True)
+        | _term_panels(tensor, found, nonnegative)
+        | {
+            "html:verdict": part("data.verdict", choice.explanation),
+            "html:offers": part("data.offers", suggested, cure),
+            "html:other-rank": part("data.other_rank", found.rank, max(MAX_RANK, found.rank)),
+            "html:evidence": part("data.evidence", evidence_rows(diagnoses.values()), found.rank),
+            "csv:evidence": csv_text(captions.evidence_numbers(diagnoses.values())),
+            "html:regime": part("data.regime", found),
+        }
+    )
 
 
-def term_panels(tensor: LabelledTensor, found: Diagnosis) -> dict[str, Any]:
+def _diverging_rank(report: Report, shown: Diagnosis) -> int | None:
+    """The one that is shown, or else the lowest in the table."""
+    return next((one.rank for one in (shown, *report.diagnoses.values()) if one.regime is Regime.BOUNDARY), None)
+
+
+def _term_panels(tensor: LabelledTensor, found: Diagnosis, nonnegative: bool) -> dict[str, Any]:
     frame = {
         "html:terms": part("common.legend", loadings_legend(found.weights)),
-        "html:loadings-title": part("data.read", f"Loadings at rank {found.rank}"),
+        "html:loadings-title": part(
+            "data.read", f"{'Non-negative loadings' if nonnegative else 'Loadings'} at rank {found.rank}"
+        ),
     }
     for axis, factor in enumerate(found.factors):
-        frame |= loadings_frame(f"loadings-{axis}", factor, tensor.labels[axis], is_ordered(tensor, axis))
+        frame |= loadings_frame(f"loadings-{axis}", factor, tensor.labels[axis], _is_ordered(tensor, axis))
         frame[f"html:title-{axis}"] = part("data.read", tensor.modes[axis])
     return frame
 
 
-def is_ordered(tensor: LabelledTensor, axis: int) -> bool:
+def _is_ordered(tensor: LabelledTensor, axis: int) -> bool:
     """Whether a line may join a mode's slices. Names have no order, so theirs would mean nothing."""
     labels = tensor.labels[axis]
     return not labels or tensor.numbers(axis) is not None or is_sequence(labels)

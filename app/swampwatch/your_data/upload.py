@@ -43,9 +43,9 @@ class Upload:
     def complete(self) -> bool:
         return len(self.data) == self.size
 
-    @property
-    def paths(self) -> list[str]:
-        return [path for path, _ in self._parts]
+    def python(self, variable: str | None) -> str:
+        tops = list(dict.fromkeys(path.partition("/")[0] for path, _ in self._parts))
+        return f"cp.read_tensor({tops if len(tops) > 1 else tops[0]!r}{f', {variable!r}' if variable else ''})"
 
     def add(self, chunk: str) -> None:
         decoded = base64.b64decode(chunk)

@@ -1,4 +1,4 @@
-"""Four solvers from one start, on a plateau and in a swamp, for the same cost."""
+"""Five solvers from one start, on a plateau and in a swamp, for the same cost."""
 
 import numpy as np
 
@@ -9,13 +9,14 @@ from cp_engine.problems import PLANTED_RANK
 from cp_engine.progress import Progress, part
 from cp_engine.solvers.als import Als
 from cp_engine.solvers.gauss_newton import GaussNewton
+from cp_engine.solvers.hals import Hals
 from cp_engine.solvers.line_search import LineSearch
 from cp_engine.solvers.starts import random_start
 from cp_engine.tensors import Array, Arrays
 from cp_engine.trace import Trace, log_spaced
 
 RIDGE = 1e-4
-RACERS = ((Als(), 0.0), (LineSearch(), 0.0), (GaussNewton(), 0.0), (Als(), RIDGE))
+RACERS = ((Als(), 0.0), (LineSearch(), 0.0), (GaussNewton(), 0.0), (Als(), RIDGE), (Hals(line_search=False), 0.0))
 """Each solver, with its ridge."""
 BUDGET = 3000
 """In plain sweeps' worth of arithmetic."""

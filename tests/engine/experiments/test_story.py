@@ -9,6 +9,7 @@ from tensorly.cp_tensor import CPTensor
 from tensorly.decomposition import parafac
 
 import cp_engine as cp
+from cp_engine import Hals
 from cp_engine.experiments.packing import packed, unpacked
 from cp_engine.experiments.store import Store
 from cp_engine.experiments.story import StorySpec, boundary, mixture, race
@@ -77,14 +78,14 @@ def test_a_target_on_the_wall_equals_a_fresh_fit():
         np.testing.assert_allclose(found.runs[place, 2, :3], errors, rtol=1e-4, atol=1e-12)
 
 
-def test_better_solvers_end_a_plateau_and_only_the_ridge_ends_a_swamp():
+def test_better_solvers_end_a_plateau_and_only_a_changed_problem_ends_a_swamp():
     found = shipped("cure")
-    plain, searched, newton, _ = found.arrived
+    plain, searched, newton, *_ = found.arrived
     assert min(searched, newton) > plain
-    for (_, ridge), run in zip(race.RACERS, found.runs[1]):
+    for (solver, ridge), run in zip(race.RACERS, found.runs[1]):
         cost, error, term = run[:, np.isfinite(run[0])]
         assert error[-1] > 0.04
-        assert (term[-1] < 1.02 * np.interp(cost[-1] / 2, cost, term)) == bool(ridge)
+        assert (term[-1] < 1.02 * np.interp(cost[-1] / 2, cost, term)) == (ridge > 0 or isinstance(solver, Hals))
 
 
 @given(st.sampled_from(["f4", "f8", "i1", "i4", "u2"]).flatmap(lambda kind: arrays(kind, array_shapes(max_dims=4))))

@@ -41,6 +41,16 @@ def test_a_spike_is_named_and_not_counted(noise, size):
     assert choice.rank == 3 and "[12, 3, 7]" in choice.explanation
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_more_spikes_than_a_scan_has_terms_never_give_a_wrong_rank(seed):
+    rng = np.random.default_rng(seed)
+    tensor = compose([rng.standard_normal((size, 3)) for size in (14, 12, 10)], np.array([100.0, 1, 1]))
+    size = tensor.std()
+    tensor += 1e-3 * size * rng.standard_normal(tensor.shape)
+    tensor.flat[rng.choice(tensor.size, 20, replace=False)] += size / 2
+    assert cp.choose_rank(tensor).rank in (3, None)
+
+
 def test_the_entries_of_a_diagonal_tensor_are_its_terms():
     assert cp.choose_rank(compose([np.eye(8, 4)] * 3)).rank == 4
 

@@ -1,0 +1,76 @@
+"""What `rank` and `diagnose` share: reading and preparing before the fits, and checking and saving after them."""
+
+from argparse import Namespace
+from dataclasses import fields
+from typing import Any
+
+from cp_engine import Evidence, LabelledTensor, Step, prepare, read_tensor, split_half
+from cp_engine.checks.split_half import splittable
+from cp_engine.inputs.observed import observed
+from cp_engine.summaries import Rows
+from cp_engine.verdicts.diagnosis import Diagnosis
+from swampwatch.captions.your_data import EVIDENCE_KEY, tensor_summary
+from swampwatch.commands import progress_bar, saving
+from swampwatch.commands.reporting import naming_the_flag, report
+from swampwatch.your_data.analysis import Report
+from swampwatch.your_data.recipe import step_from
+
+
+class Analysis:
+    def __init__(self, options: Namespace) -> None:
+        saving.check_targets(options)
+        with naming_the_flag():
+            raw = read_tensor(options.file, options.variable, options.modes, options.max_entries)
+        name = options.file[0].resolve().name if len(options.file) == 1 else f"{len(options.file):,} files"
+        self._options, self._files = options, saving.ReadFiles(name, raw, options)
+        self._steps = tuple(_step(raw, kind, words) for kind, words in options.steps)
+        self.tensor = prepare(raw, *self._steps)
+        self._axis = 0 if options.split_half is None else raw.axis(_mode(raw, options.split_half))
+        if options.split_half is not None:
+            splittable(observed(self.tensor), self._axis)
+
+    def finish(self, values: dict[str, Any], verdict: str, rows: Rows, fit: Evidence, scanned: Report | None) -> None:
+        """`scanned` is needed for the report."""
+        options, tensor, raw = self._options, self.tensor, self._files.tensor
+        read = {"variable": tensor.variable, "shape": tensor.shape, "modes": tensor.modes, "missing": tensor.missing}
+        values = read | {"notes": tensor.notes, "nonnegative": options.nonnegative} | values
+        if options.split_half is not None:
+            with progress_bar("split-half") as progress:
+                halves = split_half(tensor, fit.rank, self._axis, progress=progress, nonnegative=options.nonnegative)
+            verdict += f" {halves.explanation}"
+            values["split_half"] = {name: getattr(halves, name) for name in ("congruence", "replicates", "explanation")}
+        if options.loadings:
+            labels = [tensor.slice_labels(axis) for axis in range(len(tensor.modes))]
+            factors = [factor.tolist() for factor in fit.factors]
+            values["loadings"] = {
+                "rank": fit.rank,
+                "weights": fit.weights.tolist(),
+                "labels": labels,
+                "factors": factors,
+            }
+        if options.save_factors:
+            saving.save_factors(options.save_factors, fit, tensor)
+        if scanned and isinstance(fit, Diagnosis):
+            saving.save_report(self._files, self._steps, scanned, fit, self._axis)
+        summary = " ".join([tensor_summary(self._files.name, raw), *tensor.notes[len(raw.notes) :]])
+        if options.save_factors:
+            summary += f" The factors of rank {fit.rank} are in {options.save_factors}."
+        report(options, values, verdict, summary, rows, EVIDENCE_KEY)
+
+
+def evidence_fields(evidence: Evidence) -> dict[str, Any]:
+    names = [f.name for f in fields(evidence) if f.name not in ("weights", "factors", "modes", "labels")]
+    return {name: getattr(evidence, name) for name in (*names, "explained")}
+
+
+def _step(tensor: LabelledTensor, kind: str, words: dict[str, Any]) -> Step:
+    return step_from({"kind": kind, **words} | ({"mode": _mode(tensor, words["mode"])} if "mode" in words else {}))
+
+
+def _mode(tensor: LabelledTensor, word: str) -> str:
+    """A name, or a number from 1 as the summary prints it."""
+    if word in tensor.modes or not word.isdecimal():
+        return tensor.modes[tensor.axis(word)]
+    if not 1 <= int(word) <= len(tensor.modes):
+        raise ValueError(f"There is no mode {word}. Give a name, or a number from 1 to {len(tensor.modes)}.")
+    return tensor.modes[int(word) - 1]

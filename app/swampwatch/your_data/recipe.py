@@ -1,0 +1,119 @@
+"""Steps of preparation as forms and flags give them, and the Python lines that repeat an analysis."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cp_engine import (
+    Centre,
+    CutScatter,
+    Drop,
+    Keep,
+    LabelledTensor,
+    Log,
+    LogRatio,
+    MarkEntries,
+    MarkMissing,
+    Scale,
+    Sqrt,
+    Step,
+    prepare,
+)
+from cp_engine.progress import Progress
+
+KINDS: dict[str, type[Step]] = {
+    "centre": Centre, "scale": Scale, "sqrt": Sqrt, "log": Log, "log-ratio": LogRatio, "drop": Drop, "keep": Keep,
+    "mark-missing": MarkMissing, "mark-entry": MarkEntries,
+    "cut-scatter": CutScatter,
+}  # fmt: skip
+MOST_STEPS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    tensor: LabelledTensor
+    descriptions: list[str]
+    """Of the steps that could be taken."""
+    problem: str = ""
+    """Why the next one could not."""
+
+
+def prepared(tensor: LabelledTensor, steps: Sequence[Step], progress: Progress) -> Prepared:
+    descriptions: list[str] = []
+    for step in steps:
+        progress(len(descriptions) / len(steps))
+        try:
+            description, tensor = step.described(tensor), prepare(tensor, step)
+        except ValueError as refusal:
+            return Prepared(tensor, descriptions, str(refusal))
+        descriptions.append(description)
+    return Prepared(tensor, descriptions)
+
+
+def step_from(form: Mapping[str, Any]) -> Step:
+    """From typed texts, or from `form_of`. A field that is empty keeps its default."""
+    kind, mode = KINDS.get(str(form.get("kind"))), str(form.get("mode", ""))
+    if kind in (Centre, Scale):
+        return kind(mode)  # type: ignore[call-arg]
+    if kind is Log:
+        return Log(*_numbers(form.get("offset"), 1))
+    if kind is LogRatio:
+        return LogRatio(mode, *_numbers(form.get("offset"), 1))
+    if kind is MarkMissing:
+        if not (value := _numbers(form.get("value"), 1)):
+            raise ValueError("No value was given. Type the one that stands for a missing entry.")
+        return MarkMissing(*value)
+    if kind is Drop:
+        return Drop(mode, *_labels(form.get("slices", "")))
+    if kind is MarkEntries:
+        return MarkEntries(*map(_labels, form.get("entries") or [form.get("labels", "")]))
+    if kind is Keep:
+        return Keep(mode, _end(form.get("low")), _end(form.get("high")))
+    if kind is CutScatter:
+        given = {name: _numbers(form.get(name), 1 if name == "shift" else 2) for name in ("rayleigh", "raman", "shift")}
+        settings: dict[str, Any] = {name: v if len(v) > 1 else v[0] for name, v in given.items() if v}
+        return CutScatter(form.get("emission") or None, form.get("excitation") or None, **settings)
+    if kind is Sqrt:
+        return Sqrt()
+    raise ValueError(f"There is no such step. Choose from {', '.join(KINDS)}.")
+
+
+def form_of(step: Step) -> dict[str, Any]:
+    kind = next(name for name, kind in KINDS.items() if type(step) is kind)
+    return {"kind": kind, **vars(step)}
+
+
+def python_lines(source: str, steps: Sequence[Step], calls: Sequence[str]) -> str:
+    """`source` is the call that gives the data, and `calls` use it as `data`."""
+    imports = ["import cp_engine as cp", *(["import swampwatch"] if source.startswith("swampwatch") else [])]
+    preparing = ["data = cp.prepare(", "    data,", *(f"    cp.{step!r}," for step in steps), ")"] if steps else []
+    return "\n".join([*imports, "", f"data = {source}", *preparing, *calls])
+
+
+def _numbers(value: object, most: int) -> tuple[float, ...]:
+    """Numbers are split by spaces, so that a comma can be a decimal mark."""
+    words = value if isinstance(value, list | tuple) else str("" if value is None else value).replace(", ", " ").split()
+    try:
+        numbers = tuple(float(str(word).replace(",", ".").replace("−", "-")) for word in words)
+    except ValueError:
+        numbers = None
+    if numbers is None or len(numbers) > most or not all(abs(number) < 1e300 for number in numbers):
+        raise ValueError(f"“{str(value)[:40]}” is not {'a number' if most == 1 else 'one number or two'}. Mend it.")
+    return tuple(int(number) if number.is_integer() and abs(number) < 1e15 else number for number in numbers)
+
+
+def _labels(value: Any) -> list[str]:
+    """Typed ones have commas between them, and quotes around one that has a comma of its own."""
+    words = (
+        next(csv.reader([" ".join(value.splitlines())], skipinitialspace=True), []) if isinstance(value, str) else value
+    )
+    return [label for word in words if (label := str(word).strip())]
+
+
+def _end(value: object) -> float | str | None:
+    """A number if it is one, and else a label."""
+    try:
+        return next(iter(_numbers(value, 1)), None)
+    except ValueError:
+        return str(value).strip()

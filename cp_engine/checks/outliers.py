@@ -1,0 +1,60 @@
+"""Where a fit misses the data, and which slices pull it most."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cp_engine.fitting import Fit
+from cp_engine.inputs.conversion import as_labelled
+from cp_engine.inputs.labelled import LabelledTensor
+from cp_engine.notation import number, percent, shape
+from cp_engine.summaries import Rows, Summarised
+from cp_engine.tensors import TINY, Array, compose
+from cp_engine.verdicts.evidence import Evidence
+
+_LISTED = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Outliers(Summarised):
+    """A value for each slice of one mode. One that is high in both has bent the fit, and is still missed by it."""
+
+    mode: str
+    labels: tuple[str, ...]
+    leverage: Array
+    """From 0 to 1: how much of a term the slice has to itself. They add up to the rank."""
+    residual: Array
+    """The slice's share of the squared residual."""
+
+    @property
+    def order(self) -> list[int]:
+        """The slices' places, from the one that stands furthest above the mean in either measure."""
+        standing = np.fmax(*(values / (np.nanmean(values) + TINY) for values in (self.leverage, self.residual)))
+        return np.argsort(-standing, kind="stable").tolist()
+
+    def summary(self) -> tuple[str, Rows]:
+        rows = [[self.labels[at], number(self.leverage[at]), percent(self.residual[at])] for at in self.order[:_LISTED]]
+        return f"The slices of {self.mode} that stand out most.", [[self.mode, "leverage", "residual"], *rows]
+
+
+def residual(tensor: object, fit: Fit | Evidence) -> LabelledTensor:
+    """The data less the fit, with the data's labels."""
+    given = as_labelled(tensor)
+    if not isinstance(fit, Fit | Evidence):
+        raise ValueError(f"A {type(fit).__name__} is not one fit. Give a fit, a diagnosis, or `choice.evidence[rank]`.")
+    if (fitted := tuple(map(len, fit.factors))) != given.shape:
+        raise ValueError(
+            f"The fit is {shape(fitted)} and the tensor {shape(given.shape)}. Give the one that was fitted."
+        )
+    values = compose(fit.factors, fit.weights)
+    return replace(given, values=np.subtract(given.values, values, out=values))
+
+
+def outliers(tensor: object, fit: Fit | Evidence, mode: int | str = 0) -> Outliers:
+    left = residual(tensor, fit)
+    axis, squares = left.axis(mode), left.values
+    squares /= fit.weights.max() + TINY  # squares may overflow
+    shares = np.nansum(np.square(squares, out=squares), axis=tuple(m for m in range(squares.ndim) if m != axis))
+    loadings = np.nan_to_num(fit.factors[axis])
+    leverage = np.einsum("ir,ri->i", loadings, np.linalg.pinv(loadings))
+    return Outliers(left.modes[axis], left.slice_labels(axis), leverage, shares / (shares.sum() + TINY))

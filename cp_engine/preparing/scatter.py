@@ -1,0 +1,102 @@
+"""Rayleigh and Raman scatter in fluorescence data. They lie along diagonals, which no few terms can fit."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cp_engine.inputs.labelled import LabelledTensor, Refusal
+from cp_engine.preparing.steps import Mode, Step
+from cp_engine.tensors import Array
+
+_WAVELENGTHS = (150, 1500)
+"""In nm: all that a fluorometer reaches."""
+_NEAR, _FLANK = 5, (20, 35)
+"""In nm from a line of scatter: its crest, and the ground on either side."""
+_RIDGE = 2
+"""A crest this many times its higher flank is scatter. A fluorescence peak is too broad to make one."""
+_FEWEST_ON_A_LINE = 3
+_BY_NAME = {"em": 0, "ex": 2}
+"""How a mode's name begins, to put emission first and excitation last."""
+
+
+@dataclass(frozen=True, repr=False)
+class CutScatter(Step):
+    """Mark the entries near each line of scatter as missing. The default widths are those of drEEM's tutorial."""
+
+    emission: Mode | None = None
+    excitation: Mode | None = None
+    """Left out, they are the two modes labelled in nm. Their names tell them apart, or else emission is longer."""
+    rayleigh: float | tuple[float, float] = (18, 19)
+    raman: float | tuple[float, float] = 15
+    """In nm to each side of the line, for both orders or for each. A width of 0 cuts nothing."""
+    shift: float = 3400
+    """The solvent's Raman shift in cm⁻¹. This is water's."""
+
+    def apply(self, tensor: LabelledTensor) -> LabelledTensor:
+        return replace(tensor, values=np.where(self._cut(tensor), np.nan, tensor.values))
+
+    def described(self, tensor: LabelledTensor) -> str:
+        emission, excitation = (tensor.modes[axis] for axis in self._axes(tensor))
+        first, second, third, fourth = self._widths
+        return (
+            f"Cut Rayleigh scatter (±{first:g} and ±{second:g} nm) and Raman scatter (±{third:g} and ±{fourth:g} nm, "
+            f"at {self.shift:,g} cm⁻¹) of both orders, with {emission} as emission and {excitation} as excitation"
+        )
+
+    def finds_ridge(self, tensor: LabelledTensor) -> bool:
+        axes = self._axes(tensor)
+        others = tuple(axis for axis in range(len(tensor.modes)) if axis not in axes)
+        sizes = np.fmax.reduce(np.abs(tensor.values), others, keepdims=True)
+        for offsets in self._offsets(tensor):
+            zones = np.abs(offsets) <= _NEAR, *((_FLANK[0] < s * offsets) & (s * offsets < _FLANK[1]) for s in (1, -1))
+            crest, *flanks = (sizes[zone & ~np.isnan(sizes)] for zone in zones)
+            grounds = [np.median(flank) for flank in flanks if len(flank)]
+            if len(crest) >= _FEWEST_ON_A_LINE and grounds and np.median(crest) > _RIDGE * max(grounds):
+                return True
+        return False
+
+    @property
+    def _widths(self) -> list[float]:
+        try:
+            widths = np.array([np.broadcast_to(width, 2) for width in (self.rayleigh, self.raman)], dtype=float).ravel()
+        except (TypeError, ValueError):
+            widths = np.array([np.nan])
+        if not ((widths >= 0) & np.isfinite(widths)).all() or not 0 < self.shift < 1e7 / _WAVELENGTHS[1]:
+            raise Refusal("Give each width as nm from 0 up, and the Raman shift in cm⁻¹, such as 3400.")
+        return widths.tolist()
+
+    def _cut(self, tensor: LabelledTensor) -> np.ndarray:
+        return np.any(
+            [(np.abs(gap) <= width) & (width > 0) for gap, width in zip(self._offsets(tensor), self._widths)], 0
+        )
+
+    def _offsets(self, tensor: LabelledTensor) -> list[Array]:
+        """How far each entry's emission lies past each of the four lines, shaped to broadcast."""
+        emission, excitation = (
+            np.expand_dims(np.asarray(tensor.numbers(axis)), tuple(m for m in range(len(tensor.modes)) if m != axis))
+            for axis in self._axes(tensor)
+        )
+        raman = 1e7 / (1e7 / excitation - self.shift)
+        return [emission - order * line for line in (excitation, raman) for order in (1, 2)]
+
+    def _axes(self, tensor: LabelledTensor) -> tuple[int, int]:
+        found = wavelength_axes(tensor)
+        named = [None if mode is None else tensor.axis(mode) for mode in (self.emission, self.excitation)]
+        rest = [axis for axis in found if axis not in named]
+        rest.sort(key=lambda axis: _BY_NAME.get(tensor.modes[axis][:2].lower(), 1))
+        if len(rest) >= named.count(None):
+            emission, excitation = (rest.pop(0) if axis is None else axis for axis in named)
+            if {emission, excitation} <= {*found} and emission != excitation and (not rest or None not in named):
+                return emission, excitation
+        raise Refusal(
+            "Scatter is cut by wavelength, so exactly two modes need labels in nm: emission and excitation. "
+            "Save those with the data, or name the two modes."
+        )
+
+
+def wavelength_axes(tensor: LabelledTensor) -> list[int]:
+    """The modes whose labels could be wavelengths, the longest first."""
+    low, high = _WAVELENGTHS
+    numbers = {axis: tensor.numbers(axis) for axis, labels in enumerate(tensor.labels) if labels}
+    means = {axis: n.mean() for axis, n in numbers.items() if n is not None and low <= n.min() < n.max() <= high}
+    return sorted(means, key=lambda axis: -means[axis])

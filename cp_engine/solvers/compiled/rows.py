@@ -1,0 +1,127 @@
+"""Small compiled algebra on arrays with a row for each term, or for each pair of terms."""
+
+import numpy as np
+
+from cp_engine.compiling import helper, kernel
+from cp_engine.tensors import Array
+
+
+@helper
+def pair(r: int, s: int) -> int:
+    """The row of a pair of terms, in either order."""
+    return max(r, s) * (max(r, s) + 1) // 2 + min(r, s)
+
+
+@kernel
+def copy(source: Array, target: Array) -> None:
+    """Numba takes seconds to compile an assignment to a slice."""
+    for i in range(len(source)):
+        target[i] = source[i]
+
+
+@kernel
+def subtract_product(target: Array, scales: Array, values: Array) -> None:
+    """`scales` is as long as the others, or a single number."""
+    if len(scales) == 1:
+        scale = scales[0]
+        for i in range(len(target)):
+            target[i] -= scale * values[i]
+    else:
+        for i in range(len(target)):
+            target[i] -= scales[i] * values[i]
+
+
+@kernel
+def products(factors: Array, edges: np.ndarray, low: int, high: int) -> Array:
+    """Each term's Kronecker product over the modes from `low` up to `high`; 1 if there are none."""
+    out = np.ones((len(factors), 1))
+    for mode in range(low, high):
+        size = edges[mode + 1] - edges[mode]
+        grown = np.empty((len(factors), out.shape[1] * size))
+        for r in range(len(factors)):
+            vector = factors[r, edges[mode] : edges[mode + 1]]
+            for j in range(out.shape[1]):
+                scale, block = out[r, j], grown[r, j * size : (j + 1) * size]
+                for i in range(size):
+                    block[i] = scale * vector[i]
+        out = grown
+    return out
+
+
+@kernel
+def pairs(terms: Array) -> Array:
+    out = np.empty((pair(len(terms), 0), terms.shape[1]))
+    for r in range(len(terms)):
+        for s in range(r + 1):
+            first, second, row = terms[r], terms[s], out[pair(r, s)]
+            for i in range(len(row)):
+                row[i] = first[i] * second[i]
+    return out
+
+
+@kernel
+def contracted(held: Array, before: Array, after: Array) -> Array:
+    """Each row of `held` runs over the modes before, one mode, and those after. Sum it over all but that one."""
+    length = after.shape[1]
+    size = held.shape[1] // (before.shape[1] * length)
+    out = np.zeros((len(held), size))
+    for r in range(len(held)):
+        total, weights = out[r], after[r]
+        for j in range(before.shape[1]):
+            block = held[r, j * size * length : (j + 1) * size * length]
+            sums = block if length == 1 else np.dot(block.reshape(size, length), weights)
+            scale = before[r, j] * weights[0] if length == 1 else before[r, j]
+            for i in range(size):
+                total[i] += scale * sums[i]
+    return out
+
+
+@kernel
+def inner_products(loadings: Array, right: Array, system: Array) -> tuple[float, float]:
+    """Of the model with the tensor, and with itself."""
+    size, pull = 0.0, np.empty(loadings.shape[1])
+    for r in range(len(loadings)):
+        pull.fill(0.0)
+        for s in range(len(loadings)):
+            subtract_product(pull, system[pair(r, s)], loadings[s])
+        size -= np.dot(pull, loadings[r])
+    return np.dot(loadings.ravel(), right.ravel()), size
+
+
+@kernel
+def largest_off_diagonal(cosines: Array) -> float:
+    largest = 0.0
+    for r in range(len(cosines)):
+        for s in range(r):
+            largest = max(largest, cosines[r, s])
+    return largest
+
+
+@kernel
+def condition(cosines: Array, ridge: float) -> float:
+    """In the 1-norm, with the ridge added. Gauss-Jordan elimination needs no pivots on a positive definite matrix."""
+    work = cosines.copy()
+    for r in range(len(work)):
+        work[r, r] += ridge
+    norm = _one_norm(work)
+    for r in range(len(work)):
+        pivot, work[r, r] = max(work[r, r], ridge), 1.0
+        for t in range(len(work)):
+            work[r, t] /= pivot
+        for s in range(len(work)):
+            if s != r:
+                scale, work[s, r] = work[s, r], 0.0
+                for t in range(len(work)):
+                    work[s, t] -= scale * work[r, t]
+    return norm * _one_norm(work)
+
+
+@kernel
+def _one_norm(symmetric: Array) -> float:
+    norm = 0.0
+    for row in symmetric:
+        total = 0.0
+        for value in row:
+            total += abs(value)
+        norm = max(norm, total)
+    return norm

@@ -1,0 +1,120 @@
+"""Preparation, constraint and checks, on the page and from the command line."""
+
+import html
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cp_engine as cp
+from swampwatch.cli import main
+from tests.app.test_your_data import download, give, npy
+from tests.engine.test_nonnegative import positive
+from tests.engine.test_preparing import spectra
+
+RAW = spectra(3) + 0.01 * np.random.default_rng(0).standard_normal(spectra(3).shape)
+FORMS = [
+    {"kind": "cut-scatter", "rayleigh": "15 10", "raman": "0", "shift": ""},
+    {"kind": "keep", "mode": "em", "low": "", "high": "560,5"},
+    {"kind": "centre", "mode": "ex"},
+    {"kind": "drop", "mode": "sample", "slices": "2"},
+    {"kind": "scale", "mode": "sample"},
+]
+
+
+def repeated(visitor):
+    names = {}
+    exec(html.unescape(visitor.shown["html:python"]), names)
+    with np.load(io.BytesIO(download(visitor, "factors.npz"))) as saved:
+        for ours, theirs in zip(saved.values(), [names["fit"].weights, *names["fit"].factors], strict=True):
+            np.testing.assert_allclose(ours, theirs, atol=1e-9)
+    assert names["halves"].explanation == html.unescape(visitor.shown["html:halves-says"])
+    return names
+
+
+@pytest.fixture
+def file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    RAW.to_dataset(name="x").assign(y=2 * RAW).to_netcdf(path := tmp_path / 'it\'s "mine".nc')
+    return path
+
+
+def test_the_python_lines_repeat_what_was_clicked(visit, file):
+    visitor = give(visit(page="data"), file.name, file.read_bytes())
+    visitor.send("choose", "y")
+    assert "Cut the scatter" in visitor.settle()["html:offers"]
+    for form in FORMS:
+        visitor.send("prepare", form)
+    visitor.send("undo", "2", nonnegative="1", mode="3")
+    assert "The rank is 2" in visitor.settle()["html:verdict"]
+    assert repeated(visitor)["data"].shape == (5, 71, 16)
+    assert download(visitor, "halves-1.csv").decode("utf-8-sig").splitlines()[1].startswith("280,")
+    assert len(download(visitor, "outliers.csv").splitlines()) == 1 + 16
+    report = download(visitor, "report.html").decode()
+    assert all(text in report for text in ("Cut Rayleigh scatter", "Kept em up to 560.5", "Scaled within sample"))
+    assert "Centred across" not in report
+
+
+def test_they_repeat_an_example_at_a_rank_past_the_table(visit):
+    visitor = visit(page="data", example="plateau", rank=6)
+    assert "rank 6" in visitor.settle()["html:loadings-title"]
+    assert repeated(visitor)["choice"].rank == 3
+
+
+def test_a_step_that_fails_is_undone_and_loses_nothing(visit):
+    visitor = visit(page="data", example="plateau")
+    before = dict(visitor.settle())
+    visitor.send("prepare", {"kind": "sqrt"})
+    after = visitor.settle()
+    assert "That step was not taken" in after["html:notices"]
+    assert [after[key] for key in ("html:verdict", "subject")] == [before[key] for key in ("html:verdict", "subject")]
+
+
+def test_a_diverging_fit_of_non_negative_data_is_offered_the_constraint(visit):
+    tensor = np.zeros((2, 2, 2))
+    tensor[0, 0, 1] = tensor[0, 1, 0] = tensor[1, 0, 0] = 1
+    assert "Fit rank 2 non-negatively" in give(visit(page="data"), "a.npy", npy(tensor)).settle()["html:offers"]
+    assert "non-negatively" not in give(visit(page="data"), "a.npy", npy(-tensor)).settle()["html:offers"]
+
+
+def test_a_false_zero_is_the_deepest_cell_of_the_first_residual_shown(visit):
+    tensor = positive(0, (8, 400, 6), 2, 0.01)
+    sample, *place = np.unravel_index(tensor.argmax(), tensor.shape)
+    lost, tensor[sample, *place] = tensor.max(), 0
+    shown = (visitor := give(visit(page="data"), "a.npy", npy(tensor))).settle()
+    saved = pd.read_csv(io.BytesIO(download(visitor, "map-data.csv")), index_col=0)
+    np.testing.assert_allclose(saved, tensor[sample])
+    assert f'value="{sample + 1}" selected' in shown["html:slice-choice"]
+    assert np.min(shown["data:map-residual-image"]["image"]) < -0.5 * lost
+
+
+def test_the_commands_prepare_check_and_save(file, capsys, tmp_path):
+    steps = ["--cut-scatter", "15", "0", "--keep", "em", "-", "560", "--drop", "1", "2", "3", "--scale", "sample"]
+    saves = ["--save-factors", "f.npz", "--save-report", "r.html", "--loadings", "--split-half", "ex"]
+    data = cp.prepare(RAW, cp.CutScatter(rayleigh=15, raman=0), cp.Keep(1, high=560), cp.Drop(0, 1, 2), cp.Scale(0))
+    for command in (["rank"], ["diagnose", "--rank", "2"]):
+        assert main([*command, file.name, "--variable", "x", "--nonnegative", *steps, *saves]) == 0
+        printed, (weights, *factors) = json.loads(capsys.readouterr().out), np.load("f.npz").values()
+        assert (printed["rank"], printed["split_half"]["replicates"], tuple(printed["notes"])) == (2, True, data.notes)
+        np.testing.assert_allclose(weights, cp.diagnose(data, 2, nonnegative=True).weights, rtol=1e-3)
+        assert printed["loadings"]["factors"] == [factor.tolist() for factor in factors]
+        assert all(text in (tmp_path / "r.html").read_text() for text in ("Scaled within sample", "terms replicate"))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--save-factors", "f.txt"], ".npz or .csv"),
+        (["--save-factors", "a.npz"], "is the data"),
+        (["--save-report", "nowhere/r.html"], "Cannot write"),
+        (["--centre", "0"], "from 1 to 3"),
+        (["--log", "x"], "not a number"),
+    ],
+)
+def test_a_bad_option_is_refused_before_any_fit(tmp_path, monkeypatch, capsys, options, cause):
+    monkeypatch.chdir(tmp_path)
+    np.savez("a.npz", np.ones((2, 3, 4)))
+    assert main(["rank", "a.npz", *options]) == 1
+    assert cause in capsys.readouterr().err
