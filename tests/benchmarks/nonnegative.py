@@ -63,4 +63,4 @@ def measure():
             best = min(cp.fit(tensor, rank, seed, nonnegative=True).error for seed in range(STARTS))
             ratios, ours, others = zip(*(race(tensor, rank, seed, best, THEIR_SWEEPS[peer]) for seed in range(STARTS)))
             times = f"{median(ours) * 1e3:,.1f} ms against {median(others) * 1e3:,.0f} ms"
-            yield f"{name} at rank {rank}", f"{median(ratios):.0f}× its {peer} (least {min(ratios):.0f}×); {times}"
+            yield f"{name} at rank {rank}", f"{median(ratios):,.1f}× its {peer} (least {min(ratios):,.1f}×); {times}"

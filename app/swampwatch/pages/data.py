@@ -79,8 +79,7 @@ class Data(TeachingPage):
             frame["html:read"] = part("data.question", desk.name, source.choices)
         elif source:
             frame |= self._log(source) if isinstance(source, ErrorLog) else self._tensor(source)
-        subject, last = desk.subject, desk.last
-        earlier = last.name if not frame["html:verdict"] and last.subject.files is not subject.files else ""
+        subject, earlier = desk.subject, "" if "files-panel" in frame["shown"] else desk.last.name
         return frame | {
             "html:ways": part("data.ways", earlier, desk.is_paused and desk.lacks_some),
             "linkable": not (subject.files or subject.steps),

@@ -21,7 +21,9 @@ SECONDS = 600
 _SPARE_BYTES = 3 << 30
 
 _CONTEXT: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
-multiprocessing.set_forkserver_preload(["swampwatch.your_data.analysis"])
+multiprocessing.set_forkserver_preload(
+    ["swampwatch.your_data.analysis", "cp_engine.solvers.compiled.line_search", "cp_engine.solvers.compiled.hals"]
+)
 
 
 def isolated(function: Callable[..., T], *args: object, progress: Progress) -> T:

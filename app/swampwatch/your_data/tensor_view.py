@@ -39,17 +39,15 @@ class TensorView:
         if not (report := desk.fit(scan_key(desk, state), analysis.scan, tensor, state.max_rank, state.nonnegative)):
             return
         rank = state.rank or report.rank
-        if not (
-            found := report.diagnoses.get(rank)
-            or desk.fit(rank_key(desk, state), analysis.one_rank, tensor, rank, state.nonnegative)
-        ):
+        found = report.diagnoses.get(rank)
+        if not (found := found or desk.fit(rank_key(desk, state), analysis.one_rank, tensor, rank, state.nonnegative)):
             self.frame["html:verdict"] = part("data.verdict", report.choice.explanation)
             return
         kind = "non-negative, " if state.nonnegative else ""
         self.settings = f"{kind}rank {rank} shown, largest rank {state.max_rank}"
         self.files = downloads.factor_files(found, tensor)
         self.frame |= desk.keep(
-            self._key("terms", found), partial(panels.fit_panels, tensor, report, found, state.nonnegative)
+            self._key("terms", report, found), partial(panels.fit_panels, tensor, report, found, state.nonnegative)
         )
         self.shown += ["tensor-results", "tensor-files", "marks", "files-panel"]
         self.shown += [f"mode-{axis}" for axis in range(len(tensor.modes))]
@@ -57,18 +55,16 @@ class TensorView:
         self._draw_misfit(tensor, found, axis)
         self._draw_curves(tensor, found)
         calls = self._calls(report, found, tensor.modes[axis], self._draw_halves(tensor, rank, axis))
-        self.frame["html:python"] = part(
-            "data.read", recipe.python_lines(desk.python_source, desk.subject.steps, calls)
-        )
+        lines = recipe.python_lines(desk.python_source, desk.subject.steps, calls)
+        self.frame["html:python"] = part("data.read", lines)
         desk.remember(scan_key(desk, state))
 
     def _prepared(self) -> LabelledTensor | None:
         """A step that cannot be taken is undone, with a notice."""
         desk, raw = self._desk, self._raw
         steps = desk.subject.steps
-        self.frame["html:read"] = part("data.read", tensor_summary(desk.name, raw)) + part(
-            "data.others", raw.variable, raw.choices
-        )
+        summary = part("data.read", tensor_summary(desk.name, raw))
+        self.frame["html:read"] = summary + part("data.others", raw.variable, raw.choices)
         work = partial(recipe.prepared, raw, steps)
         if not (done := desk.ask(self._key("prepared"), work, READS) if steps else recipe.Prepared(raw, [])):
             return None

@@ -31,8 +31,8 @@ PASSES = 6
 """Over the terms, in each mode's update. They are cheap beside the products, and more saved no sweeps."""
 _GRAM_LIMIT = 1e-3
 """Gram matrices give the error to about 1e-16 over this ratio of error to terms. Below it, subtract."""
-_CHUNK_WORK = 60_000_000
-"""Multiplications between two looks at the rule: some ten milliseconds."""
+_CHUNK_WORK = 500_000_000
+"""Multiplications between two looks at the rule, under a tenth of a second. Each look costs one more product."""
 
 
 class Problem(NamedTuple):
@@ -65,7 +65,8 @@ class CompiledHals(Iteration):
         factors = np.ascontiguousarray(np.abs(np.vstack(start)).T)
         self.state = [factors, _first_weights(problem, factors), np.zeros_like(factors), np.zeros(rank), np.zeros(1)]
         self._cost = _sweep_cost([len(factor) for factor in start], rank, bool(problem.seen.size), searches)
-        self.stride = max(1, int(_CHUNK_WORK / self._cost / sweep_work([len(f) for f in start], rank)))
+        sweeps = int(_CHUNK_WORK / self._cost / sweep_work([len(f) for f in start], rank))
+        self.stride = max(1, sweeps)
 
     def advance(self, sweeps: int) -> Array:
         rows = np.empty((4, sweeps))
