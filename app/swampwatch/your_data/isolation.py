@@ -21,9 +21,7 @@ SECONDS = 600
 _SPARE_BYTES = 3 << 30
 
 _CONTEXT: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
-multiprocessing.set_forkserver_preload(
-    ["swampwatch.your_data.analysis", "cp_engine.solvers.compiled.line_search", "cp_engine.solvers.compiled.hals"]
-)
+multiprocessing.set_forkserver_preload(["swampwatch.your_data.preloading"])
 
 
 def isolated(function: Callable[..., T], *args: object, progress: Progress) -> T:
