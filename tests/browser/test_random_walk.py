@@ -43,6 +43,9 @@ def test_a_random_walk_ends_on_the_picture_that_its_link_gives(visit, query):
         )
         if rng.random() < 0.25 or query.startswith("lesson"):
             settle(page)
+    # No link holds a step of preparation, or the fact that some fits were cancelled.
+    while (way_back := settle(page).locator("[data-action=undo]:visible, [data-action=resume]:visible")).count():
+        way_back.first.click()
     settle(page).wait_for_function("location.search.slice(1) === Swampwatch.shown.url")
     private = urlencode(page.evaluate("Swampwatch.shown.private"))
     assert picture(page) == picture(visit(f"{page.url.partition('?')[2]}&{private}"))

@@ -22,6 +22,7 @@ class DataState(WindowState):
     max_rank = param.Integer(10, bounds=(1, MAX_RANK), label="Largest rank", doc="No higher rank is named.")
     zoom = param.Boolean(True, label="Fit the axis")
 
+    more = param.Boolean(False, doc="Whether the steps that can be added are on show.")
     nonnegative = param.Boolean(False, label="Non-negative terms")
     mode = param.Integer(1, bounds=(1, MAX_ORDER), doc="The mode whose slices are the samples, for the checks.")
     slice = param.Integer(0, bounds=(0, MAX_ENTRIES), doc="The slice shown; 0 is the one with the largest residual.")
