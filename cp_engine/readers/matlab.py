@@ -4,6 +4,7 @@ import io
 import struct
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -67,14 +68,17 @@ def _stack_offer(items: np.ndarray) -> Offer:
 
 
 def _listing(data: bytes) -> list[tuple[str, Shape, str]]:
-    """SciPy cannot list a `string`, `table` or `datetime`, so each variable is listed alone.
+    """SciPy fails to list a `string`, `table` or `datetime`, which has no shape, so each variable is listed alone.
 
-    It calls those "None", and gives no name to the workspace in which MATLAB keeps their contents.
+    The one with no name is the workspace in which MATLAB keeps their contents.
     """
     if matfile_version(io.BytesIO(data))[0] == 0:
         return whosmat(io.BytesIO(data))
-    parts = varmats_from_mat(io.BytesIO(data))
-    return [whosmat(part)[0] for name, part in parts if name not in ("None", "")]
+    listing: list[tuple[str, Shape, str]] = []
+    for name, part in varmats_from_mat(io.BytesIO(data)):
+        with suppress(TypeError):
+            listing += whosmat(part) if name else []
+    return listing
 
 
 def _check_inflated(data: bytes, limits: Limits) -> None:

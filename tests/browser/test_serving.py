@@ -107,7 +107,7 @@ def test_two_processes_ask_no_other_host_and_both_end_on_sigterm(visit):
 )
 def test_the_dials_work_on_asgi(visit):
     with serving((*PANEL_SERVE, "--server", "asgi")) as server:
-        page = visit(url=server.url)
+        page = visit("more=1", url=server.url)
         turn_delta(page)
         page.get_by_role("button", name="New tensors").dispatch_event("click")
         expect(settle(page).locator("#source")).to_have_text("refitted")
