@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from cp_engine.blas_threads import one_thread
 from cp_engine.inputs.labelled import LabelledTensor, Labels
@@ -162,6 +161,8 @@ def _cosines(first: Factors, second: Factors, axis: int) -> Array:
 
 def _matched(model: Factors, factors: Factors, axis: int) -> tuple[Factors, np.ndarray]:
     """With its terms in the model's order, and their signs as the model has them; and that order."""
+    from scipy.optimize import linear_sum_assignment  # Slow to load, and only this check needs it.
+
     order = linear_sum_assignment(np.abs(_cosines(model, factors, axis)), maximize=True)[1]
     matched = [factor[:, order] for factor in factors]
     for mode in (mode for mode in range(len(matched)) if mode != axis):

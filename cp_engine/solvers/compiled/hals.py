@@ -28,7 +28,7 @@ from cp_engine.solvers.solver import RIDGE, Iteration, residual_work, sweep_work
 from cp_engine.tensors import TINY, Array, Factors, front_modes
 
 PASSES = 6
-"""Over the terms, in each mode's update. They are cheap beside the products, and more saved no sweeps."""
+"""Over the terms, in each mode's update. They are cheap beside the products. Chosen, not tuned."""
 _GRAM_LIMIT = 1e-3
 """Gram matrices give the error to about 1e-16 over this ratio of error to terms. Below it, subtract."""
 _CHUNK_WORK = 500_000_000
