@@ -3,7 +3,7 @@
 from cp_engine.callbacks import tensorly_callback
 from cp_engine.checks.outliers import Outliers, outliers, residual
 from cp_engine.checks.split_half import SplitHalf, split_half
-from cp_engine.fitting import Fit, fit, record
+from cp_engine.fitting import Fit, record, run
 from cp_engine.floors import Floor
 from cp_engine.inputs.labelled import LabelledTensor
 from cp_engine.preparing import prepare
@@ -24,6 +24,7 @@ from cp_engine.rules.rule import Budget, Reason, Rule, Stop, Usual
 from cp_engine.rules.settled import Settled
 from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
 from cp_engine.rules.window import Window
+from cp_engine.search.best_fit import fit
 from cp_engine.solvers.als import Als
 from cp_engine.solvers.gauss_newton import GaussNewton
 from cp_engine.solvers.hals import Hals
@@ -95,6 +96,7 @@ __all__ = [
     "read_tensor",
     "record",
     "residual",
+    "run",
     "split_half",
     "tensorly_callback",
 ]

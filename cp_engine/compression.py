@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import qr
 
 from cp_engine.metering import spend
-from cp_engine.tensors import BLOCK_ENTRIES, Array, unfold
+from cp_engine.tensors import BLOCK_ENTRIES, Array, Factors, unfold
 
 _SVD_WORK = 6
 """The multiplications of a square matrix's singular values and left vectors, over the cube of its side."""
@@ -24,6 +24,29 @@ def singular_bases(tensor: Array, tick: Callable[[], object] = lambda: None) -> 
         spend(rows.size * min(rows.shape) + _SVD_WORK * min(rows.shape) ** 3)
         bases.append(_while_ticking(rows, tick) if min(rows.shape) > _SLOW_SIDE else left_singular(rows))
     return bases
+
+
+def truncated(tensor: Array, side: int) -> tuple[Array, Factors]:
+    """Return a core with at most `side` directions in each mode, and the orthonormal bases of those directions.
+
+    Each mode is cut down before the next is looked at, and its directions come from a Gram matrix. That is many times
+    quicker than `singular_bases`, but it cannot see a direction that is 10⁸ times weaker than the strongest.
+    """
+    bases = []
+    for size in tensor.shape:
+        rows = tensor.reshape(size, -1)
+        spend(rows.size * (min(rows.shape) / 2 + side) + _SVD_WORK * min(rows.shape) ** 3)
+        if size <= rows.shape[1]:
+            basis = _leading_eigenvectors(rows @ rows.T, side)
+        else:
+            basis = orthonormal(rows @ _leading_eigenvectors(rows.T @ rows, side))
+        bases.append(basis)
+        tensor = (rows.T @ basis).reshape(*tensor.shape[1:], -1)  # this mode goes last, so that the next is first
+    return tensor, bases
+
+
+def _leading_eigenvectors(gram: Array, count: int) -> Array:
+    return np.ascontiguousarray(np.linalg.eigh(gram)[1][:, ::-1][:, :count])
 
 
 def _while_ticking(rows: Array, tick: Callable[[], object]) -> tuple[Array, Array]:

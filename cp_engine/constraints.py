@@ -14,7 +14,7 @@ from cp_engine.solvers.als import Als
 from cp_engine.solvers.hals import Hals
 from cp_engine.solvers.line_search import LineSearch
 from cp_engine.solvers.solver import Solver
-from cp_engine.tensors import Factors
+from cp_engine.tensors import Array, Factors
 
 Modes = bool | str | Sequence[int | str]
 """All modes, none, or some by name or by number from 0."""
@@ -52,16 +52,28 @@ class Constraint:
         own = tuple(place for place, mode in enumerate(modes) if mode in self.modes)
         return replace(self, order=len(modes), modes=own) if own else FREE
 
-    def upright(self, factors: Factors) -> Factors:
-        """The same terms with mostly positive loadings, except in the first free mode, which takes their signs."""
-        signs = [np.where(factor.sum(axis=0) < 0, -1.0, 1.0) for factor in factors]
+    def signs(self, factors: Factors) -> list[Array]:
+        """Return a sign for each vector that makes its loadings mostly positive, and leaves its term as it was.
+
+        The first free mode takes whatever sign is left over.
+        """
+        signs = [np.where(factor.sum(axis=0, where=~np.isnan(factor)) < 0, -1.0, 1.0) for factor in factors]
         signed = next(filter(self.may_mix, range(len(factors))), 0)
         signs[signed] *= np.prod(signs, axis=0)
-        return [factor * sign for factor, sign in zip(factors, signs)]
+        return signs
+
+    def tidied(self, weights: Array, factors: Factors) -> tuple[Array, Factors]:
+        """Return the terms as every result shows them: largest first, and with mostly positive loadings."""
+        order = np.argsort(-weights, kind="stable")
+        factors = [factor[:, order] for factor in factors]
+        for factor, sign in zip(factors, self.signs(factors)):
+            factor *= sign
+        return weights[order], factors
 
     def nearest(self, factors: Factors, least: float) -> Factors:
         """Factors that keep to it, close to these. `least` stands in for zero."""
-        return [f if self.may_mix(mode) else np.maximum(f, least) for mode, f in enumerate(self.upright(factors))]
+        positive = (factor * sign for factor, sign in zip(factors, self.signs(factors)))
+        return [f if self.may_mix(mode) else np.maximum(f, least) for mode, f in enumerate(positive)]
 
     def cure(self, is_data_nonnegative: bool) -> str:
         """For terms that grow and cancel."""

@@ -10,7 +10,7 @@ import numpy as np
 from cp_engine.constraints import Modes, constraint_of
 from cp_engine.floors import FloorOf
 from cp_engine.inputs.labelled import Labels
-from cp_engine.inputs.observed import Observed, observed
+from cp_engine.inputs.observed import observed
 from cp_engine.metering import spend, sweep_work
 from cp_engine.notation import counted, listed, number, shape
 from cp_engine.progress import Progress, silent
@@ -39,9 +39,13 @@ class Fit(Summarised):
     modes: tuple[str, ...] = ()
     labels: Labels = ()
     notes: tuple[str, ...] = ()
-    """Which slices were wholly missing. Their rows of the factors are NaN. And what the rule lacked, if anything."""
+    """What a reader should know: slices that were wholly missing, terms that diverge, or a budget that ran out."""
     nonnegative: tuple[int, ...] = ()
     """The modes in which no loading was allowed below zero."""
+    missing: int = 0
+    """How many entries the fit leaves out."""
+    searched: bool = False
+    """Whether a search went before the run that `trace` records."""
 
     @property
     def error(self) -> float:
@@ -62,7 +66,10 @@ class Fit(Summarised):
 
     def summary(self) -> tuple[str, Rows]:
         what = f"{counted(len(self.weights), 'term')} to a {shape([*map(len, self.factors)])} tensor"
-        words = f"A fit of {what}. It ended at sweep {self.stop.sweep:,} because the {self.stop.reason}."
+        if self.searched:
+            words = f"The best fit that a short search found, of {what}."
+        else:
+            words = f"A fit of {what}. It ended at sweep {self.stop.sweep:,} because the {self.stop.reason}."
         figures = (self.error, self.trace.largest_term[-1], self.trace.cosine[-1], self.cost)
         return " ".join([words, *self.notes]), [
             ["error", "largest term", "cosine", "cost"],
@@ -70,7 +77,65 @@ class Fit(Summarised):
         ]
 
 
-def fit(
+class Task:
+    """A tensor, a rank and a constraint, all checked. It is what `run` and `fit` have in common."""
+
+    def __init__(self, tensor: object, rank: int, nonnegative: Modes, solver: Solver | None, ridge: float) -> None:
+        self.data = observed(tensor)
+        self.unit, self.scale = unit_scaled(self.data.values)
+        self.rank, self.ridge = checked_count("rank", rank), _checked_ridge(ridge)
+        self.constraint = constraint_of(nonnegative, self.data.given, solver)
+        self.solver = _checked_solver(self.constraint.solver(solver))
+
+    def start(self, init: Any, seed: int) -> Factors:
+        """Return the factors that `init` names or holds, or raise ValueError if they cannot start this fit."""
+        if isinstance(init, str):
+            if init not in NAMED_STARTS:
+                names = listed([*map(repr, NAMED_STARTS)], "or")
+                raise ValueError(f"init is {init!r}. Give {names}, or a matrix a mode.")
+            return NAMED_STARTS[init](self.unit, self.rank, seed)
+        needed = [(size, self.rank) for size in self.data.given.shape]
+        try:
+            start = terms_of(init)[1]  # the first sweep finds the weights again
+        except (TypeError, ValueError, KeyError):
+            raise ValueError(f"init is not a list of matrices. Give one a mode, with shapes {needed}.") from None
+        if (given := [f.shape for f in start]) != needed:
+            raise ValueError(f"init has shapes {given}. Give one matrix a mode, with shapes {needed}.")
+        start = self.data.without_empty_rows(start)
+        if not all(np.isfinite(f).all() and f.any(axis=0).all() for f in start):
+            raise ValueError("init has a zero column or a value that is not finite. Give finite, non-zero columns.")
+        return [np.ldexp(f, -np.frexp(np.abs(f).max(axis=0))[1]) for f in start]  # an exact change of scale
+
+    def run(
+        self,
+        start: Factors,
+        solver: Solver,
+        rule: Rule,
+        max_sweeps: int,
+        progress: Progress,
+        first_chunk: int = _FIRST_CHUNK,
+    ) -> Fit:
+        """Run one solver from one start, and return the fit at the sweep where the rule ends it."""
+        floor = FloorOf(self.data.values, self.rank, self.scale)
+        running = _Run(solver, [self.unit], [start], self.ridge, [floor])
+        (trace,), (ended,) = running.finish(rule, max_sweeps, progress, first_chunk)
+        weights, factors = running.model_at(ended.sweep)
+        given, notes = self.data.given, (*self.data.notes, *filter(None, [ended.note]))
+        factors = self.data.with_empty_rows(factors)
+        return Fit(
+            weights * self.scale,
+            factors,
+            trace,
+            ended,
+            given.modes,
+            given.labels,
+            notes,
+            self.constraint.modes,
+            given.missing,
+        )
+
+
+def run(
     tensor: object,
     rank: int,
     seed: int = 0,
@@ -82,23 +147,37 @@ def fit(
     solver: Solver | None = None,
     nonnegative: Modes = False,
 ) -> Fit:
-    """Fit `rank` terms, from `init`: "random" (standard normal, the default), "svd", "pencil", or a fit.
+    """Make one plain run of ALS from a random start, in order to watch it.
 
-    Without `solver`, plain ALS runs; without `stop`, the usual test ends it. `ridge` penalises the squared
-    sizes of the terms, relative to the tensor's. NaN entries are left out of the error. `nonnegative` is True, or the
-    modes in which no loading may be negative. The default solver then has a line search.
+    It may well end on a plateau. To get the answer, use `fit`.
+
+    Parameters
+    ----------
+    tensor, rank, seed, max_sweeps, ridge, progress, nonnegative
+        As for `fit`.
+    init : {"random", "svd", "pencil"}, factors or a fit, optional
+        Where to begin. By default the factors are standard normal, drawn from `seed`.
+    stop : Rule, optional
+        When to end. By default, once the error has stopped changing.
+    solver : Solver, optional
+        By default plain ALS, or `Hals()` for a non-negative fit.
+
+    Returns
+    -------
+    Fit
+        The terms at the sweep where the run ended, in the start's order, with the trace of every sweep.
+
+    Examples
+    --------
+    A loose rule stops this run on a plateau, although three terms fit the tensor exactly.
+
+    >>> stopped = cp.run(cp.Leaning().tensor(), 3, stop=cp.Window(delta=1e-2))
+    >>> print(stopped.stop.reason, stopped.error > 1e-3)
+    rule fired True
     """
-    data = observed(tensor)
-    unit, scale = unit_scaled(data.values)
-    rank = checked_count("rank", rank)
-    start = _start("random" if init is None else init, data, unit, rank, seed)
-    constraint = constraint_of(nonnegative, data.given, solver)
-    run = _Run(constraint.solver(solver), [unit], [start], ridge, [FloorOf(data.values, rank, scale)])
-    (trace,), (ended,) = run.finish(stop or Usual(), max_sweeps, progress)
-    weights, factors = run.model_at(ended.sweep)
-    given, notes = data.given, (*data.notes, *filter(None, [ended.note]))
-    factors = data.with_empty_rows(factors)
-    return Fit(weights * scale, factors, trace, ended, given.modes, given.labels, notes, constraint.modes)
+    task = Task(tensor, rank, nonnegative, solver, ridge)
+    start = task.start("random" if init is None else init, seed)
+    return task.run(start, task.solver, stop or Usual(), max_sweeps, progress)
 
 
 def record(
@@ -110,13 +189,13 @@ def record(
     progress: Progress = silent,
     solver: Solver | None = None,
 ) -> list[Trace]:
-    """The traces that `fit` would give for many fits of one shape and rank, run side by side."""
+    """The traces that `run` would give for many fits of one shape and rank, run side by side."""
     distinct = {id(tensor): tensor for tensor in tensors}
     units = {key: unit_scaled(tensor) for key, tensor in distinct.items()}
     floors = {key: FloorOf(tensor, starts[0][0].shape[1], units[key][1]) for key, tensor in distinct.items()}
     keys = [*map(id, tensors)]
-    run = _Run(solver or Als(), [units[key][0] for key in keys], starts, ridge, [floors[key] for key in keys])
-    return run.finish(stop or Usual(), max_sweeps, progress)[0]
+    running = _Run(solver or Als(), [units[key][0] for key in keys], starts, ridge, [floors[key] for key in keys])
+    return running.finish(stop or Usual(), max_sweeps, progress)[0]
 
 
 def fits(
@@ -130,9 +209,10 @@ def fits(
 ) -> list[Fit]:
     """Many starts on one tensor, side by side. One that stops before its neighbours may be taken a little further."""
     unit, scale = unit_scaled(tensor)
-    run = _Run(solver, [unit] * len(starts), starts, ridge, [None] * len(starts))
-    traces, stops = run.finish(stop, max_sweeps, progress)
-    return [Fit(w * scale, factors, trace, ended) for (w, factors), trace, ended in zip(run.models(), traces, stops)]
+    running = _Run(solver, [unit] * len(starts), starts, ridge, [None] * len(starts))
+    traces, stops = running.finish(stop, max_sweeps, progress)
+    ends = zip(running.models(), traces, stops)
+    return [Fit(weights * scale, factors, trace, ended) for (weights, factors), trace, ended in ends]
 
 
 def models_at(
@@ -158,22 +238,16 @@ def models_at(
     return films
 
 
-def _start(init: Any, data: Observed, unit: Array, rank: int, seed: int) -> Factors:
-    if isinstance(init, str):
-        if init not in NAMED_STARTS:
-            raise ValueError(f"init is {init!r}. Give {listed([*map(repr, NAMED_STARTS)], 'or')}, or a matrix a mode.")
-        return NAMED_STARTS[init](unit, rank, seed)
-    needed = [(size, rank) for size in data.given.shape]
-    try:
-        start = terms_of(init)[1]  # the first sweep finds the weights again
-    except (TypeError, ValueError, KeyError):
-        raise ValueError(f"init is not a list of matrices. Give one a mode, with shapes {needed}.") from None
-    if (given := [f.shape for f in start]) != needed:
-        raise ValueError(f"init has shapes {given}. Give one matrix a mode, with shapes {needed}.")
-    start = data.without_empty_rows(start)
-    if not all(np.isfinite(f).all() and f.any(axis=0).all() for f in start):
-        raise ValueError("init has a zero column or a value that is not finite. Give finite, non-zero columns.")
-    return [np.ldexp(f, -np.frexp(np.abs(f).max(axis=0))[1]) for f in start]  # an exact change of scale
+def _checked_solver(solver: object) -> Solver:
+    if not isinstance(solver, Solver):
+        raise ValueError(f"solver is {solver!r}. Give Als(), LineSearch() or GaussNewton().")
+    return solver
+
+
+def _checked_ridge(ridge: object) -> float:
+    if not isinstance(ridge, int | float | np.floating) or not 0 <= ridge < np.inf:
+        raise ValueError(f"ridge is {ridge!r}. Give a number, 0 or more.")
+    return float(ridge)
 
 
 class _Run:
@@ -187,23 +261,22 @@ class _Run:
         ridge: float,
         floors: Sequence[FloorOf | None],
     ) -> None:
-        if not isinstance(solver, Solver):
-            raise ValueError(f"solver is {solver!r}. Give Als(), LineSearch() or GaussNewton().")
-        if not isinstance(ridge, int | float | np.floating) or not 0 <= ridge < np.inf:
-            raise ValueError(f"ridge is {ridge!r}. Give a number, 0 or more.")
-        self._iterations = solver.begin(units, [unit_columns(start)[1] for start in starts], ridge)
+        starts = [unit_columns(start)[1] for start in starts]
+        self._iterations = _checked_solver(solver).begin(units, starts, _checked_ridge(ridge))
         self._tables = [np.empty((iteration.fits, len(COLUMNS), 0)) for iteration in self._iterations]
         self._costs = [np.empty(0)] * len(self._iterations)
         self._done = self._saved_sweep = 0
         self._floors, self._shape, self._rank = floors, units[0].shape, starts[0][0].shape[1]
         self._saved = [np.empty_like(array) for array in self._iterations[0].state]
 
-    def finish(self, rule: Rule, max_sweeps: int, progress: Progress) -> tuple[list[Trace], list[Stop]]:
+    def finish(
+        self, rule: Rule, max_sweeps: int, progress: Progress, first_chunk: int = _FIRST_CHUNK
+    ) -> tuple[list[Trace], list[Stop]]:
         cap = min(checked_count("max_sweeps", max_sweeps), checked_rule(rule).cap or max_sweeps)
         owners = [index for index, iteration in enumerate(self._iterations) for _ in range(iteration.fits)]
         running = sorted(set(owners))
         while running and self._done < cap:
-            step = min(max(_FIRST_CHUNK, self._done), self._iterations[0].stride, cap - self._done)
+            step = min(max(first_chunk, self._done), self._iterations[0].stride, cap - self._done)
             self._save()
             for index in running:
                 progress(self._done / cap)

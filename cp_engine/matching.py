@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from cp_engine.tensors import Factors, term_cosines
+from cp_engine.tensors import Array, Factors, term_cosines
+
+SAME_TERM = 0.9
+"""The cosine from which two terms count as the same. Split-half studies use about this."""
+
+
+def have_same_terms(first: Factors, second: Factors) -> bool:
+    return are_matched(term_cosines(first, second))
+
+
+def are_matched(cosines: Array) -> bool:
+    return bool(min(cosines.max(axis=0).min(), cosines.max(axis=1).min()) >= SAME_TERM)
 
 
 def partners(first: Factors, second: Factors) -> list[int]:

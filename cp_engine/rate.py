@@ -6,12 +6,15 @@ from itertools import permutations
 from typing import Any
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from cp_engine.blas_threads import one_thread
 from cp_engine.compression import left_singular, orthonormal, project
 from cp_engine.inputs.observed import observed
+from cp_engine.preparing import prepare
+from cp_engine.solvers.blas.products import Products
 from cp_engine.solvers.solver import RIDGE
-from cp_engine.tensors import BLOCK_ENTRIES, Array, Factors, compose, terms_of, unit_columns
+from cp_engine.tensors import BLOCK_ENTRIES, Array, Factors, compose, term_pairs, terms_of, unit_columns
 
 _MOST_UNKNOWNS = 2500
 """The eigenvalues of a system of this size take a few seconds."""
@@ -23,24 +26,51 @@ _MOST_WITH_RESIDUAL = 200
 
 @one_thread()
 def als_rate(fit: Any, tensor: object = None) -> float:
-    """The factor by which the distance to this fit shrinks each sweep. For an exact fit, so does the error.
+    """Return the factor by which plain ALS shrinks its distance to this fit in each sweep.
 
-    `fit` is a list of factors, a `(weights, factors)` pair or a fit. The rate depends only on the cosines between its
-    vectors. With the `tensor`, it also counts the residual, which matters where that is over a few per cent.
-    It is 1 where the terms are not unique.
+    Near an exact fit the error shrinks by the same factor. A. Uschmajew analysed this local convergence in 2012.
+
+    Parameters
+    ----------
+    fit : Fit, Diagnosis, (weights, factors) or a list of factors
+        The fit that ALS closes in on.
+    tensor : array_like, optional
+        The tensor that was fitted. Without it, the rate depends only on the cosines between the fit's vectors. Give it
+        if the fit leaves over a few per cent. It is needed if entries are missing.
+
+    Returns
+    -------
+    float
+        From 0 to 1. It is 1 where the terms are not unique.
+
+    Examples
+    --------
+    The more alike the terms are, the slower the fit.
+
+    >>> [round(cp.als_rate(cp.Leaning(cosine=cosine).factors()), 3) for cosine in (0.5, 0.9)]
+    [0.687, 0.992]
     """
     weights, factors = _terms(fit)
     if tensor is None:
+        if getattr(fit, "missing", 0):
+            raise ValueError("This fit leaves out missing entries, which slow ALS down. Give its tensor as well.")
         return gauss_seidel_rate([np.linalg.qr(factor)[1] for factor in factors])
-    values = observed(tensor).values
+    set_aside = getattr(fit, "set_aside", ())
+    values = observed(prepare(tensor, *set_aside) if set_aside else tensor).values
     if values.shape != tuple(map(len, factors)):
         raise ValueError(f"The tensor has the shape {values.shape}, and the fit another. Give the one that was fitted.")
-    residual = np.nan_to_num(values - compose(factors, weights))
-    return rate_with(residual, weights, factors)
+    missing = np.isnan(values)
+    residual = np.where(missing, 0.0, values - compose(factors, weights))
+    return rate_with(residual, weights, factors, missing if missing.any() else None)
 
 
-def rate_with(residual: Array, weights: Array, factors: Factors) -> float:
-    """A long mode is cut down to the fit's own vectors, and the directions in which the residual pulls them most."""
+def rate_with(residual: Array, weights: Array, factors: Factors, missing: np.ndarray | None = None) -> float:
+    """A long mode is cut down to the fit's own vectors, and the directions in which the residual pulls them most.
+
+    Missing entries tie the rate to single slices, so with those every mode stays whole.
+    """
+    if missing is not None:
+        return gauss_seidel_rate(factors, residual, weights, missing)
     room = max(2 * len(weights), _MOST_WITH_RESIDUAL // (len(weights) * len(factors)))
     bases = []
     for mode, factor in enumerate(factors):
@@ -51,8 +81,10 @@ def rate_with(residual: Array, weights: Array, factors: Factors) -> float:
     return gauss_seidel_rate(inward, project(residual, bases), weights)
 
 
-def gauss_seidel_rate(factors: Factors, residual: Array | None = None, weights: Array | float = 1.0) -> float:
-    """The factors have unit columns."""
+def gauss_seidel_rate(
+    factors: Factors, residual: Array | None = None, weights: Array | float = 1.0, missing: np.ndarray | None = None
+) -> float:
+    """The factors have unit columns. A sweep solves as if nothing were missing, but only observed entries pull."""
     rank, order = factors[0].shape[1], len(factors)
     edges, grams = rank * np.cumsum([0, *map(len, factors)]), [factor.T @ factor for factor in factors]
     if edges[-1] > _MOST_UNKNOWNS:
@@ -69,10 +101,24 @@ def gauss_seidel_rate(factors: Factors, residual: Array | None = None, weights: 
             np.einsum("irjr->rij", block)[:] -= _pulled(residual, factors, m, n) / np.reshape(weights, (-1, 1, 1))
         hessian[rows[m], rows[n]] = block.reshape(rank * len(factors[m]), -1)
         lower[rows[m], rows[n]] = hessian[rows[m], rows[n]] * (m > n)
+    if missing is not None:
+        _forget_holes(hessian, rows, factors, missing.astype(float))
     shrinkages = np.linalg.eigvals(np.linalg.solve(lower + RIDGE * np.eye(len(lower)), hessian))
     long_modes = sum(len(factor) > 1 for factor in factors)
     idle = (order - 1) * rank + (rank * (rank - 1) if long_modes == 2 else 0)  # they rescale terms, or turn a matrix's
     return min(1.0, float(np.abs(1 - shrinkages[np.argsort(np.abs(shrinkages))[idle:]]).max(initial=0)))
+
+
+def _forget_holes(hessian: Array, rows: list[slice], factors: Factors, holes: Array) -> None:
+    """Take what the missing entries add to the Hessian out of it again."""
+    rank, pairs = factors[0].shape[1], term_pairs(factors, factors)
+    for m, factor in enumerate(factors):
+        each_slice = Products(holes).right_side(pairs, m).T.reshape(len(factor), rank, rank)
+        hessian[rows[m], rows[m]] -= block_diag(*each_slice)
+    for m, n in permutations(range(len(factors)), 2):
+        shared = _pulled(holes, pairs, m, n).reshape(rank, rank, len(factors[m]), len(factors[n]))
+        block = np.einsum("rsij,is,jr->irjs", shared, factors[m], factors[n])
+        hessian[rows[m], rows[n]] -= block.reshape(rank * len(factors[m]), -1)
 
 
 def tenfold_sweeps(rate: float) -> float:

@@ -15,6 +15,8 @@ Factors = list[Array]
 
 EXACT = 1e-9
 """Relative errors below this count as equal."""
+ROUNDED = 1e-5
+"""The error of storing five significant digits, the fewest that count as exact."""
 TINY = 1e-300
 """Keeps a division or a logarithm finite where a value is exactly zero."""
 BLOCK_ENTRIES = 1 << 16
@@ -85,6 +87,16 @@ def unit_columns(factors: Sequence[Array]) -> tuple[Array, Factors]:
     """The size of each term, and the factors with unit columns. A zero column stays zero."""
     norms = [np.sqrt(np.einsum("ir,ir->r", f, f)) for f in factors]
     return np.prod(norms, axis=0), [f / np.maximum(n, TINY) for f, n in zip(factors, norms)]
+
+
+def with_weights(factors: Sequence[Array], weights: Array | float) -> Factors:
+    """Return the same terms with their sizes folded into the last factor."""
+    return [*factors[:-1], factors[-1] * weights]
+
+
+def term_pairs(first: Sequence[Array], second: Sequence[Array]) -> Factors:
+    """Return factors whose terms are the entrywise products of each term of `first` with each of `second`."""
+    return [(a[:, :, None] * b[:, None]).reshape(len(a), -1) for a, b in zip(first, second)]
 
 
 def term_cosines(first: Sequence[Array], second: Sequence[Array]) -> Array:

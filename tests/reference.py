@@ -11,11 +11,17 @@ def terms(factors):
     return out
 
 
+def filled(tensor, start):
+    """Holes begin with the start's terms, at the sizes that fit the other entries best."""
+    seen, design = ~np.isnan(tensor), terms(start)
+    return np.where(seen, tensor, design @ np.linalg.lstsq(design[seen], tensor[seen])[0])
+
+
 def als(tensor, start, sweeps, ridge=0.0):
     """Rows of error, largest term, triple cosine and conditioning; and the model at the end."""
     missing = np.isnan(tensor)
-    x = np.where(missing, 0, tensor)
-    norm, rank, rows = np.linalg.norm(x), start[0].shape[1], []
+    x = filled(tensor, start)
+    norm, rank, rows = np.linalg.norm(x[~missing]), start[0].shape[1], []
     factors = [f / np.linalg.norm(f, axis=0) for f in start]
     for _ in range(sweeps):
         for mode in range(x.ndim):
@@ -45,7 +51,7 @@ def line_search(tensor, start, sweeps, ridge=0.0):
     missing = np.isnan(tensor)
     norm, rank = np.linalg.norm(tensor[~missing]), start[0].shape[1]
     x, factors, previous, jump, errors = (
-        np.nan_to_num(tensor),
+        filled(tensor, start),
         [f / np.linalg.norm(f, axis=0) for f in start],
         None,
         0.5,

@@ -8,15 +8,14 @@ from cp_engine.blas_threads import one_thread
 from cp_engine.constraints import Constraint, Modes, constraint_of
 from cp_engine.inputs.labelled import LabelledTensor, Labels
 from cp_engine.inputs.observed import Observed, observed
-from cp_engine.matching import partners
+from cp_engine.matching import SAME_TERM, partners
 from cp_engine.notation import counted
 from cp_engine.progress import Progress, part, silent
+from cp_engine.search.fate import Fate
 from cp_engine.summaries import Rows, Summarised
 from cp_engine.tensors import EXACT, Array, Factors, checked_count, term_cosines
 from cp_engine.verdicts.evidence import Evidence
-from cp_engine.verdicts.fate import Fate
 from cp_engine.verdicts.scan import Scan
-from cp_engine.verdicts.soundness import SAME_TERM
 
 SPLITS = 5
 _FEWEST_SLICES = 4

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from scipy.special import ndtr
+
 from cp_engine.problems import BorderRank, Leaning, Peaks, Problem, Random
 from cp_engine.solvers.starts import NAMED_STARTS
 from cp_engine.tensors import Factors
@@ -56,6 +58,8 @@ class Setting:
         """A start that is worked out from the tensor needs no second try. Past the size, there is no pencil."""
         if self.start == "random":
             return [problem.start(rank, number) for number in range(STARTS)]
+        if self.start == "uniform":  # from 0 to 1, as pyttb and the Tensor Toolbox draw them
+            return [[ndtr(factor) for factor in problem.start(rank, number)] for number in range(STARTS)]
         return [NAMED_STARTS[self.start if rank <= self.size else "svd"](problem.tensor(), rank, self.seed)]
 
     def problem(self, index: int) -> Problem:

@@ -7,14 +7,14 @@ import numpy as np
 
 from cp_engine.blas_threads import one_thread
 from cp_engine.experiments.grid import RANKS, TENSORS, Setting
-from cp_engine.fitting import fit
+from cp_engine.fitting import run
 from cp_engine.problems import Problem
 from cp_engine.progress import Progress, part, silent
 from cp_engine.rules.rule import Budget
+from cp_engine.search.models import Model
+from cp_engine.search.search import Search
 from cp_engine.tensors import Arrays, unit_scaled
 from cp_engine.verdicts.diagnosis import Regime, diagnose, examine
-from cp_engine.verdicts.models import Model
-from cp_engine.verdicts.search import Search
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def look_ahead(
     unit, errors = unit_scaled(problem.tensor())[0], list[float]()
     search = Search(unit, lambda: progress(len(errors) / len(stops)))
     for start, sweep in stops:
-        stopped = fit(
+        stopped = run(
             unit, rank, init=fits.starts(problem, rank)[start], max_sweeps=sweep, stop=Budget(), ridge=fits.ridge
         )
         model = Model([*stopped.factors[:-1], stopped.factors[-1] * stopped.weights], stopped.error)

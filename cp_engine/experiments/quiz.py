@@ -6,7 +6,7 @@ import numpy as np
 
 from cp_engine.experiments.endings import STILL, Ending
 from cp_engine.experiments.snapshots import Snapshots, snapshots
-from cp_engine.fitting import fit
+from cp_engine.fitting import run
 from cp_engine.problems import BorderRank, Leaning, Problem, Turning
 from cp_engine.progress import Progress, silent
 from cp_engine.rules.deadline import Deadline
@@ -47,7 +47,7 @@ def question(seed: int, number: int, progress: Progress = silent) -> Question:
         progress(0.0)
         problem, rank = _draw(rng, wanted)
         tensor, start = problem.tensor(), problem.start(rank, 0)
-        trace = fit(tensor, rank, init=start, max_sweeps=DEFAULT_CAP).trace
+        trace = run(tensor, rank, init=start, max_sweeps=DEFAULT_CAP).trace
         stop = RULE.stop(trace)
         if stop.reason is not Reason.RULE or (wanted is Ending.PLATEAU and trace.excess(stop.sweep) < 3):
             continue

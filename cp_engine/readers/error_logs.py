@@ -13,11 +13,13 @@ from cp_engine.readers.delimited import grid_of
 from cp_engine.readers.grids import table_of
 from cp_engine.readers.offers import Ambiguous, as_damage, named
 from cp_engine.readers.reading import Reading
+from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
 from cp_engine.tensors import TINY, Array
 from cp_engine.trace import Trace
 
 MAX_BYTES, MAX_SWEEPS, MAX_RUNS, MAX_SWEEPS_IN_ALL = 5_000_000, 100_000, 200, 2_000_000
 
+_PYTTB_TOLERANCE = next(tool.tolerance for tool in TOOL_DEFAULTS if tool.name == "pyttb")
 _NUMBER = r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)"
 _LOGS = {
     "TensorLy": rf"(?:iteration (\d+), )?reconstr[ua]ction error[:=] ?{_NUMBER}(, variation)?",  # it misspells one
@@ -53,6 +55,8 @@ class ErrorLog:
     """Whether the errors are known to be relative to the tensor's norm."""
     self_ended: tuple[bool, ...] = ()
     """For each run, whether the tool says that its own test ended it. Empty if it does not say."""
+    last_changes: tuple[float | None, ...] = ()
+    """For each run, the change in its last sweep, where the log prints one with more digits than its errors have."""
     variable: str = ""
     choices: tuple[str, ...] = ()
     """A table's column that was read, and all that could have been."""
@@ -95,9 +99,22 @@ def _from_tool(text: str) -> ErrorLog | None:
         values = np.array([float(line[2]) for line in lines])
         log = _log(np.array(counts[1:]), values, f"a log of {tool}", is_fit=tool.startswith("pyttb"))
         starts = [line.start() for line, (before, count) in zip(lines, pairwise(counts)) if count <= before]
-        ended = tuple("converged" in text[a:b].lower() for a, b in pairwise([lines[0].start(), *starts, len(text)]))
-        return replace(log, is_relative=True, self_ended=ended)
+        runs = [text[a:b].lower() for a, b in pairwise([lines[0].start(), *starts, len(text)])]
+        changes = tuple(map(_last_change, runs))
+        ended = tuple(_has_ended_itself(run, change) for run, change in zip(runs, changes))
+        return replace(log, is_relative=True, self_ended=ended, last_changes=changes)
     return None
+
+
+def _last_change(run: str) -> float | None:
+    printed = re.findall(rf"f(?:it)?-?delta *= *{_NUMBER}", run)
+    return float(printed[-1]) if printed else None
+
+
+def _has_ended_itself(run: str, last_change: float | None) -> bool:
+    """TensorLy and tensortools say so. pyttb and Tensor Toolbox only print a final fit, whatever ended the run."""
+    is_under_tolerance = last_change is not None and last_change < _PYTTB_TOLERANCE
+    return "converged" in run or ("final f" in run and is_under_tolerance)
 
 
 def _listed(text: str) -> Array | None:

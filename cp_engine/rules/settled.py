@@ -1,4 +1,4 @@
-"""The settled test, which tells a floor from a plateau."""
+"""The settled test, which refuses to stop on a deep plateau."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,8 @@ from cp_engine.trace import Trace
 class Settled(Window):
     """The window test, which also waits until the error is near the floor that the singular values lead us to expect.
 
-    So it fires only at an exact fit, or within `guarantee` times the error of the best fit that there is.
+    Where it fires, the fit is exact or within `guarantee` times the best fit's error. It refuses a deep plateau and
+    does not leave it, so a run that the budget or a frozen error ends may be any height.
     """
 
     margin: float = 1.5

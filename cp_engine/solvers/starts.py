@@ -10,9 +10,13 @@ from cp_engine.tensors import Array, Factors, compose, leading_vectors, residual
 _MIXINGS = 6
 
 
+def seed_stream(seed: int, rank: int) -> np.random.SeedSequence:
+    """Return a stream of its own, since a tensor built from `default_rng(seed)` must not start at its answer."""
+    return np.random.SeedSequence(checked_seed(seed), spawn_key=(rank,))
+
+
 def random_start(shape: Sequence[int], rank: int, seed: int) -> Factors:
-    # A stream of its own: a tensor that was built from default_rng(seed) must not start at its answer.
-    rng = np.random.default_rng(np.random.SeedSequence(checked_seed(seed), spawn_key=(rank,)))
+    rng = np.random.default_rng(seed_stream(seed, rank))
     return [rng.standard_normal((size, rank)) for size in shape]
 
 

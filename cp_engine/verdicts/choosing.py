@@ -54,10 +54,11 @@ def choose_rank(
     return choice
 
 
-def judged(scan: Scan, max_rank: int | None) -> tuple[Verdict, RankChoice]:
+def judged(scan: Scan, max_rank: int | None) -> tuple[Verdict, RankChoice, Scan]:
+    """Return the verdict, the choice that reports it, and the scan whose fits it describes."""
     with metered(scan.values.shape) as meter:
-        verdict = judge(scan, max_rank)
-        return verdict, _choice(scan, verdict, max_rank, meter)
+        verdict, described = judge(scan, max_rank)
+        return verdict, _choice(described, verdict, max_rank, meter), described
 
 
 def _choice(scan: Scan, verdict: Verdict, max_rank: int | None, meter: Meter) -> RankChoice:
@@ -69,7 +70,7 @@ def _choice(scan: Scan, verdict: Verdict, max_rank: int | None, meter: Meter) ->
         if not verdict.clear:  # its own doubts still hold
             text = f"{verdict.explanation} The largest rank allowed is {max_rank}, so raise it to see them all."
         verdict = replace(verdict, candidates=allowed, explanation=text, clear=False)
-    missing = scan.data.given.values.size - scan.search.observed
+    missing = scan.data.given.missing
     notes = [f"{counted(missing, 'entry is', 'entries are')} missing and left out."] if missing else []
     # An exact fit leaves no noise to even out, but its terms may still be scatter.
     suggested = [

@@ -13,20 +13,22 @@ from cp_engine.fitting import record
 from cp_engine.notation import counted, number
 from cp_engine.preparing.suggestions import is_nonnegative
 from cp_engine.progress import Progress, part, silent
-from cp_engine.rate import tenfold_sweeps
+from cp_engine.rate import rate_with, tenfold_sweeps
 from cp_engine.rules.window import Window
+from cp_engine.search.fate import Fate
 from cp_engine.solvers.als import Als
 from cp_engine.solvers.starts import random_start
 from cp_engine.summaries import Rows, Summary
-from cp_engine.tensors import EXACT, checked_count
+from cp_engine.tensors import EXACT, checked_count, unit_columns
 from cp_engine.verdicts.choosing import RankChoice, judged
 from cp_engine.verdicts.evidence import Evidence, evidence_rows
-from cp_engine.verdicts.fate import Fate
 from cp_engine.verdicts.judging import judge
 from cp_engine.verdicts.scan import Scan, scan_of
 from cp_engine.verdicts.verdict import Verdict
 
 _ALS_STARTS, _ALS_SWEEPS = 8, 500
+_MOST_UNKNOWNS_WITH_HOLES = 800
+"""With holes no mode can be cut down, and the rate of a larger fit would take over a third of a second."""
 _ENOUGH_ARRIVALS = 3
 """Of those starts. At that rate, one of the five that a careful user runs arrives nine times in ten."""
 
@@ -78,7 +80,8 @@ def diagnose(tensor: object, rank: int, progress: Progress = silent, nonnegative
     rank = checked_count("rank", rank)
     scan = scan_of(tensor, progress, nonnegative)
     scan.search.check_rank(rank)
-    found = _diagnosis(scan, judge(scan, rank), rank)
+    verdict, described = judge(scan, rank)
+    found = _diagnosis(described, verdict, rank)
     progress(1.0)
     return found
 
@@ -94,7 +97,8 @@ def examine(
     """The rank, and the regime at each rank up to two past it, from one set of fits."""
     limit = None if max_rank is None else checked_count("max_rank", max_rank)
     scan = scan_of(tensor, part(progress, 0, 2), nonnegative)
-    (verdict, choice), found = judged(scan, limit), {}
+    verdict, choice, scan = judged(scan, limit)
+    found = {}
     scan.search.check_rank(at_least)
     ranks = range(1, max(at_least, min(scan.top, max(choice.candidates, default=1) + 2)) + 1)
     scan.progress = part(progress, 1, 2)
@@ -110,9 +114,9 @@ def _diagnosis(scan: Scan, verdict: Verdict, rank: int) -> Diagnosis:
         scan.extend()
     regime, explanation = _regime(scan, verdict, rank)
     has_best_fit = regime in (Regime.CONVERGED, Regime.SLOW)
-    rate = scan.search.als_rate(rank) if has_best_fit else None
+    rate = _rate(scan, rank) if has_best_fit else None
     if rate is not None:
-        explanation += f" {_pace(rate, scan.search.missing is not None)}"
+        explanation += f" {_pace(rate)}"
     if has_best_fit and rank < (verdict.rank or 0):
         explanation += f" More terms would help: the rank is {verdict.rank}."
     explanation = " ".join(filter(None, [explanation, verdict.warning, *scan.data.notes]))
@@ -125,12 +129,19 @@ def _diagnosis(scan: Scan, verdict: Verdict, rank: int) -> Diagnosis:
     )
 
 
-def _pace(rate: float, has_holes: bool) -> str:
+def _rate(scan: Scan, rank: int) -> float | None:
+    """Return plain ALS's rate near the best fit. None under a constraint, or where holes make it dear to work out."""
+    search, factors = scan.search, scan.search.best[rank].factors
+    is_dear = search.missing is not None and rank * sum(search.shape) > _MOST_UNKNOWNS_WITH_HOLES
+    if search.constraint.modes or is_dear:
+        return None
+    return rate_with(search.residual(factors), *unit_columns(factors), search.missing)
+
+
+def _pace(rate: float) -> str:
     if math.isinf(sweeps := tenfold_sweeps(rate)):
         return "Its terms are not unique, so plain ALS has no one pace near it."
     pace = f"about {number(sweeps)} sweeps" if sweeps >= 1.5 else "a sweep or so"
-    if has_holes:
-        return f"Near it, plain ALS would need {pace} for each tenfold gain if nothing were missing."
     return f"Near it, plain ALS needs {pace} for each tenfold gain."
 
 

@@ -12,7 +12,10 @@ from cp_engine.verdicts.verdict import Verdict
 _ROUNDS = 3
 _UNEVEN = 3
 """The ratio of two slices' variances. Under white noise, slices of a hundred entries stay within about two."""
-_SCALED = "The noise differs from slice to slice, so this was judged with the slices scaled to equal noise."
+_SCALED = (
+    "The noise differs from slice to slice, so this was judged with the slices scaled to equal noise. "
+    "The fits that are shown are of the tensor as it was given, so their errors differ from these."
+)
 
 
 def evened(scan: Scan, verdict: Verdict) -> Array | None:

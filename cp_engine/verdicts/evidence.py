@@ -9,10 +9,11 @@ import numpy as np
 from cp_engine.compression import project
 from cp_engine.inputs.labelled import Labels
 from cp_engine.notation import explained_share, number, percent
+from cp_engine.preparing.steps import Step
+from cp_engine.search.models import Model
+from cp_engine.search.search import Search
 from cp_engine.summaries import Rows, Summarised
 from cp_engine.tensors import Array, Factors, composed_blocks, parameters, unit_columns
-from cp_engine.verdicts.models import Model
-from cp_engine.verdicts.search import Search
 from cp_engine.verdicts.standard_form import StandardForm
 
 NOISE_GAIN, CLEAR_GAIN = 1.8, 3.5
@@ -45,6 +46,10 @@ class Evidence(Summarised):
     modes: tuple[str, ...] = field(default=(), kw_only=True)
     labels: Labels = field(default=(), kw_only=True)
     nonnegative: tuple[int, ...] = field(default=(), kw_only=True)
+    missing: int = field(default=0, kw_only=True)
+    """How many entries the fit leaves out."""
+    set_aside: tuple[Step, ...] = field(default=(), kw_only=True)
+    """Steps that mark the entries that were taken for faults, such as clipped values. The fit leaves them out."""
 
     @property
     def explained(self) -> float:
@@ -76,11 +81,10 @@ def evidence_rows(evidence: Iterable[Evidence]) -> Rows:
 def evidence_at(search: Search, rank: int, gain: float | None, form: StandardForm, agreement: float) -> Evidence:
     model = search.best[rank]
     weights, units = unit_columns(model.factors)
-    order = np.argsort(-weights)
-    factors = form.given_constraint.upright(form.restored([unit[:, order] for unit in units]))
+    weights, factors = form.given_constraint.tidied(weights, form.restored(units))
     return Evidence(
         rank, model.error, search.floor(rank), gain, core_consistency(search, model),
-        agreement, model.strain, weights[order] * form.scale, factors, nonnegative=form.given_constraint.modes,
+        agreement, model.strain, weights * form.scale, factors, nonnegative=form.given_constraint.modes,
     )  # fmt: skip
 
 

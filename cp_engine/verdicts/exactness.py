@@ -7,16 +7,14 @@ from functools import reduce
 import numpy as np
 
 from cp_engine.notation import counted, listed, number
-from cp_engine.tensors import EXACT
+from cp_engine.search.fate import Fate
+from cp_engine.tensors import EXACT, ROUNDED
 from cp_engine.verdicts.elbows import DECISIVE, ELBOW, FAR_SHARPER, Elbows
-from cp_engine.verdicts.fate import Fate
 from cp_engine.verdicts.scan import SMALL, Scan
 from cp_engine.verdicts.verdict import Verdict
 
 _CLIFF = 1000
 """A term that cuts the error this many times has left little but rounding."""
-ROUNDED = 1e-5
-"""The error of storing five significant digits, the fewest that count as exact."""
 _ROUNDING_FALL = 3
 """No term was seen to cut an error of rounding this many times."""
 _FURTHER = 4
@@ -140,14 +138,15 @@ def _is_a_limit(scan: Scan, rank: int) -> bool:
 def _fits_any_tensor(scan: Scan, rank: int) -> bool:
     """Whether small moves of so many random terms can move every entry at will (Terracini's lemma)."""
     unit, rng = scan.search.unit, np.random.default_rng(0)
-    terms = [[rng.standard_normal((size, 1)) for size in unit.shape] for _ in range(rank)]
+    shape = tuple(map(min, scan.search.shape_for(rank), unit.shape))
+    terms = [[rng.standard_normal((size, 1)) for size in shape] for _ in range(rank)]
     moves = [
         reduce(lambda a, b: np.kron(a, b), [*term[:mode], np.eye(size), *term[mode + 1 :]])
         for term in terms
-        for mode, size in enumerate(unit.shape)
+        for mode, size in enumerate(shape)
     ]
-    seen = np.hstack(moves)[~np.isnan(unit).ravel()]
-    return bool(np.linalg.matrix_rank(seen) == len(seen))
+    seen = np.hstack(moves)[~np.isnan(unit).ravel()] if shape == unit.shape else np.hstack(moves)
+    return bool(np.linalg.matrix_rank(seen) >= math.prod(shape) - np.isnan(unit).sum())
 
 
 def _is_cliff(scan: Scan, rank: int) -> bool:

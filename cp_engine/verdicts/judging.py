@@ -20,30 +20,28 @@ _MOST_ROUNDS = 5
 """Of a scan that sets aside the entries which took its terms. Each round can find about ten."""
 
 
-def judge(scan: Scan, max_rank: int | None = None) -> Verdict:
-    current, verdict, offers = scan, read(scan, max_rank), []
+def judge(scan: Scan, max_rank: int | None = None) -> tuple[Verdict, Scan]:
+    """Return the verdict, and the scan whose fits it describes. That one lacks any entries which were set aside."""
+    first = read(scan, max_rank)
+    current, verdict, offers = scan, first, []
     if not verdict.is_exact and (suspect := suspect_in(scan.data)):
-        current, offers = scan.of(suspect.values), [suspect.suggestion]
+        current, offers = scan.of(suspect.values, suspect.suggestion.step), [suspect.suggestion]
         verdict = _weighed(verdict, read(current, max_rank), "without its suspect entries")
     current, verdict, spikes = _past_spikes(current, verdict, max_rank)
+    has_only_the_same_doubts = not verdict.sharpness and set(verdict.candidates) == set(first.candidates)
+    described = scan if verdict is first or has_only_the_same_doubts else current
     if verdict.sharpness < DECISIVE and (values := evened(current, verdict)) is not None:
         even = with_even_noise(read(scan.of(values), max_rank))
         verdict = _weighed(verdict, even, "with its slices scaled to equal noise")
     offers += [spike_suggestion(scan.data, spikes)] if spikes else []
     verdict = unless_held_back(current, verdict)
-    while scan.top < max(verdict.candidates, default=0) and scan.search.can_fit(scan.top + 1):
-        scan.extend()  # each candidate needs its evidence
+    while described.top < max(verdict.candidates, default=0) and described.search.can_fit(described.top + 1):
+        described.extend()  # each candidate needs its evidence
     reasons = [offer.reason for offer in offers]
-    aside = []
-    if left_out := scan.search.observed - current.search.observed:
-        entries = counted(left_out, "entry", "entries")
-        aside.append(f"This verdict leaves out {entries}, but the fits that are shown leave out none.")
-    return replace(
-        verdict,
-        explanation=" ".join([verdict.explanation, *reasons, *aside]),
-        warning=" ".join([verdict.warning, *reasons]).strip(),
-        suggestions=tuple(offers),
-    )
+    if left_out := scan.search.observed - described.search.observed:
+        reasons.append(f"This verdict and its fits leave out {counted(left_out, 'entry', 'entries')}.")
+    explanation, warning = (" ".join([text, *reasons]).strip() for text in (verdict.explanation, verdict.warning))
+    return replace(verdict, explanation=explanation, warning=warning, suggestions=tuple(offers)), described
 
 
 def _weighed(first: Verdict, second: Verdict, how: str) -> Verdict:
@@ -77,7 +75,7 @@ def _past_spikes(scan: Scan, verdict: Verdict, max_rank: int | None) -> tuple[Sc
         if not rounds_left:
             doubt = f"Undecided: after {counted(_MOST_ROUNDS, 'scan')}, single entries still take terms."
             return scan, Verdict(verdict.candidates or (1,), doubt, clear=False), entries
-        scan = scan.of(without(scan.values, found))
+        scan = scan.of(without(scan.values, found), spike_suggestion(scan.data, found).step)
         verdict = read(scan, max_rank)
     if scan is given:
         return scan, verdict, entries

@@ -1,5 +1,6 @@
 """Fits at one rank after another, with more effort wherever a verdict would rest on them."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -7,27 +8,30 @@ import numpy as np
 from cp_engine.caching import cached_property
 from cp_engine.constraints import FREE, Constraint, Modes, NonNegative, constraint_of
 from cp_engine.inputs.observed import Observed, observed
+from cp_engine.matching import have_same_terms
+from cp_engine.preparing.steps import Step
 from cp_engine.progress import Progress
+from cp_engine.search.fate import Fate
+from cp_engine.search.fresh_starts import FreshStarts
+from cp_engine.search.models import CANCELLING
+from cp_engine.search.nonnegative import NonNegativeSearch
+from cp_engine.search.search import Search
 from cp_engine.tensors import EXACT, Array, Factors, parameters
 from cp_engine.verdicts.evidence import Evidence, evidence_at, gain_over_noise, noise_share
-from cp_engine.verdicts.fate import Fate
-from cp_engine.verdicts.fresh_starts import FreshStarts
-from cp_engine.verdicts.nonnegative import NonNegativeSearch
-from cp_engine.verdicts.search import Search
-from cp_engine.verdicts.soundness import have_same_terms
 from cp_engine.verdicts.standard_form import StandardForm
 
 SEARCHES: dict[type[Constraint], type[Search]] = {Constraint: Search, NonNegative: NonNegativeSearch}
+_FEW_ENTRIES = 20
+"""Slices that repeat do not make values look written by hand, unless so few entries are left without them."""
 SMALL = 200
 """With fewer entries, fits are cheap, chance makes elbows, and a true term often has half of its size in one entry."""
-_CANCELLING = 5
-"""A term this many times the size of the whole tensor is mostly undone by another."""
 
 
 class Scan:
     def __init__(self, data: Observed, progress: Progress, constraint: Constraint = FREE) -> None:
         self.data, self.values, self.form = data, data.values, StandardForm(data.values, constraint)
         self.progress, self.share = progress, 0.0
+        self.set_aside: tuple[Step, ...] = ()
         form = self.form
         self.search = SEARCHES[type(form.constraint)](
             form.unit, lambda: self.progress(self.share), form.shape, form.constraint
@@ -39,9 +43,14 @@ class Scan:
         self._evidence: dict[int, Evidence] = {}
         self._pressed: set[int] = set()
 
-    def of(self, values: Array) -> "Scan":
-        """A scan of other values in the same places, whose work counts as this one's."""
-        return Scan(replace(self.data, values=values), lambda _: self.search.tick(), self.form.given_constraint)
+    def of(self, values: Array, *set_aside: Step) -> "Scan":
+        """A scan of other values in the same places, whose work counts as this one's.
+
+        `set_aside` are the steps that mark the entries which those values lack.
+        """
+        other = Scan(replace(self.data, values=values), lambda _: self.search.tick(), self.form.given_constraint)
+        other.set_aside = (*self.set_aside, *set_aside)
+        return other
 
     @property
     def top(self) -> int:
@@ -56,7 +65,8 @@ class Scan:
     def is_written_by_hand(self) -> bool:
         """Whole numbers, or a few values over and over. If such a tensor is fitted exactly, that is no chance."""
         known = np.abs(self.values[~np.isnan(self.values)])
-        return bool((known % 1 == 0).all() or 2 * len(np.unique(known)) <= len(known))
+        entries = min(len(known), max(math.prod(self.search.distinct_shape), _FEW_ENTRIES))
+        return bool((known % 1 == 0).all() or 2 * len(np.unique(known)) <= entries)
 
     def extend(self) -> None:
         """Fit the next rank, just well enough to tell its gain from noise."""
@@ -96,20 +106,21 @@ class Scan:
     def cancels(self, rank: int) -> bool:
         """Whether its terms undo one another where the entries were observed."""
         diverges = self.fate(rank) is Fate.DIVERGES
-        return self._largest_seen(rank) > _CANCELLING or (diverges and not self.grows_unseen(rank))
+        return self._largest_seen(rank) > CANCELLING or (diverges and not self.grows_unseen(rank))
 
     def grows_unseen(self, rank: int) -> bool:
         """Terms that cannot cancel have no other way to diverge."""
         if not self.search.constraint.may_cancel:
             return self.fate(rank) is Fate.DIVERGES
-        return self.search.runs_wild(self.search.best[rank]) and self._largest_seen(rank) <= _CANCELLING
+        return self.search.runs_wild(self.search.best[rank]) and self._largest_seen(rank) <= CANCELLING
 
     def is_exact(self, rank: int) -> bool:
         return self.search.best[rank].is_exact and self.fate(rank) is Fate.RESTS
 
     def is_saturated(self, rank: int) -> bool:
         """Whether this many terms have parameters enough to fit any tensor of the shape."""
-        return parameters(self.search.shape, rank) >= self.search.observed
+        shape, missing = self.search.shape_for(rank), math.prod(self.search.shape) - self.search.observed
+        return parameters(shape, rank) >= math.prod(shape) - missing
 
     def error(self, rank: int) -> float:
         return self.search.best[rank].error if rank else 1.0
@@ -133,7 +144,15 @@ class Scan:
             found = evidence_at(self.search, rank, None, self.form, agreement)
             factors = self.data.with_empty_rows(found.factors)
             found = self._evidence[rank] = replace(found, factors=factors)
-        return replace(found, gain=self.gain(rank), agreement=agreement, modes=given.modes, labels=given.labels)
+        return replace(
+            found,
+            gain=self.gain(rank),
+            agreement=agreement,
+            modes=given.modes,
+            labels=given.labels,
+            missing=given.values.size - self.search.observed,
+            set_aside=self.set_aside,
+        )
 
     def _largest_seen(self, rank: int) -> float:
         return float(self.search.seen_sizes(self.search.best[rank].factors).max())

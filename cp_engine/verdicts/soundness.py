@@ -2,20 +2,10 @@
 
 import numpy as np
 
-from cp_engine.tensors import TINY, Array, Factors, term_cosines, unit_columns
+from cp_engine.tensors import TINY, Array, Factors, unit_columns
 
-SAME_TERM = 0.9
-"""The cosine from which two terms count as the same. Split-half studies use about this."""
 LEAST_AGREEMENT = 0.25
 """Two starts of eight, so that one lucky start does not count."""
-
-
-def have_same_terms(first: Factors, second: Factors) -> bool:
-    return are_matched(term_cosines(first, second))
-
-
-def are_matched(cosines: Array) -> bool:
-    return bool(min(cosines.max(axis=0).min(), cosines.max(axis=1).min()) >= SAME_TERM)
 
 
 def concentration(factors: Factors) -> Array:

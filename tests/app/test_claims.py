@@ -82,7 +82,7 @@ def test_each_claim_can_pass_and_can_fail(table, claim):
 def test_a_rate_equals_one_from_plain_fits(table):
     fired = 0
     for problem in (cp.Leaning(spread=3, index=index) for index in range(300)):
-        fired += cp.Deadline().fires(cp.fit(problem.tensor(), 3, init=problem.start(3, 0), max_sweeps=50).trace) > 0
+        fired += cp.Deadline().fires(cp.run(problem.tensor(), 3, init=problem.start(3, 0), max_sweeps=50).trace) > 0
     assert table.one(measure="slow: in time", spread=3)["value"] == pytest.approx(fired / 300, abs=0.01)
 
 

@@ -28,7 +28,7 @@ def test_rank_and_diagnose_print_a_table_or_json(file, capsys):
 
 
 def test_trace_prints_each_rules_stop(tmp_path, capsys):
-    fit = cp.fit(cp.Leaning().tensor(), 3, max_sweeps=300)
+    fit = cp.run(cp.Leaning().tensor(), 3, max_sweeps=300)
     np.savetxt(tmp_path / "errors.txt", fit.trace.error)
     assert main(["trace", str(tmp_path / "errors.txt"), "--delta", "0.02", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["stops"][0]["sweep"] == cp.Window(0.02).stop(fit.trace).sweep

@@ -45,7 +45,7 @@ def test_a_fit_works_where_no_cache_can_be_written(tmp_path):
     shutil.copytree(ROOT / "cp_engine", tmp_path / "cp_engine", ignore=shutil.ignore_patterns("__pycache__"))
     for path in (tmp_path / "cp_engine/solvers/compiled/__pycache__", home := tmp_path / "home"):
         path.touch()
-    code = "import cp_engine as cp; print(cp.__file__, cp.fit(cp.Random().tensor(), 3).error < 1e-9)"
+    code = "import cp_engine as cp; print(cp.__file__, cp.run(cp.Random().tensor(), 3).error < 1e-9)"
     environment = os.environ | dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(home))
     printed = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, env=environment, capture_output=True, text=True

@@ -18,7 +18,7 @@ ROUGH = pytest.mark.xfail(reason="The stored sweeps are too far apart to draw th
 
 def test_markers_and_caption_match_independent_fits(visit):
     frame, problem = visit(delta=0.02, window=20).settle(), cp.Leaning(index=4)
-    fits = [cp.fit(problem.tensor(), 3, init=problem.start(3, n), stop=cp.Window(0.02, 20)) for n in range(5)]
+    fits = [cp.run(problem.tensor(), 3, init=problem.start(3, n), stop=cp.Window(0.02, 20)) for n in range(5)]
     sweeps = [fit.stop.sweep for fit in fits]
     assert drawn(frame, "stops")["x"] == sweeps
     assert drawn(frame, "stops")["y"] == pytest.approx([fit.error for fit in fits], rel=1e-4)
@@ -194,7 +194,7 @@ def test_each_scene_shows_what_it_is_called(visit, scene, words):
 
 def test_the_expected_floor_is_drawn_under_the_plateau_and_the_settled_test_waits_for_it(visit):
     frame, problem = visit(noise=0.001, column="settled").settle(), cp.Leaning(noise=0.001, index=4)
-    floor = cp.fit(problem.tensor(), 3, max_sweeps=1).trace.floor.expected
+    floor = cp.run(problem.tensor(), 3, max_sweeps=1).trace.floor.expected
     assert drawn(frame, "floor")["ys"][-1] == [pytest.approx(floor, rel=1e-4)]
     assert frame["plot:curves"]["y"]["range"][0] < floor
     stops = drawn(frame, "stops")
@@ -219,7 +219,7 @@ def test_the_close_up_is_the_true_curve_and_just_fits_its_box(visit, delta, wind
     )
     curve, (stop,) = (drawn(frame, "curve", "close-up"), drawn(frame, "stop", "close-up")["x"])
     start = problem.start(3, int(curve["name"][0][-1]) - 1)
-    errors = cp.fit(problem.tensor(), 3, init=start, stop=cp.Budget()).trace.error
+    errors = cp.run(problem.tensor(), 3, init=start, stop=cp.Budget()).trace.error
     inside = [(x, y) for x, y in zip(curve["x"], curve["y"]) if x >= stop - window]
     true = [errors[x - 1] / errors[stop - 1] - 1 for x, _ in inside]
     assert [y for _, y in inside] == pytest.approx(true, abs=delta / 20, rel=0.05)

@@ -13,7 +13,7 @@ TENSOR = cp.Random(noise=0.01).tensor()
 
 @pytest.fixture(scope="module")
 def results():
-    fit = cp.fit(TENSOR, 3, solver=cp.LineSearch())
+    fit = cp.run(TENSOR, 3, solver=cp.LineSearch())
     return {"fit": fit, "trace": fit.trace, "diagnosis": cp.diagnose(TENSOR, 3), "choice": cp.choose_rank(TENSOR)}
 
 

@@ -13,7 +13,7 @@ def test_the_count_matches_independent_fits(visit):
     test, flagged = cp.Deadline(0.33, 15, 40), {}
     for kind in (Ending.ORDINARY, Ending.PLATEAU, Ending.SWAMP, Ending.STALL):
         spec = GallerySpec(kind, cosine=0.8)
-        fits = [cp.fit(p.tensor(), spec.rank, init=start, max_sweeps=40) for p, start in map(spec.run, range(30))]
+        fits = [cp.run(p.tensor(), spec.rank, init=start, max_sweeps=40) for p, start in map(spec.run, range(30))]
         flagged[kind] = sum(test.fires(fit.trace) > 0 for fit in fits)
     frame = visit(page="swamps", threshold=0.33, window=15, deadline=40, cosine=0.8, more=1).settle()
     assert f"{flagged.pop(Ending.SWAMP)} catches, {sum(flagged.values())} false alarms" in frame["html:count"]
@@ -58,7 +58,7 @@ def test_a_chosen_run_is_drawn_with_its_own_verdict(visit):
     frame = visit(page="swamps", **chosen).settle()
     problem, start = spec.run(int(chosen["run"].split("-")[1]) - 1)
     assert "A false alarm" in frame["html:run-1"]
-    errors = cp.fit(problem.tensor(), 3, init=start, max_sweeps=20).trace.error
+    errors = cp.run(problem.tensor(), 3, init=start, max_sweeps=20).trace.error
     assert drawn(frame, "line", "error-stack-1")["y"][:20] == pytest.approx(errors, rel=1e-4)
 
 

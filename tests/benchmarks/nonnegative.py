@@ -47,11 +47,11 @@ def race(tensor, rank, seed, best, most):
         middle = (low + high) // 2
         tried = theirs(tensor, start, middle)
         low, high, seconds = (low, middle, tried[0]) if tried[1] <= target else (middle, high, seconds)
-    reached = cp.fit(tensor, rank, init=start, nonnegative=True).trace.error <= target
+    reached = cp.run(tensor, rank, init=start, nonnegative=True).trace.error <= target
     if not reached.any():
         return 0.0, np.inf, seconds
     began = time.perf_counter()
-    cp.fit(tensor, rank, init=start, max_sweeps=int(reached.argmax()) + 1, nonnegative=True)
+    cp.run(tensor, rank, init=start, max_sweeps=int(reached.argmax()) + 1, nonnegative=True)
     ours = time.perf_counter() - began
     return seconds / ours, ours, seconds
 
@@ -60,7 +60,7 @@ def measure():
     with one_thread():
         for name, tensor, rank in cases():
             peer = "multiplicative updates" if np.isnan(tensor).any() else "HALS"
-            best = min(cp.fit(tensor, rank, seed, nonnegative=True).error for seed in range(STARTS))
+            best = min(cp.run(tensor, rank, seed, nonnegative=True).error for seed in range(STARTS))
             ratios, ours, others = zip(*(race(tensor, rank, seed, best, THEIR_SWEEPS[peer]) for seed in range(STARTS)))
             times = f"{median(ours) * 1e3:,.1f} ms against {median(others) * 1e3:,.0f} ms"
             yield f"{name} at rank {rank}", f"{median(ratios):,.1f}× its {peer} (least {min(ratios):,.1f}×); {times}"

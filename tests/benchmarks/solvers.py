@@ -40,12 +40,12 @@ def measure():
         theirs = [sweeps_needed(tensorly_line_search(tensor, start, CAP, ENOUGH)) for tensor, start in cases]
         yield f"sweeps to 10⁻⁶, {name}: TensorLy's line search", summary(theirs)
         for solver in (cp.Als(), cp.LineSearch(), cp.GaussNewton()):
-            traces = [cp.fit(tensor, 3, init=start, max_sweeps=CAP, solver=solver).trace for tensor, start in cases]
+            traces = [cp.run(tensor, 3, init=start, max_sweeps=CAP, solver=solver).trace for tensor, start in cases]
             counts = [sweeps_needed(trace.error) if trace.error[-1] <= ENOUGH else CAP for trace in traces]
             cost = median(trace.cost[min(count, len(trace)) - 1] for trace, count in zip(traces, counts))
             yield f"  {solver.label}", f"{summary(counts)}; median cost {cost:,.0f}"
     times = per_sweep({"als": ours(small, 4, 6000), "search": ours(small, 4, 6000, cp.LineSearch())})
-    counted = cp.fit(small, 4, max_sweeps=1, solver=cp.LineSearch()).cost
+    counted = cp.run(small, 4, max_sweeps=1, solver=cp.LineSearch()).cost
     yield (
         "a line-search sweep over a plain one",
         f"{times['search'] / times['als']:.2f}× the time, {counted:.2f}× the cost",

@@ -33,7 +33,7 @@ def per_sweep(works, rounds=7):
 
 
 def ours(tensor, rank, sweeps, solver=None):
-    return lambda: cp.fit(tensor, rank, max_sweeps=sweeps, stop=cp.Budget(), solver=solver).stop.sweep
+    return lambda: cp.run(tensor, rank, max_sweeps=sweeps, stop=cp.Budget(), solver=solver).stop.sweep
 
 
 def peers(tensor, ranks, sweeps):

@@ -42,9 +42,9 @@ def planted(shape, rank, seed):
 
 def measure():
     tensors = [family(noise=0.01, seed=11, index=n).tensor() for family in (cp.Random, cp.Leaning) for n in range(6)]
-    sweep = seconds(lambda: cp.fit(tensors[0], 4), 7) / len(cp.fit(tensors[0], 4).trace)
-    run = cp.fit(tensors[0], 4, max_sweeps=60, solver=cp.GaussNewton())
-    whole = seconds(lambda: cp.fit(tensors[0], 4, max_sweeps=60, solver=cp.GaussNewton()), 7)
+    sweep = seconds(lambda: cp.run(tensors[0], 4), 7) / len(cp.run(tensors[0], 4).trace)
+    run = cp.run(tensors[0], 4, max_sweeps=60, solver=cp.GaussNewton())
+    whole = seconds(lambda: cp.run(tensors[0], 4, max_sweeps=60, solver=cp.GaussNewton()), 7)
     yield (
         "a Gauss-Newton step on 6×6×6",
         f"{1e6 * whole / len(run.trace):.0f} µs, {whole / run.cost / sweep:.1f}× its cost",
@@ -55,7 +55,7 @@ def measure():
         x = planted(shape, 4, 11)
         free, held = (seconds(lambda x=x, n=n: cp.choose_rank(x, nonnegative=n), 2) for n in (False, True))
         yield f"non-negative choose_rank on {shape}", f"{held:.2f} s, {held / free:.1f}× the free one"
-    fit, new = cp.fit(x, 4, nonnegative=True), planted((1000, 250, 100), 4, 12)
+    fit, new = cp.run(x, 4, nonnegative=True), planted((1000, 250, 100), 4, 12)
     yield "project 1,000 samples of 250×100", f"{seconds(lambda: cp.project(fit, new)):.2f} s"
     yield from _commands()
     x = planted((5, 10, 100_000), 3, 11)

@@ -34,7 +34,7 @@ def test_the_valleys_run_is_the_engines(visit):
     for d in valley.CORNERS:
         start = rng.uniform(-1, 1, 2).tolist()
         rows = np.array(page.evaluate("([d, start]) => Valley.run(d, start, 300, 1e-5)", [d, start]))
-        fit = cp.fit(valley.target(d), 2, init=valley.terms_at(*start), max_sweeps=len(rows), stop=cp.Budget())
+        fit = cp.run(valley.target(d), 2, init=valley.terms_at(*start), max_sweeps=len(rows), stop=cp.Budget())
         np.testing.assert_allclose(rows[:, 2:].T, [fit.trace.error, fit.trace.largest_term], rtol=1e-3)
         angles = np.mean([np.arctan(factor[1] / factor[0]) for factor in fit.factors], axis=0)
         np.testing.assert_allclose(np.sort(rows[-1, :2]), np.sort(angles), atol=1e-5)

@@ -44,7 +44,7 @@ def test_diverging_and_spare_terms_never_replicate():
 def test_a_noisy_slice_has_the_largest_residual():
     tensor = planted(0, (12, 8, 9), 2, 0.02)
     tensor[:, :, 4] += 0.3 * np.random.default_rng(0).standard_normal((12, 8))
-    fit = cp.fit(tensor, 2)
+    fit = cp.run(tensor, 2)
     assert cp.outliers(tensor, fit, 2).residual[4] > 0.8
     assert np.linalg.norm(cp.residual(tensor, fit)) / np.linalg.norm(tensor) == pytest.approx(fit.error)
 

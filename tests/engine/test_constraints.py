@@ -24,11 +24,11 @@ def signed_scores(seed=0, shape=(14, 20, 9), noise=0.05, missing=0.0, free=0):
 @pytest.mark.parametrize("held", [[1, 2], ("emission", "Excitation"), np.array([2, 1]), {1, "excitation"}])
 def test_signed_scores_with_non_negative_spectra_fit_as_tensorly_fits_them(held):
     tensor, _ = signed_scores()
-    fit = cp.fit(tensor, 3, nonnegative=held)
+    fit = cp.run(tensor, 3, nonnegative=held)
     theirs = non_negative_parafac_hals(tensor.values, 3, 500, nn_modes={1, 2}, tol=1e-10).to_tensor()
     assert fit.error == pytest.approx(np.linalg.norm(tensor.values - theirs) / np.linalg.norm(tensor.values), rel=1e-3)
     assert ([factor.min() >= 0 for factor in fit.factors], fit.nonnegative) == ([False, True, True], (1, 2))
-    assert cp.fit(tensor, 3, nonnegative=True).error > 5 * fit.error
+    assert cp.run(tensor, 3, nonnegative=True).error > 5 * fit.error
 
 
 @pytest.mark.parametrize("held", [[False] * 3, [True, False, True], 1, 0.5, None, [3], [-1], "all", [[1]], {0: True}])
@@ -69,7 +69,7 @@ def test_a_masked_sweep_solves_each_slice_over_its_own_entries(holes):
     rng = np.random.default_rng(2)
     tensor, factors = rng.standard_normal((5, 6, 7, 4)), [rng.standard_normal((n, 3)) for n in (5, 6, 7, 4)]
     tensor[rng.random(tensor.shape if holes == "random" else (1, 6, 7, 1)) + np.zeros(tensor.shape) < 0.3] = np.nan
-    fit = cp.fit(tensor, 3, init=factors, max_sweeps=1, solver=MASKED_ALS)
+    fit = cp.run(tensor, 3, init=factors, max_sweeps=1, solver=MASKED_ALS)
     for mode in range(4):
         design = khatri_rao(factors[:mode] + factors[mode + 1 :])
         rows = np.moveaxis(tensor, mode, 0).reshape(len(factors[mode]), -1)
@@ -86,7 +86,7 @@ def test_the_fitted_samples_project_onto_their_own_loadings(held, mode):
 
 
 def test_a_projection_keeps_the_fits_constraint_and_leaves_out_what_is_missing():
-    fit, new = cp.fit(signed_scores(free=None)[0], 3, nonnegative=True), signed_scores(missing=0.3)[0].values[:5]
+    fit, new = cp.run(signed_scores(free=None)[0], 3, nonnegative=True), signed_scores(missing=0.3)[0].values[:5]
     new[4] = np.nan
     design, loadings = khatri_rao(fit.factors[1:]) * fit.weights, cp.project(fit, new)
     for row, found in zip(new.reshape(5, -1)[:4], loadings):
@@ -103,7 +103,7 @@ def test_a_term_that_no_observed_entry_shows_has_no_loading():
 
 def test_new_samples_are_matched_by_name_and_a_misfit_is_refused():
     values, labels = signed_scores()[0].values, tuple(map(str, range(300, 320)))
-    fit = cp.fit(cp.LabelledTensor(values, MODES, (None, labels, None)), 3)
+    fit = cp.run(cp.LabelledTensor(values, MODES, (None, labels, None)), 3)
     turned = cp.LabelledTensor(values[:, ::-1].transpose(2, 1, 0), MODES[::-1], (None, labels[::-1], None))
     np.testing.assert_allclose(cp.project(fit, turned), cp.project(fit, values))
     holed, part = (

@@ -30,32 +30,32 @@ SERIES = frame(HOLED).set_index(["sample", "wave", "time"]).signal
 )
 def test_each_is_the_same_tensor(given):
     np.testing.assert_array_equal(cp.read_tensor(given).values, HOLED)
-    assert cp.fit(given, 3, max_sweeps=5).error == cp.fit(HOLED, 3, max_sweeps=5).error
+    assert cp.run(given, 3, max_sweeps=5).error == cp.run(HOLED, 3, max_sweeps=5).error
 
 
 def test_sparse_arrays_and_pyttbs_tensors():
     ttb = pytest.importorskip("pyttb", reason="a benchmark dependency")
     for given in (scipy.sparse.coo_array(TENSOR), ttb.tensor(TENSOR), ttb.tensor(TENSOR).to_sptensor()):
-        assert cp.fit(given, 3, max_sweeps=5).error == cp.fit(TENSOR, 3, max_sweeps=5).error
+        assert cp.run(given, 3, max_sweeps=5).error == cp.run(TENSOR, 3, max_sweeps=5).error
 
 
 def test_results_keep_the_labels():
     labelled = cp.read_tensor(data_array(TENSOR))
-    for result in (cp.fit(labelled, 3), cp.diagnose(data_array(TENSOR), 3), cp.choose_rank(labelled).evidence[3]):
+    for result in (cp.run(labelled, 3), cp.diagnose(data_array(TENSOR), 3), cp.choose_rank(labelled).evidence[3]):
         assert (result.modes, result.labels[0][:2]) == (("sample", "wave", "time"), ("s1", "s2"))
 
 
 def test_a_start_may_be_a_whole_model():
-    first = cp.fit(TENSOR, 3, max_sweeps=3)
-    expected = cp.fit(TENSOR, 3, init=first.factors, max_sweeps=3).error
+    first = cp.run(TENSOR, 3, max_sweeps=3)
+    expected = cp.run(TENSOR, 3, init=first.factors, max_sweeps=3).error
     for init in (first, (first.weights, first.factors), tl.cp_tensor.CPTensor((first.weights, first.factors))):
-        assert cp.fit(TENSOR, 3, init=init, max_sweeps=3).error == expected
+        assert cp.run(TENSOR, 3, init=init, max_sweeps=3).error == expected
 
 
 def test_a_wholly_missing_slice_keeps_its_row_and_changes_nothing_else():
     padded = data_array(np.insert(TENSOR, 2, np.nan, axis=0))
-    found, choice = cp.fit(padded, 3), cp.choose_rank(padded)
-    assert found.error == cp.fit(TENSOR, 3).error == pytest.approx(cp.fit(padded, 3, init=found).error)
+    found, choice = cp.run(padded, 3), cp.choose_rank(padded)
+    assert found.error == cp.run(TENSOR, 3).error == pytest.approx(cp.run(padded, 3, init=found).error)
     assert choice.rank == 3
     for text, factor in ((repr(found), found.factors[0]), (choice.explanation, choice.evidence[3].factors[0])):
         assert np.isnan(factor).any(axis=1).tolist() == [place == 2 for place in range(7)]

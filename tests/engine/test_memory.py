@@ -8,7 +8,7 @@ from tests.reference import planted
 
 
 @pytest.mark.parametrize("missing", [0, 0.2])
-@pytest.mark.parametrize("work", [lambda tensor: cp.fit(tensor, 10, max_sweeps=3), cp.choose_rank])
+@pytest.mark.parametrize("work", [lambda tensor: cp.run(tensor, 10, max_sweeps=3), cp.choose_rank])
 def test_peak_memory_is_under_five_times_the_tensor(work, missing):
     tensor = planted(0, (100, 100, 100), 3, 0.05)
     tensor[np.random.default_rng(0).random(tensor.shape) < missing] = np.nan

@@ -27,8 +27,8 @@ def positive(seed, shape, rank, noise=0.0):
 def test_a_trace_never_rises_and_describes_the_fit_that_its_rule_stopped(shape, rank, seed, has_holes, solver):
     tensor, rule, rng = np.abs(positive(seed, shape, 3, 0.3)), cp.Window(1e-2, 3), np.random.default_rng(seed)
     tensor = np.where((rng.random(shape) < 0.2 * has_holes) & (tensor < tensor.max()), np.nan, tensor)
-    fit = cp.fit(tensor, rank, seed, stop=rule, solver=solver, nonnegative=True)
-    whole = cp.fit(tensor, rank, seed, max_sweeps=100, stop=cp.Budget(), solver=solver, nonnegative=True).trace
+    fit = cp.run(tensor, rank, seed, stop=rule, solver=solver, nonnegative=True)
+    whole = cp.run(tensor, rank, seed, max_sweeps=100, stop=cp.Budget(), solver=solver, nonnegative=True).trace
     norm, factors = np.linalg.norm(np.nan_to_num(tensor)), [*map(np.nan_to_num, fit.factors)]
     assert min(fit.weights.min(), *(factor.min() for factor in factors)) >= 0
     assert np.diff(whole.error).max() < 1e-10
@@ -41,7 +41,7 @@ def test_a_trace_never_rises_and_describes_the_fit_that_its_rule_stopped(shape, 
 @pytest.mark.parametrize("holes", [0, 60])
 def test_no_slice_can_be_fitted_better_by_scipys_nnls(holes):
     tensor = with_holes(positive(0, (7, 6, 8), 3, 0.5), holes)
-    fit = cp.fit(tensor, 3, nonnegative=True)
+    fit = cp.run(tensor, 3, nonnegative=True)
     assert any((factor == 0).any() for factor in fit.factors)
     for mode in range(3):
         design = khatri_rao([factor for other, factor in enumerate(fit.factors) if other != mode])
@@ -52,13 +52,13 @@ def test_no_slice_can_be_fitted_better_by_scipys_nnls(holes):
 def test_it_ends_where_tensorlys_hals_does():
     tensor = positive(1, (8, 9, 10), 3, 0.1)
     theirs = non_negative_parafac_hals(tensor, 3, 300, tol=1e-13, return_errors=True)[1][-1]
-    assert cp.fit(tensor, 3, nonnegative=True).error == pytest.approx(theirs, rel=1e-6)
+    assert cp.run(tensor, 3, nonnegative=True).error == pytest.approx(theirs, rel=1e-6)
 
 
 def test_the_ridge_and_the_condition_have_their_closed_forms():
     tensor = positive(0, (4, 5, 6), 1)
-    np.testing.assert_allclose(cp.fit(tensor, 1, ridge=0.25, nonnegative=True).to_tensor(), tensor / 1.25, atol=1e-7)
-    fit = cp.fit(positive(0, (4, 5, 6), 3), 3, max_sweeps=4, solver=cp.Als(), nonnegative=True)
+    np.testing.assert_allclose(cp.run(tensor, 1, ridge=0.25, nonnegative=True).to_tensor(), tensor / 1.25, atol=1e-7)
+    fit = cp.run(positive(0, (4, 5, 6), 3), 3, max_sweeps=4, solver=cp.Als(), nonnegative=True)
     assert fit.trace.condition[-1] == pytest.approx(np.linalg.cond(term_cosines(*[fit.factors[:2]] * 2), 1))
 
 
@@ -92,14 +92,14 @@ def test_data_that_needs_negative_loadings_gets_no_rank():
 )
 def test_what_cannot_be_non_negative_is_refused(sign, solver, cause):
     with pytest.raises(ValueError, match=cause):
-        cp.fit(sign * np.ones((3, 3, 3)), 1, solver=solver, nonnegative=True)
+        cp.run(sign * np.ones((3, 3, 3)), 1, solver=solver, nonnegative=True)
 
 
 @pytest.mark.parametrize(("shape", "side"), [((7, 5, 9), 9), ((9, 4, 11), 3), ((4, 6, 5, 7), 3), ((8, 6), 3)])
 def test_sweeps_on_a_core_are_those_on_the_tensor_that_it_stands_for(shape, side):
     tensor = positive(1, shape, 3)
     bases = [np.linalg.svd(unfold(tensor, mode))[0][:, :side] for mode in range(len(shape))]
-    whole, core = (cp.fit(tensor, 2, max_sweeps=12, solver=Hals(bases=given)) for given in (None, bases))
+    whole, core = (cp.run(tensor, 2, max_sweeps=12, solver=Hals(bases=given)) for given in (None, bases))
     assert core.trace.error == pytest.approx(whole.trace.error, rel=1e-7)
     assert all(np.allclose(ours, theirs, atol=1e-7) for ours, theirs in zip(core.factors, whole.factors))
 

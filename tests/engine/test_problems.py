@@ -25,7 +25,7 @@ def test_the_noise_dial_scales_one_draw_and_keeps_the_starts():
 
 
 def test_two_terms_approach_the_border_rank_tensor_by_growing_and_cancelling():
-    fit = cp.fit(cp.BorderRank().tensor(), 2)
+    fit = cp.run(cp.BorderRank().tensor(), 2)
     assert fit.stop.reason is cp.Reason.BUDGET
     assert fit.error < 0.01
     assert fit.trace.largest_term[-1] > 2 * fit.trace.largest_term[99]
@@ -34,5 +34,5 @@ def test_two_terms_approach_the_border_rank_tensor_by_growing_and_cancelling():
 
 def test_a_spare_term_takes_its_share_of_the_noise():
     # Four terms have 64 free parameters, so 152 of the noise's 216 directions remain.
-    errors = [cp.fit(cp.Random(noise=0.01, index=i).tensor(), 4, max_sweeps=1500).error for i in range(24)]
+    errors = [cp.run(cp.Random(noise=0.01, index=i).tensor(), 4, max_sweeps=1500).error for i in range(24)]
     assert np.median(errors) == pytest.approx(0.01 * np.sqrt(152 / 216), rel=0.04)

@@ -16,7 +16,7 @@ each_solver = pytest.mark.parametrize("solver", SOLVERS, ids=lambda solver: solv
 def test_the_line_search_matches_the_reference(path, shape, rank, seed, holes, ridge):
     tensor, start = with_holes(planted(seed, shape, 3, 0.1), holes, seed), random_start(shape, rank, seed)
     errors, model = reference.line_search(tensor, start, 8, ridge)
-    fit = cp.fit(tensor, rank, init=start, max_sweeps=8, stop=cp.Budget(), ridge=ridge, solver=cp.LineSearch())
+    fit = cp.run(tensor, rank, init=start, max_sweeps=8, stop=cp.Budget(), ridge=ridge, solver=cp.LineSearch())
     np.testing.assert_allclose(fit.trace.error, errors, rtol=1e-6)
     np.testing.assert_allclose(fit.to_tensor(), model, atol=1e-6)
 
@@ -25,8 +25,8 @@ def test_the_line_search_matches_the_reference(path, shape, rank, seed, holes, r
 @pytest.mark.parametrize(("shape", "holes"), [((9, 4, 7), 0), ((5, 4, 3, 6), 20), ((8, 5), 0)])
 def test_a_trace_describes_the_fit_that_its_rule_stopped(path, solver, shape, holes):
     tensor, rule, shares = with_holes(planted(1, shape, 3, 0.05), holes), cp.Window(1e-2, 3), []
-    fit = cp.fit(tensor, 3, stop=rule, solver=solver, progress=shares.append)
-    whole = cp.fit(tensor, 3, max_sweeps=200, stop=cp.Budget(), solver=solver).trace
+    fit = cp.run(tensor, 3, stop=rule, solver=solver, progress=shares.append)
+    whole = cp.run(tensor, 3, max_sweeps=200, stop=cp.Budget(), solver=solver).trace
     norm, trace = np.linalg.norm(np.nan_to_num(tensor)), fit.trace
     assert fit.stop == rule.stop(whole)
     assert fit.error == pytest.approx(np.linalg.norm(np.nan_to_num(tensor - fit.to_tensor())) / norm)
@@ -41,19 +41,19 @@ def test_a_trace_describes_the_fit_that_its_rule_stopped(path, solver, shape, ho
 def test_a_matrix_reaches_the_eckart_young_error(solver):
     matrix = np.random.default_rng(0).standard_normal((9, 7))
     tail = np.linalg.norm(np.linalg.svdvals(matrix)[3:]) / np.linalg.norm(matrix)
-    assert cp.fit(matrix, 3, solver=solver).error == pytest.approx(tail)
+    assert cp.run(matrix, 3, solver=solver).error == pytest.approx(tail)
 
 
 @each_solver
 def test_a_ridge_shrinks_one_term_by_its_closed_form(solver):
     tensor = planted(0, (4, 5, 6), 1)
-    np.testing.assert_allclose(cp.fit(tensor, 1, ridge=0.25, solver=solver).to_tensor(), tensor / 1.25, atol=1e-7)
+    np.testing.assert_allclose(cp.run(tensor, 1, ridge=0.25, solver=solver).to_tensor(), tensor / 1.25, atol=1e-7)
 
 
 @pytest.mark.parametrize("holes", [0, 10])
 def test_all_solvers_find_the_same_ridged_fit(holes):
     tensor = with_holes(planted(3, (7, 5, 6), 2, 0.1), holes)
-    first, *others = (cp.fit(tensor, 2, ridge=0.01, solver=solver).to_tensor() for solver in SOLVERS)
+    first, *others = (cp.run(tensor, 2, ridge=0.01, solver=solver).to_tensor() for solver in SOLVERS)
     for other in others:
         np.testing.assert_allclose(other, first, atol=1e-5)
 
@@ -69,7 +69,7 @@ def test_all_solvers_find_the_same_ridged_fit(holes):
     ],
 )
 def test_spare_terms_are_ordinary(path, solver, tensor, rank):
-    fit = cp.fit(tensor, rank, max_sweeps=1000, solver=solver)
+    fit = cp.run(tensor, rank, max_sweeps=1000, solver=solver)
     assert np.isfinite([fit.trace.error, fit.trace.largest_term, fit.trace.cosine, fit.trace.condition]).all()
     np.testing.assert_allclose(fit.to_tensor(), tensor, atol=1e-4)
 
@@ -79,12 +79,12 @@ def test_fits_side_by_side_equal_fits_alone(solver):
     problem = cp.Leaning()
     starts = [problem.start(3, number) for number in range(6)]
     for start, trace in zip(starts, cp.record([problem.tensor()] * 6, starts, 12, solver=solver)):
-        alone = cp.fit(problem.tensor(), 3, init=start, max_sweeps=12, solver=solver).trace
+        alone = cp.run(problem.tensor(), 3, init=start, max_sweeps=12, solver=solver).trace
         np.testing.assert_allclose([trace.error, trace.cost], [alone.error, alone.cost], rtol=1e-6, atol=1e-13)
 
 
 def test_a_sweep_costs_one_and_the_stronger_solvers_cost_more():
-    plain, searched, newton = (cp.fit(cp.Leaning().tensor(), 3, max_sweeps=5, solver=solver) for solver in SOLVERS)
+    plain, searched, newton = (cp.run(cp.Leaning().tensor(), 3, max_sweeps=5, solver=solver) for solver in SOLVERS)
     assert plain.trace.cost.tolist() == [1, 2, 3, 4, 5]
     assert plain.cost < searched.cost < 2 * plain.cost < newton.cost
 
@@ -93,17 +93,17 @@ def test_the_line_search_takes_no_more_sweeps_than_tensorlys():
     ours = theirs = 0
     for problem in (family(index=index) for family in (cp.Random, cp.Leaning) for index in range(4)):
         tensor, start = problem.tensor(), problem.start(3, 0)
-        ours += 1 + np.sum(cp.fit(tensor, 3, init=start, max_sweeps=600, solver=cp.LineSearch()).trace.error > 1e-6)
+        ours += 1 + np.sum(cp.run(tensor, 3, init=start, max_sweeps=600, solver=cp.LineSearch()).trace.error > 1e-6)
         theirs += 1 + np.sum(reference.tensorly_line_search(tensor, start, 600, 1e-6) > 1e-6)
     assert ours <= theirs
 
 
 def test_gauss_newton_takes_a_long_mode_anywhere_and_refuses_a_huge_system():
-    assert cp.fit(planted(0, (3000, 4, 5), 2), 2, solver=cp.GaussNewton()).error < 1e-9
+    assert cp.run(planted(0, (3000, 4, 5), 2), 2, solver=cp.GaussNewton()).error < 1e-9
     with pytest.raises(ValueError, match="unknowns"):
-        cp.fit(np.ones((120, 120, 120)), 20, solver=cp.GaussNewton())
+        cp.run(np.ones((120, 120, 120)), 20, solver=cp.GaussNewton())
 
 
 def test_a_solver_must_be_one():
     with pytest.raises(ValueError, match=r"Give Als\(\)"):
-        cp.fit(np.ones((2, 2, 2)), 1, solver="als")
+        cp.run(np.ones((2, 2, 2)), 1, solver="als")

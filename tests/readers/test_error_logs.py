@@ -70,7 +70,7 @@ def test_a_line_search_run_is_not_called_finished(capsys):
 @pytest.mark.parametrize("every", [1, 10])
 def test_pyttbs_log_gives_its_errors(capsys, every):
     ttb, start = pytest.importorskip("pyttb", reason="a benchmark dependency"), cp.Leaning().start(3, 0)
-    ours = cp.fit(TENSOR, 3, init=start, max_sweeps=41).trace.error
+    ours = cp.run(TENSOR, 3, init=start, max_sweeps=41).trace.error
     ttb.cp_als(ttb.tensor(TENSOR), 3, stoptol=0, maxiters=41, init=ttb.ktensor(start), printitn=every)
     np.testing.assert_allclose(errors_of(capsys.readouterr().out)[::every], ours[::every], atol=1e-6)
 
@@ -112,6 +112,8 @@ def test_a_log_of_many_runs(capsys):
         ("tensorly_nonnegative", "falling", 0.0341),
         ("tensorly_randomised", "falling", 0.256),
         ("nway", "falling", 0.0196),
+        ("pyttb_quick", "still", 0.0992),
+        ("tensorly_quick", "still", 0.0499),
     ],
 )
 def test_published_logs(shared, name, state, last):
@@ -119,8 +121,15 @@ def test_published_logs(shared, name, state, last):
     assert (len(log.traces), log_verdict(log)[0], log.traces[0].error[-1]) == (1, state, pytest.approx(last, rel=3e-3))
 
 
+def test_a_log_is_judged_by_the_last_change_that_it_gives(shared):
+    for name, change in (("pyttb_quick", "3×10⁻⁶"), ("tensorly_quick", "3×10⁻⁷"), ("pyttb_every_tenth", "10⁻⁹")):
+        detail = log_verdict(read_log((shared / f"data/logs/{name}.log").read_text()))[2]
+        assert f"{change}. By the tool's own test, the run is finished" in detail
+    assert "by 0.001 a sweep (1% of itself)" in trace_verdict(read_log("[0.9, 0.5, 0.101, 0.1]").traces[0])[1]
+
+
 def test_our_own_download_reads_back():
-    traces = [cp.fit(TENSOR, 3, seed, max_sweeps=30).trace for seed in range(3)]
+    traces = [cp.run(TENSOR, 3, seed, max_sweeps=30).trace for seed in range(3)]
     for before, after in zip(traces, read_log(traces_csv(traces).decode()).traces, strict=True):
         np.testing.assert_array_equal(before.error, after.error)
 

@@ -63,7 +63,8 @@ class Analysis(Prepared):
         values["nonnegative_modes"] = [tensor.modes[axis] for axis in fit.nonnegative]
         if options.split_half is not None:
             with progress_bar("split-half") as progress:
-                halves = split_half(tensor, fit.rank, self._axis, progress=progress, nonnegative=self.nonnegative)
+                fitted = prepare(tensor, *fit.set_aside)
+                halves = split_half(fitted, fit.rank, self._axis, progress=progress, nonnegative=self.nonnegative)
             verdict += f" {halves.explanation}"
             values["split_half"] = {
                 name: getattr(halves, name) for name in ("congruence", "replicates", "is_too_few", "explanation")
@@ -78,7 +79,7 @@ class Analysis(Prepared):
                 "factors": factors,
             }
         if options.save_factors:
-            saving.save_factors(options.save_factors, fit, tensor, self.steps)
+            saving.save_factors(options.save_factors, fit, tensor, (*self.steps, *fit.set_aside))
         if scanned and isinstance(fit, Diagnosis):
             saving.save_report(options, self._subject, raw, scanned, fit, self._axis)
         ways = [ways_to(raw.alternatives, as_flags)] if raw.alternatives else []
@@ -89,7 +90,8 @@ class Analysis(Prepared):
 
 
 def evidence_fields(evidence: Evidence) -> dict[str, Any]:
-    names = [f.name for f in fields(evidence) if f.name not in ("weights", "factors", "modes", "labels", "nonnegative")]
+    of_the_model = ("weights", "factors", "modes", "labels", "nonnegative", "missing", "set_aside")
+    names = [f.name for f in fields(evidence) if f.name not in of_the_model]
     return {name: getattr(evidence, name) for name in (*names, "explained")}
 
 

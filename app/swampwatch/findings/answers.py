@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 
-from cp_engine.experiments.studies.pencil import FITS, NEAR_THE_WALL, SWAMPS
+from cp_engine.experiments.studies.pencil import FITS, HARDER, NEAR_THE_WALL, SWAMPS
 from cp_engine.experiments.studies.tables import Row, Table
 from cp_engine.notation import counted, number, percent, power, thousands
 from cp_engine.rules.deadline import Deadline
@@ -38,8 +38,9 @@ def cost(table: Table) -> Answer:
         f"The settled test is right for {percent(waits['right'])} of these tensors at {thousands(waits['sweeps'])} "
         f"sweeps each, and the usual test for {percent(usual['right'])} at {thousands(usual['sweeps'])}.",
         f"From the pencil, it is right for {share(started, 'right')} in {thousands(started['sweeps'])} sweeps. "
-        f"With the same δ of 10⁻³, the window test is right for {share(window, 'right')}. The best default of "
-        f"another tool is {tool['rule']}'s, right for {share(tool, 'right')}.",
+        f"With the same δ of 10⁻³, the window test is right for {share(window, 'right')}. Each other tool's "
+        f"stop runs from that tool's own kind of start. The best is {tool['rule']}'s, right for {share(tool, 'right')} "
+        f"in {thousands(tool['sweeps'])} sweeps.",
     )
 
 
@@ -51,14 +52,16 @@ def settled(table: Table) -> Answer:
         ratio = both(case)[1]["floor_sweeps"] / both(case)[0]["floor_sweeps"]
         return f"{ratio:.1f}" if ratio < 10 else number(ratio)
 
-    window, waits = both("a plateau")
+    (window, waits), (noisy_window, noisy_waits) = both("a plateau"), both("a plateau, 1% noise")
     return (
-        f"{'Yes' if clearly_above(window, waits, 'far') else 'No'}: the settled test stops {tally(waits, 'far')} "
-        f"plateaus far too high, and the window test {tally(window, 'far')}.",
-        f"On runs that reach a noisy floor it takes {times('a noisy floor')} times the window test's sweeps, and "
-        f"{times('a floor of uneven noise')} times if the noise is uneven. It fails in two ways. Under noise that is "
-        f"smooth in every mode, it takes {times('a floor of smooth noise')} times the sweeps. Where a plateau is just "
-        f"above the noise, it still stops {share(both('a plateau just above the noise')[1], 'short')} of runs short.",
+        "The settled test refuses to stop on a deep plateau, but it does not get a run off one.",
+        f"It stops {tally(waits, 'far')} such runs far too high, where the window test stops {tally(window, 'far')}. "
+        f"But {tally(waits, 'ends_far')} are still far too high when the budget ends, and a run takes "
+        f"{waits['sweeps']:,.0f} sweeps on average, against {window['sweeps']:,.0f}. At 1% noise the plateau lies near "
+        f"the floor, and the two tests stop much alike: {percent(noisy_waits['ends_short'])} and "
+        f"{percent(noisy_window['ends_short'])} of runs end too high. On a noisy floor it takes "
+        f"{times('a noisy floor')} times the window test's sweeps, or {times('a floor of smooth noise')} times if the "
+        "noise is smooth in every mode.",
     )
 
 
@@ -71,15 +74,21 @@ def pencil(table: Table) -> Answer:
         fits - count(FITS, "right") - count(FITS, "undecided"),
         fits - count(FITS, "deadline_right"),
     )
+    harder = sum(table.one(kind=kind)["tensors"] for kind in HARDER)
+    right, undecided = count(HARDER, "right"), count(HARDER, "undecided")
     sure = [
         min(r["distance"] for r in table.where(kind=NEAR_THE_WALL, noise=n) if r["right"] > 0.95) for n in (0, 1e-2)
     ]
     return (
-        f"{'Yes' if alarms < deadline_alarms else 'No'}: the pencil test catches {count(SWAMPS, 'right')} of "
-        f"{swamps} swamps, with {counted(alarms, 'false alarm')} among {fits} fits.",
-        f"The deadline test catches {count(SWAMPS, 'deadline_right')}, with {deadline_alarms}. Near the wall the "
-        f"pencil test fails: it tells the sides apart down to a distance of {power(sure[0])}, and under 1% noise "
-        f"only to {power(sure[1])}.",
+        "The pencil test can, where the terms stand clear of the noise. Elsewhere it says that it cannot tell."
+        if alarms < deadline_alarms
+        else "No.",
+        f"On clear cases it catches {count(SWAMPS, 'right')} of {swamps} swamps, and raises "
+        f"{counted(alarms, 'false alarm')} among {fits} fits. The deadline test catches "
+        f"{count(SWAMPS, 'deadline_right')} of those swamps, and raises {deadline_alarms} false alarms. Of {harder:,} "
+        f"noisy tensors and underfits, the pencil test is right for {right}, cannot tell for {undecided}, and is wrong "
+        f"for {harder - right - undecided}. It tells the two sides of the wall apart down to a distance of "
+        f"{power(sure[0])}, and under 1% noise only to {power(sure[1])}.",
     )
 
 

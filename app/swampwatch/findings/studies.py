@@ -44,9 +44,9 @@ def cost(table: Table) -> Comparison:
 
 def settled(table: Table) -> Comparison:
     loose, rules = table.where(delta=1e-2), table.distinct("rule")[::-1]
-    series = [Series.of(f"{rule} test", loose.where(rule=rule), "case", "short", 100, False) for rule in rules]
+    series = [Series.of(f"{rule} test", loose.where(rule=rule), "case", "ends_short", 100, False) for rule in rules]
     return Comparison(
-        categories("", table.distinct("case")[::-1], str), _percent("runs stopped too high, %"), series, lies_down=True
+        categories("", table.distinct("case")[::-1], str), _percent("runs that end too high, %"), series, lies_down=True
     )
 
 
@@ -134,7 +134,10 @@ _ALONG = f"Each line runs from δ = 10⁻² on the left to 10⁻⁵. {_BARS}"
 _MIDDLE = "Medians, with bars from the 5th to the 95th percentile."
 FIGURES: dict[str, tuple[Callable[[Table], Comparison], str]] = {
     "cost": (cost, f"Up and to the left is better. {_ALONG} The mixed tensors are floors, plateaus and slow fits."),
-    "settled": (settled, f"Both tests have δ = 10⁻². Too high is over 1.25 times the lowest error known. {_BARS}"),
+    "settled": (
+        settled,
+        f"Both have δ = 10⁻². Too high is over 1.25 times the lowest error known, however a run ends. {_BARS}",
+    ),
     "pencil": (pencil, f"Half of the tensors lie on each side of the wall, so 50% is chance. {_BARS}"),
     "rate": (rate, f"The runs start just off their exact fits. {_MIDDLE}"),
     "scoreboard": (

@@ -6,7 +6,7 @@ import sys
 import threading
 from functools import cache
 
-from cp_engine import GaussNewton, LineSearch, Random, fit
+from cp_engine import GaussNewton, LineSearch, Random, run
 from cp_engine.experiments.grid import Setting
 from cp_engine.experiments.survey import SurveySpec
 
@@ -17,7 +17,7 @@ def warm() -> None:
     """Compile the kernels that the pages use, or load them from Numba's cache."""
     SurveySpec(Setting(cap=10), tensors=(0,), ranks=(2,)).compute()
     for solver in (LineSearch(), GaussNewton()):
-        fit(Random().tensor(), 2, max_sweeps=10, solver=solver)
+        run(Random().tensor(), 2, max_sweeps=10, solver=solver)
 
 
 @cache

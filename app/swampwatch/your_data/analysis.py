@@ -8,6 +8,8 @@ from cp_engine.constraints import Modes, constraint_of
 from cp_engine.experiments.grid import STARTS
 from cp_engine.fitting import record
 from cp_engine.inputs.questions import Question
+from cp_engine.preparing import prepare
+from cp_engine.preparing.steps import Step
 from cp_engine.preparing.suggestions import is_nonnegative
 from cp_engine.progress import Progress
 from cp_engine.readers import LabelledTensor, Reading, read_files
@@ -62,14 +64,21 @@ def one_rank(tensor: LabelledTensor, rank: int, nonnegative: Modes, progress: Pr
     return diagnose(tensor, rank, progress, nonnegative)
 
 
-def curves(tensor: LabelledTensor, rank: int, nonnegative: Modes, seed: int, progress: Progress) -> list[Trace]:
+def curves(
+    tensor: LabelledTensor, set_aside: tuple[Step, ...], rank: int, nonnegative: Modes, seed: int, progress: Progress
+) -> list[Trace]:
+    """Run plain ALS on the entries that the verdict's own fit uses."""
+    tensor = prepare(tensor, *set_aside) if set_aside else tensor
     starts = [random_start(tensor.shape, rank, STARTS * seed + number) for number in range(STARTS)]
     cap, solver = sweep_cap(tensor.values, rank), constraint_of(nonnegative, tensor).solver(Als())
     return record([tensor.values] * STARTS, starts, cap, progress=progress, solver=solver)
 
 
-def halves(tensor: LabelledTensor, rank: int, nonnegative: Modes, axis: int, progress: Progress) -> SplitHalf | str:
+def halves(
+    tensor: LabelledTensor, set_aside: tuple[Step, ...], rank: int, nonnegative: Modes, axis: int, progress: Progress
+) -> SplitHalf | str:
     """Or why the tensor cannot be split so."""
+    tensor = prepare(tensor, *set_aside) if set_aside else tensor
     try:
         return split_half(tensor, rank, axis, progress=progress, nonnegative=nonnegative)
     except ValueError as refusal:

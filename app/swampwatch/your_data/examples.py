@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cp_engine.fitting import fit
+from cp_engine.fitting import run
 from cp_engine.inputs.labelled import labelled
 from cp_engine.problems import BorderRank, Leaning, with_noise
 from cp_engine.readers import LabelledTensor
@@ -16,7 +16,7 @@ def example(name: str) -> LabelledTensor | ErrorLog:
         raise ValueError(f"There is no example {name!r}. Choose from {', '.join(EXAMPLES)}.")
     rng = np.random.default_rng(0)
     if name == "trace":
-        errors = fit(Leaning().tensor(), 3, max_sweeps=100).trace.error
+        errors = run(Leaning().tensor(), 3, max_sweeps=100).trace.error
         return read_log(repr(errors.tolist()))
     if name in ("strassen", "border"):
         return _matrix_product() if name == "strassen" else _border_rank()

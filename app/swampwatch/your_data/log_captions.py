@@ -1,6 +1,7 @@
 """What can be said of a run from its errors alone. The page and the `trace` command share these."""
 
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from cp_engine.rules.rule import Reason, Rule, Usual
 from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
 from cp_engine.rules.window import Window
 from cp_engine.summaries import Rows
+from cp_engine.tensors import Array
 from cp_engine.trace import Trace
 
 _TOOLS_EXACT = 1e-7
@@ -21,6 +23,8 @@ _STILL = 1e-6
 """A fall of this share of the error in a sweep would take ten thousand sweeps to gain 1%."""
 _TENSORLY_TOLERANCE = 1e-7
 """The largest fall at which one of its solvers stops by default."""
+_SUDDEN = 10
+"""A last change this many times smaller than the one before is the end of a fall, and not its pace."""
 _ASK = "Errors alone cannot tell a floor from a plateau or a swamp. Give the tensor, and Swampwatch will look ahead."
 
 
@@ -37,15 +41,16 @@ def explained(log: ErrorLog) -> float | None:
 def log_verdict(log: ErrorLog) -> tuple[str, str, str]:
     """Of the run that ends lowest."""
     trace, share = best_trace(log), explained(log)
-    self_ended = bool(log.self_ended) and log.self_ended[log.traces.index(trace)]
-    state, headline, detail = trace_verdict(trace, self_ended)
+    place = log.traces.index(trace)
+    said = (log.self_ended[place], log.last_changes[place]) if log.self_ended else ()
+    state, headline, detail = trace_verdict(trace, *said)
     if share is not None:
         lead = "The fit" if log.is_relative else "If that is a relative error, the fit"
         detail = f"{lead} explains {explained_share(float(trace.error[-1]))} of the sum of squares. {detail}"
     return state, headline, detail
 
 
-def trace_verdict(trace: Trace, self_ended: bool = False) -> tuple[str, str, str]:
+def trace_verdict(trace: Trace, self_ended: bool = False, printed_change: float | None = None) -> tuple[str, str, str]:
     """A state, a headline and what follows from it. Errors alone never show that a fit has finished."""
     known = trace.error[~np.isnan(trace.error)][-4:]
     last, falls = float(known[-1]), -np.diff(known)
@@ -57,13 +62,12 @@ def trace_verdict(trace: Trace, self_ended: bool = False) -> tuple[str, str, str
         )
     if not len(falls):
         return "falling", f"This run has only one error, {number(last, 3)}.", _ASK
-    has_few_digits = float(f"{last:.7g}") == last  # a last fall of 0 may then be rounding
-    recent = float(falls.mean())
-    final = abs(recent if has_few_digits else float(falls[-1]))
+    recent, final = float(falls.mean()), _last_change(known) if printed_change is None else printed_change
     ending = (
-        "The tool's own test ended the run there." if self_ended else "Nothing here says that a test ended the run."
+        "By the tool's own test, the run is finished." if self_ended else "Nothing here says that a test ended the run."
     )
-    if final <= _STILL * last or (self_ended and final < _TENSORLY_TOLERANCE):
+    has_landed = final < _TENSORLY_TOLERANCE or _SUDDEN * final < abs(falls[-2:][0])
+    if final <= _STILL * last or (self_ended and has_landed):
         moved = f"by only {number(final, 1)}" if final else "by nothing, to the digits given"
         headline = f"The error is still at {number(last, 3)}. That may be a floor or a plateau."
         return "still", headline, f"The last sweep moved it {moved}. {ending} {_ASK}"
@@ -73,8 +77,16 @@ def trace_verdict(trace: Trace, self_ended: bool = False) -> tuple[str, str, str
     if recent < 0:
         headline = f"The error is rising at its end, at {number(last, 3)}."
         return "rising", headline, f"Plain ALS never does that, so check that these are its errors. {_ASK}"
-    pace = f"{number(recent, 1)} a sweep ({percent(recent / float(known.mean()), 1)} of itself)"
+    pace = f"{number(final, 1)} a sweep ({percent(final / (last + final), 1)} of itself)"
     return "falling", f"The error is still falling at its end: {number(last, 3)}, by {pace}.", f"{ending} {_ASK}"
+
+
+def _last_change(errors: Array) -> float:
+    """Where the last two errors are printed alike, rounding may hide a change as large as their last digit."""
+    if change := abs(float(errors[-2] - errors[-1])):
+        return change
+    last_digit = min(10.0 ** int(Decimal(f"{error:.15g}").as_tuple().exponent) for error in errors)
+    return min(last_digit, abs(float(np.diff(errors).mean())))
 
 
 def log_summary(name: str, log: ErrorLog) -> str:

@@ -63,7 +63,9 @@ class TensorView:
         axis = min(state.mode, len(tensor.modes)) - 1
         self._draw_misfit(tensor, found, axis)
         self._draw_curves(tensor, found)
-        calls = self._calls(report, found, tensor.modes[axis], self._draw_halves(tensor, rank, held, axis))
+        calls = self._calls(
+            report, found, tensor.modes[axis], self._draw_halves(tensor, found.set_aside, rank, held, axis)
+        )
         lines = recipe.python_lines(desk.python_source, self.taken, calls)
         self._frame.python = part("your_data.read", lines)
         desk.remember(scan)
@@ -99,7 +101,14 @@ class TensorView:
     def _draw_curves(self, tensor: LabelledTensor, found: Diagnosis) -> None:
         state = self._state
         settings = found.rank, found.nonnegative, state.seed
-        if traces := self._desk.run("Running ALS", self._key("curves", *settings), analysis.curves, tensor, *settings):
+        if traces := self._desk.run(
+            "Running ALS",
+            self._key("curves", found.set_aside, *settings),
+            analysis.curves,
+            tensor,
+            found.set_aside,
+            *settings,
+        ):
             runs = ErrorCurves.from_traces(traces, analysis.sweep_cap(tensor.values, found.rank), found.error)
             setting = f"{self._setting}, {STARTS} ALS starts from seed {state.seed}"
             self._frame.curves = curve_panels.of_starts(runs, found.error_floor, state, setting)
@@ -107,9 +116,11 @@ class TensorView:
             self.files["traces.csv"] = partial(downloads.traces_csv, traces)
             self.shown.append("curves-panel")
 
-    def _draw_halves(self, tensor: LabelledTensor, rank: int, held: tuple[int, ...], axis: int) -> bool:
+    def _draw_halves(
+        self, tensor: LabelledTensor, set_aside: tuple[Step, ...], rank: int, held: tuple[int, ...], axis: int
+    ) -> bool:
         """Returns whether there is a split-half to show."""
-        settings, desk = (rank, held, axis), self._desk
+        settings, desk = (set_aside, rank, held, axis), self._desk
         if tensor.values.size > _SPLIT_UNASKED and not self._state.split:
             self._frame.halves.halves_says = part("your_data.ask_split")
             return False
@@ -135,7 +146,8 @@ class TensorView:
             f"fit = {fit}",
             f"outliers = cp.outliers(data, fit, mode={mode!r})",
         ]
-        return [*calls, f"halves = cp.split_half(data, {rank}, mode={mode!r}{constraint})"] if is_split else calls
+        fitted = "cp.prepare(data, *fit.set_aside)" if found.set_aside else "data"
+        return [*calls, f"halves = cp.split_half({fitted}, {rank}, mode={mode!r}{constraint})"] if is_split else calls
 
     @property
     def _setting(self) -> str:

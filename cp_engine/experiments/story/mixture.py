@@ -12,7 +12,7 @@ import numpy as np
 from cp_engine.experiments.error_curves import ErrorCurves, Outcome
 from cp_engine.experiments.grid import DELTAS, STARTS, Setting
 from cp_engine.experiments.survey import SurveySpec, planted_error, traces_by_tensor
-from cp_engine.fitting import fit, models_at, record
+from cp_engine.fitting import models_at, record, run
 from cp_engine.matching import partners
 from cp_engine.problems import PLANTED_RANK, Peaks, Problem
 from cp_engine.progress import Progress, part
@@ -50,7 +50,7 @@ def terms_under_noise(progress: Progress) -> Arrays:
         progress(place / len(NOISES))
         problem = replace(MILD, noise=noise).problem(TENSOR)
         tensors.append(problem.tensor())
-        fits = (fit(tensors[-1], PLANTED_RANK, init=problem.start(PLANTED_RANK, n)) for n in range(STARTS))
+        fits = (run(tensors[-1], PLANTED_RANK, init=problem.start(PLANTED_RANK, n)) for n in range(STARTS))
         best = min(fits, key=lambda one: one.error)
         order = partners(problem.factors(), best.factors)
         weights.append(best.weights[order])
@@ -106,7 +106,7 @@ def spare_sizes(progress: Progress) -> Arrays:
     for noise in FLOOR_NOISES:
         problem = replace(MILD, noise=noise).problem(TENSOR)
         tensor, start = problem.tensor(), problem.start(PLANTED_RANK + 1, 0)
-        sizes = fit(tensor, PLANTED_RANK + 1, init=start, stop=RULE).weights, unit_columns(problem.factors())[0]
+        sizes = run(tensor, PLANTED_RANK + 1, init=start, stop=RULE).weights, unit_columns(problem.factors())[0]
         fitted.append(np.sort(sizes[0])[::-1] / np.linalg.norm(tensor))
         true.append(np.sort(sizes[1])[::-1] / np.linalg.norm(tensor))
     return {"fitted": np.array(fitted), "true": np.array(true)}
@@ -134,7 +134,7 @@ def plateau(progress: Progress) -> Arrays:
     tensors = [tensor for tensor in (p.tensor() for p in problems) for _ in range(STARTS)]
     fewer = record(tensors, starts, progress=part(progress, 1, 2))
     two_terms = np.array([each.error[-1] for each in fewer]).reshape(MANY, STARTS).min(axis=1)
-    cuts = [ErrorCurves.from_traces([run], DEFAULT_CAP, known_error=0).cuts(RULE)[0] for run in runs]
+    cuts = [ErrorCurves.from_traces([trace], DEFAULT_CAP, known_error=0).cuts(RULE)[0] for trace in runs]
     return {
         "true": _true(WEAK),
         "tensor": problem.tensor(),
@@ -144,7 +144,7 @@ def plateau(progress: Progress) -> Arrays:
         "weights": np.array([weights[order] for weights, _ in models]),
         "factors": np.array([factors for _, factors in models])[..., order],
         "two_terms": two_terms[0],
-        "stuck": np.array(sum(arrival(run) > DEFAULT_CAP for run in runs)),
+        "stuck": np.array(sum(arrival(trace) > DEFAULT_CAP for trace in runs)),
         "early": np.array(sum(cut.outcome is Outcome.EARLY for cut in cuts)),
         "level": np.array(sum(1 / NEAR <= cut.error / two <= NEAR for cut, two in zip(cuts, two_terms))),
     }

@@ -4,7 +4,7 @@ import numpy as np
 
 from cp_engine.experiments.story.boundary import wall_tensor
 from cp_engine.experiments.story.mixture import ARRIVED, MANY, WEAK, plateau_run
-from cp_engine.fitting import fit, record
+from cp_engine.fitting import record, run
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.progress import Progress, part
 from cp_engine.solvers.als import Als
@@ -49,9 +49,9 @@ def runaway(progress: Progress) -> Arrays:
     """
     problem, _, fresh = plateau_run()
     tensor = problem.tensor()
-    runs = (fit(tensor, PLANTED_RANK, init=start) for start in WEAK.starts(problem, PLANTED_RANK))
-    astray = max(runs, key=lambda run: run.trace.largest_term[-1])
-    pushed = fit(tensor, PLANTED_RANK, init=astray, max_sweeps=_MOST_NEWTON_STEPS, solver=GaussNewton()).trace
+    runs = (run(tensor, PLANTED_RANK, init=start) for start in WEAK.starts(problem, PLANTED_RANK))
+    astray = max(runs, key=lambda fit: fit.trace.largest_term[-1])
+    pushed = run(tensor, PLANTED_RANK, init=astray, max_sweeps=_MOST_NEWTON_STEPS, solver=GaussNewton()).trace
     plain, newton, again = (_thinned(trace, np.inf) for trace in (astray.trace, pushed, fresh))
     newton[0] += astray.cost
     return {"runs": np.array([plain, newton, again])}

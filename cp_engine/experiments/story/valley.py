@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cp_engine.fitting import fit
+from cp_engine.fitting import run
 from cp_engine.progress import Progress
 from cp_engine.rate import als_rate, tenfold_sweeps
 from cp_engine.rules.deadline import elasticity
@@ -51,7 +51,7 @@ def landscapes(progress: Progress) -> Arrays:
 
 def power_laws(progress: Progress) -> Arrays:
     """A long run at d = 0, and where the window test stops it at each δ."""
-    trace = fit(target(0), 2, init=terms_at(*START), max_sweeps=LONG_CAP, stop=Budget(), progress=progress).trace
+    trace = run(target(0), 2, init=terms_at(*START), max_sweeps=LONG_CAP, stop=Budget(), progress=progress).trace
     stops = np.array([Window(delta).stop(trace).sweep for delta in DELTAS])
     sweeps = np.union1d(log_spaced(LONG_CAP, 90), stops)
     columns = np.array([trace.error, trace.largest_term, elasticity(trace)])

@@ -8,7 +8,7 @@ from cp_engine.experiments.error_curves import Outcome, outcome
 from cp_engine.experiments.story import valley
 from cp_engine.experiments.story.mixture import MANY, RULE, TENSOR, WEAK
 from cp_engine.experiments.survey import traces_by_tensor
-from cp_engine.fitting import fit
+from cp_engine.fitting import run
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.progress import Progress
 from cp_engine.rules.rule import Reason
@@ -21,17 +21,21 @@ SETTING, SETTLED = replace(WEAK, noise=1e-3), Settled(RULE.delta, RULE.window)
 
 
 def three_ways(progress: Progress) -> Arrays:
-    """`stops` is indexed by way and start, and is 0 where the rule never fires. `counts` is by way: too high, fired."""
-    tensor, counts = SETTING.problem(TENSOR).tensor(), np.zeros((3, 2), int)
+    """`stops` is indexed by way and start, and is 0 where the rule never fires.
+
+    `counts` is by way: the runs that are stopped too high, that are stopped at all, and that end too high either way.
+    """
+    tensor, counts = SETTING.problem(TENSOR).tensor(), np.zeros((3, 3), int)
     (traces,) = traces_by_tensor(SETTING, [TENSOR], PLANTED_RANK)
-    direct = fit(tensor, PLANTED_RANK, init="pencil").trace
+    direct = run(tensor, PLANTED_RANK, init="pencil").trace
     for index in range(MANY):
         progress(index / MANY)
         other = SETTING.problem(index)
-        runs = [fit(other.tensor(), PLANTED_RANK, init=init).trace for init in (other.start(PLANTED_RANK, 0), "pencil")]
-        best = min(run.error[-1] for run in runs)
-        for way, (run, stop) in enumerate(zip((runs[0], *runs), _stops(*runs))):
-            counts[way] += bool(stop) and outcome(run.error[stop - 1], best) is Outcome.EARLY, bool(stop)
+        runs = [run(other.tensor(), PLANTED_RANK, init=init).trace for init in (other.start(PLANTED_RANK, 0), "pencil")]
+        best = min(trace.error[-1] for trace in runs)
+        for way, (trace, stop) in enumerate(zip((runs[0], *runs), _stops(*runs))):
+            ends_high = outcome(trace.error[stop - 1], best) is Outcome.EARLY  # with no stop, that is the last error
+            counts[way] += bool(stop) and ends_high, bool(stop), ends_high
     return {
         "errors": np.array([trace.errors_at(np.arange(1, DEFAULT_CAP + 1)) for trace in (*traces, direct)], np.float32),
         "stops": np.transpose([_stops(trace, direct) for trace in traces]),

@@ -4,7 +4,7 @@ import numpy as np
 
 from cp_engine.experiments.studies.samples import Sample
 from cp_engine.experiments.studies.tables import Row, rate, spread
-from cp_engine.fitting import fit
+from cp_engine.fitting import run
 from cp_engine.problems import Leaning
 from cp_engine.rules.window import Window
 from cp_engine.tensors import EXACT
@@ -20,7 +20,7 @@ def measure(cosine: float, sample: Sample) -> list[Row]:
     """
     like, facts = Leaning(cosine=cosine, noise=1e-4), []
     for problem, trace in zip(sample.problems(like), sample.runs(like, 3)):
-        at, answer = Window().stop(trace).sweep - 1, fit(problem.tensor(), 3, init=problem.factors(), stop=Window())
+        at, answer = Window().stop(trace).sweep - 1, run(problem.tensor(), 3, init=problem.factors(), stop=Window())
         facts.append((trace.error[at] > max(2 * answer.error, EXACT), trace.condition[at]))
     flags, conditions = map(np.array, zip(*facts))
     stalled, done = conditions[flags], conditions[~flags]

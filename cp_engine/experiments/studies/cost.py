@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from cp_engine.experiments.grid import DEFAULT_RIDGE, FIXED_DELTAS, Setting
 from cp_engine.experiments.studies.samples import FAMILIES, Sample
@@ -24,8 +25,11 @@ _MIXED = tuple(
 """Floors, plateaus and slow fits. Their noise is too faint to bury a term, so every rank can be named."""
 _SHARE = 5
 """Each of those settings takes one in so many of the sample's tensors."""
+_OWN_STARTS = {"TensorLy": "svd", "pyttb": "uniform", "Tensor Toolbox": "uniform", "N-way": "pencil"}
+"""How each tool begins by default. The others draw standard normal factors, as we do."""
+_FITS = ("random", "ridge", "pencil", "svd", "uniform")
 POINTS = (
-    *tuple((family, fits) for family in (*FAMILIES, "mixed") for fits in ("plain", "ridge", "pencil")),
+    *tuple((family, fits) for family in (*FAMILIES, "mixed") for fits in _FITS),
     ("mixed", "look-ahead"),
 )
 
@@ -37,18 +41,24 @@ def measure(point: tuple[str, str], sample: Sample) -> list[Row]:
         sample = replace(sample, tensors=max(2, sample.tensors // _SHARE))
     if fits == "look-ahead":
         return [{"family": family, "rule": fits, "delta": 0.0} | _look_ahead(settings, sample)]
-    if fits == "pencil":
-        settings = tuple(replace(setting, start="pencil") for setting in settings)
-        rules: list[tuple[str, float, Rule]] = [("settled, from the pencil", 0.0, Settled())]
-    else:
-        kinds = {"ridge": Window} if fits == "ridge" else {name: OFFERED[name] for name in _COMPARED}
-        rules = [(name, d, kind.from_dials(d, Window.window)) for name, kind in kinds.items() for d in FIXED_DELTAS]
-    if fits == "ridge":
-        settings = tuple(replace(setting, ridge=DEFAULT_RIDGE) for setting in settings)
-    if fits == "plain":
-        rules += [("usual", 0.0, Usual()), *((tool.name, 0.0, tool) for tool in TOOL_DEFAULTS)]
-    rows = sample.decisions(settings, [rule for *_, rule in rules])
+    change: dict[str, Any] = {"ridge": DEFAULT_RIDGE} if fits == "ridge" else {"start": fits}
+    rules = _rules(fits)
+    rows = sample.decisions([replace(setting, **change) for setting in settings], [rule for *_, rule in rules])
     return [{"family": family, "rule": name, "delta": delta} | row for (name, delta, _), row in zip(rules, rows)]
+
+
+def _rules(fits: str) -> list[tuple[str, float, Rule]]:
+    """Return the name, the δ and the rule of each row that is scored on these fits."""
+    if fits == "ridge":
+        return [("ridge", delta, Window(delta)) for delta in FIXED_DELTAS]
+    rules: list[tuple[str, float, Rule]] = []
+    if fits == "random":
+        for name in _COMPARED:
+            rules += [(name, delta, OFFERED[name].from_dials(delta, Window.window)) for delta in FIXED_DELTAS]
+        rules.append(("usual", 0.0, Usual()))
+    if fits == "pencil":
+        rules.append(("settled, from the pencil", 0.0, Settled()))
+    return rules + [(tool.name, 0.0, tool) for tool in TOOL_DEFAULTS if _OWN_STARTS.get(tool.name, "random") == fits]
 
 
 def _look_ahead(settings: Sequence[Setting], sample: Sample) -> Row:

@@ -2,7 +2,7 @@
 
 from cp_engine.experiments.studies.samples import Sample
 from cp_engine.experiments.studies.tables import Row, rate, spread
-from cp_engine.fitting import fit
+from cp_engine.fitting import run
 from cp_engine.problems import Random
 from cp_engine.rules.rule import Reason, Usual
 from cp_engine.rules.window import Window
@@ -16,7 +16,7 @@ def measure(noise: float, sample: Sample) -> list[Row]:
         (
             Usual().stop(trace).reason is Reason.BUDGET,
             trace.excess(min(150, len(trace))) <= 1.05,
-            fit(problem.tensor(), rank, init=problem.start(rank, 0), stop=loose).stop == loose.stop(trace),
+            run(problem.tensor(), rank, init=problem.start(rank, 0), stop=loose).stop == loose.stop(trace),
             loose.stop(trace).sweep,
             Window(1e-5).stop(trace).sweep,
             trace.error[-1],

@@ -9,6 +9,7 @@ from cp_engine.problems import BorderRank, Leaning, Random, Turning, with_noise
 from cp_engine.rules.deadline import Deadline
 from cp_engine.solvers.starts import random_start
 from cp_engine.tensors import Array
+from cp_engine.verdicts.diagnosis import Regime, diagnose
 from cp_engine.verdicts.pencil_test import pencil_test
 
 SWAMPS = {
@@ -21,16 +22,25 @@ FITS = {
     "cosine 0.99": (Leaning(cosine=0.99), 3),
     "random, 1% noise": (Random(noise=0.01), 3),
 }
+HARDER = {
+    "border rank, 1% noise": (BorderRank(noise=0.01), 2),
+    "cosine 0.9, 1% noise": (Leaning(noise=0.01), 3),
+    "an underfit of random terms, 1% noise": (Random(noise=0.01), 2),
+    "an underfit at cosine 0.9, 0.1% noise": (Leaning(noise=1e-3), 2),
+}
+"""Either answer can be right for these, so each tensor's comes from `diagnose`."""
 NEAR_THE_WALL = "near the wall"
-POINTS = (*SWAMPS, *FITS, *((noise, 10.0**-power) for noise in (0.0, 1e-4, 1e-2) for power in range(1, 11)))
+POINTS = (*SWAMPS, *FITS, *HARDER, *((noise, 10.0**-power) for noise in (0.0, 1e-4, 1e-2) for power in range(1, 11)))
 
 
 def measure(point: str | tuple[float, float], sample: Sample) -> list[Row]:
     """Near the wall, half of the tensors lie on each side, and the right answer is that of the one without noise."""
     if isinstance(point, str):
-        like, rank = (SWAMPS | FITS)[point]
+        like, rank = (SWAMPS | FITS | HARDER)[point]
         tensors = [problem.tensor() for problem in sample.problems(like)]
         truth, where = np.full(len(tensors), point in SWAMPS), (point, like.noise, 0.0)
+        if point in HARDER:
+            truth = np.array([diagnose(tensor, rank).regime is Regime.BOUNDARY for tensor in tensors])
     else:
         rng, truth, rank = np.random.default_rng(sample.seed), np.arange(sample.tensors) % 2 == 0, 2
         tensors = [

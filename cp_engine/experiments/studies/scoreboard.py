@@ -18,12 +18,12 @@ from cp_engine.experiments.studies.tables import Row, mean, rate
 from cp_engine.fitting import record
 from cp_engine.rules.ratio import ratio_rule
 from cp_engine.rules.rule import Usual
+from cp_engine.search.models import Model
+from cp_engine.search.search import Search
 from cp_engine.solvers.starts import random_start
 from cp_engine.tensors import Array, compose
 from cp_engine.verdicts.choosing import choose_rank
 from cp_engine.verdicts.evidence import core_consistency
-from cp_engine.verdicts.models import Model
-from cp_engine.verdicts.search import Search
 
 POINTS = (None,)
 """One point, so that nothing else runs while it is timed."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from cp_engine.experiments.error_curves import ErrorCurves, Outcome
+from cp_engine.experiments.error_curves import ErrorCurves, Outcome, outcome
 from cp_engine.experiments.studies.samples import Sample
 from cp_engine.experiments.studies.tables import Row, rate
 from cp_engine.fitting import record
@@ -36,6 +36,7 @@ class Case(NamedTuple):
 CASES = {
     "a plateau": Case(3, True, 3, 1e-4),
     "a plateau, order 4": Case(4, True, 3, 1e-4),
+    "a plateau, 1% noise": Case(3, True, 3, 0.01),
     "a noisy floor": Case(3, False, 4, 0.01),
     "a noisy floor, order 4": Case(4, False, 4, 0.01),
     "a plateau just above the noise": Case(3, True, 3, None),
@@ -48,6 +49,7 @@ POINTS = tuple(CASES)
 def measure(name: str, sample: Sample) -> list[Row]:
     """`far` and `short` count stops over 10 and over 1.25 times the lowest error known.
 
+    `ends_far` and `ends_short` count every run that ends so high, whether the rule or the budget ended it.
     `floor_sweeps` counts only the runs that the window test was right to stop.
     """
     runs, rows = list(_runs(CASES[name], sample)), []
@@ -55,10 +57,13 @@ def measure(name: str, sample: Sample) -> list[Row]:
         on_floor = [run.cuts(Window(delta))[0].outcome is Outcome.SETTLED for run in runs]
         for label, kind in (("window", Window), ("settled", Settled)):
             cuts = [run.cuts(kind(delta))[0] for run in runs]
+            ends = [outcome(cut.error, run.answer) for cut, run in zip(cuts, runs)]
             rows.append(
                 {"case": name, "rule": label, "delta": delta, "tensors": len(runs)}
                 | rate("far", [cut.outcome is Outcome.EARLY for cut in cuts])
                 | rate("short", [cut.outcome in (Outcome.EARLY, Outcome.SHORT) for cut in cuts])
+                | rate("ends_far", [end is Outcome.EARLY for end in ends])
+                | rate("ends_short", [end in (Outcome.EARLY, Outcome.SHORT) for end in ends])
                 | {"sweeps": float(np.mean([cut.sweep for cut in cuts]))}
                 | {"floor_sweeps": sum(cut.sweep for cut in compress(cuts, on_floor)) / max(1, sum(on_floor))}
             )

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg.lapack import dgesv
 
 from cp_engine.solvers.blas.products import Products
+from cp_engine.solvers.holes import filled_from
 from cp_engine.solvers.solver import RIDGE, Iteration
 from cp_engine.tensors import Array, Factors, composed_blocks, most_aligned
 
@@ -33,7 +34,7 @@ class BlasAls(Iteration):
         missing = np.isnan(tensor)
         self._missing = missing if missing.any() else None
         if self._missing is not None:
-            self._x = np.where(missing, 0.0, tensor)
+            self._x = filled_from(tensor, start)
             self.state.append(self._x)
         self._products = Products(self._x, may_copy=alone and tensor.ndim == 3 and self._missing is None)
 

@@ -36,6 +36,11 @@ class Products:
         self._held = None
 
 
+def along_terms(tensor: Array, factors: Factors) -> Array:
+    """Return the tensor's inner product with each term."""
+    return (Products(tensor).right_side(factors, 0).T * factors[0]).sum(axis=0)
+
+
 def _cheapest_run(shape: tuple[int, ...], mode: int, may_copy: bool) -> range:
     """The neighbouring modes to sum over first when `mode` is next: those with the least work for each mode served."""
 

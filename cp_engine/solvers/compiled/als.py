@@ -29,6 +29,7 @@ from cp_engine.solvers.compiled.blocks import (
     zeros,
 )  # fmt: skip
 from cp_engine.solvers.compiled.lanes import LANES, every, if_above, pointer, shifted
+from cp_engine.solvers.holes import filled_from
 from cp_engine.solvers.solver import RIDGE, Iteration
 from cp_engine.tensors import Array, Factors
 
@@ -42,12 +43,13 @@ class CompiledAls(Iteration):
         tall = _padded(rows, BLOCK)
         self._x, self._missing = lanes.zeros(2, _padded(shape[-1], BLOCK), tall)
         self._factors, self._weights = lanes.zeros(width, self._offsets[-1]), lanes.zeros(width)
+        filled = [filled_from(tensor, start) for tensor, start in zip(tensors, starts)]
+        missing = [np.isnan(tensor) for tensor in tensors]
         for lane in range(LANES):  # spare lanes repeat a fit
-            self._x[: shape[-1], :rows, lane] = tensors[lane % self.fits].reshape(rows, -1).T
+            self._x[: shape[-1], :rows, lane] = filled[lane % self.fits].reshape(rows, -1).T
+            self._missing[: shape[-1], :rows, lane] = missing[lane % self.fits].reshape(rows, -1).T
             for view, factor in zip(self._views(lane), starts[lane % self.fits]):
                 view[:] = factor
-        self._missing[:] = np.isnan(self._x)
-        self._x[self._missing > 0] = 0
         scratch = lanes.zeros((3 * width + BLOCK) * (tall + BLOCK) + (len(shape) + 3) * (width + BLOCK) ** 2)
         self._arguments = (
             self._x, self._missing, bool(self._missing.any()), self._factors, self._weights,

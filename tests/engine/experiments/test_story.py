@@ -74,7 +74,7 @@ def test_what_a_sweep_leaves_undone_shrinks_as_the_square_of_one_less_the_cosine
 
 
 def test_below_zero_the_valley_is_stopped_sooner_and_its_terms_grow_faster():
-    on, inside = (cp.fit(valley.target(d), 2, init=valley.terms_at(*valley.START)).trace for d in (0, -0.05))
+    on, inside = (cp.run(valley.target(d), 2, init=valley.terms_at(*valley.START)).trace for d in (0, -0.05))
     assert cp.Window(1e-3).stop(inside).sweep < cp.Window(1e-3).stop(on).sweep / 2
     assert inside.largest_term[-1] / inside.largest_term[999] > 1.2 * on.largest_term[-1] / on.largest_term[999]
 
@@ -90,7 +90,7 @@ def test_a_solve_is_the_normal_equations_with_a_product_of_gram_matrices():
 @pytest.mark.parametrize(("rank", "is_unique"), [(3, True), (4, False)])
 def test_three_terms_are_unique_and_four_are_not(rank, is_unique):
     tensor = mixture.MILD.problem(mixture.TENSOR).tensor()
-    one, other = (cp.fit(tensor, rank, seed, max_sweeps=300, solver=cp.GaussNewton()) for seed in (1, 2))
+    one, other = (cp.run(tensor, rank, seed, max_sweeps=300, solver=cp.GaussNewton()) for seed in (1, 2))
     assert max(one.error, other.error) < 1e-8
     assert (np.abs(term_cosines(one.factors, other.factors)).max(axis=1).min() > 0.9999) == is_unique
 
@@ -99,7 +99,7 @@ def test_an_overfit_on_its_floor_has_no_small_spare_term():
     found = shipped(mixture.spare_sizes)
     assert (found.fitted[:, -1] > found.true[:, -1] / 2).all()
     problems = [replace(mixture.MILD, noise=0.01).problem(index) for index in range(30)]
-    fits = [cp.fit(p.tensor(), 4, init=p.start(4, 0), stop=mixture.RULE) for p in problems]
+    fits = [cp.run(p.tensor(), 4, init=p.start(4, 0), stop=mixture.RULE) for p in problems]
     assert np.median([fit.error for fit in fits]) < 0.011
     assert min(fit.weights.min() / np.linalg.norm(p.tensor()) for fit, p in zip(fits, problems)) > 5 * 0.01
 
@@ -120,7 +120,7 @@ def test_the_valleys_map_is_a_least_squares_error_and_soon_follows_a_run(d):
     assert valley.height(d, 0.7, -0.1) ** 2 * (3 + d * d) == pytest.approx(
         np.linalg.lstsq(design, tensor.ravel())[1][0]
     )
-    run = cp.fit(tensor, 2, init=valley.terms_at(*valley.START), max_sweeps=20, stop=cp.Budget())
+    run = cp.run(tensor, 2, init=valley.terms_at(*valley.START), max_sweeps=20, stop=cp.Budget())
     angles = np.mean([np.arctan(factor[1] / factor[0]) for factor in run.factors], axis=0)
     assert valley.height(d, *angles) == pytest.approx(run.error, rel=0.1)
 
@@ -128,7 +128,7 @@ def test_the_valleys_map_is_a_least_squares_error_and_soon_follows_a_run(d):
 def test_a_flatter_valley_is_slower_by_the_predicted_rate():
     found = shipped(valley.landscapes)
     for d, pit, tenfold in zip(valley.CORNERS[:4], found.pits, found.tenfold):
-        errors = cp.fit(valley.target(d), 2, init=valley.terms_at(*valley.START)).trace.error
+        errors = cp.run(valley.target(d), 2, init=valley.terms_at(*valley.START)).trace.error
         assert valley.height(d, pit, -pit) < 1e-6
         assert np.sum((errors < 1e-5) & (errors > 1e-8)) / 3 == pytest.approx(tenfold, rel=0.05)
 
@@ -168,7 +168,8 @@ def test_a_runaway_grows_under_both_solvers_although_a_new_start_finds_the_exact
 
 def test_the_settled_test_spares_the_plateau_and_the_pencil_skips_it():
     found = shipped(what_works.three_ways)
-    (window, _), (settled, _), (_, from_the_pencil) = found.counts
+    (window, *_), (settled, _, left_there), (_, from_the_pencil, _) = found.counts
+    assert left_there > 10  # it refuses the plateau, and does not leave it
     assert window > 50 > 1 >= settled
     assert from_the_pencil == mixture.MANY
     assert found.best == pytest.approx(found.floor, rel=0.05)
@@ -194,7 +195,7 @@ def test_no_fit_crosses_the_wall_and_only_targets_outside_it_are_reached():
 def test_a_target_on_the_wall_equals_a_fresh_fit():
     found = shipped(boundary.wall)
     for place in range(0, len(found.targets), 400):
-        errors = cp.fit(boundary.wall_tensor(*found.targets[place, :2]), 2, max_sweeps=3, stop=cp.Budget()).trace.error
+        errors = cp.run(boundary.wall_tensor(*found.targets[place, :2]), 2, max_sweeps=3, stop=cp.Budget()).trace.error
         np.testing.assert_allclose(found.runs[place, 2, :3], errors, rtol=1e-4, atol=1e-12)
 
 

@@ -30,8 +30,8 @@ def trace_of(error, cosine=None):
 def test_a_live_run_stops_where_a_replay_does(problem, rank, rule):
     tensor = problem.tensor()
     live, whole = (
-        cp.fit(tensor, rank, max_sweeps=700, stop=rule),
-        cp.fit(tensor, rank, max_sweeps=700, stop=cp.Budget()),
+        cp.run(tensor, rank, max_sweeps=700, stop=rule),
+        cp.run(tensor, rank, max_sweeps=700, stop=cp.Budget()),
     )
     assert live.stop == rule.stop(whole.trace)
     np.testing.assert_array_equal(live.trace.error, whole.trace.error[: live.stop.sweep])
@@ -79,13 +79,13 @@ class TestRealTools:
         errors = parafac(tensor, 3, init=tl.cp_tensor.CPTensor((np.ones(3), problem.start(3, 0))), return_errors=True)[
             1
         ]
-        assert cp.fit(tensor, 3, init=start, stop=TOOLS["TensorLy"]).stop.sweep == len(errors)
+        assert cp.run(tensor, 3, init=start, stop=TOOLS["TensorLy"]).stop.sweep == len(errors)
 
     def test_pyttb(self, problem):
         ttb = pytest.importorskip("pyttb", reason="pyttb is a benchmark dependency")
         tensor, start = problem.tensor(), problem.start(3, 0)
         report = ttb.cp_als(ttb.tensor(tensor), 3, init=ttb.ktensor(problem.start(3, 0)), printitn=0)[2]
-        assert cp.fit(tensor, 3, init=start, stop=TOOLS["pyttb"]).stop.sweep == report["iters"] + 1
+        assert cp.run(tensor, 3, init=start, stop=TOOLS["pyttb"]).stop.sweep == report["iters"] + 1
 
 
 @pytest.mark.parametrize(

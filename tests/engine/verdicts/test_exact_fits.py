@@ -9,6 +9,7 @@ import pytest
 import cp_engine as cp
 import swampwatch
 from cp_engine.inputs.observed import observed
+from cp_engine.problems import with_noise
 from cp_engine.progress import silent
 from cp_engine.tensors import compose
 from cp_engine.verdicts.exactness import _stands_alone
@@ -118,3 +119,21 @@ def test_what_a_small_tensors_elbow_needs_to_stand_alone(rank, is_white, stands)
     scan = Scan(observed(planted(0, (4, 4, 4), 2, 0.01)), silent)
     elbows = SimpleNamespace(scan=scan, gains={rank: 999}, later_gains=lambda rank: [1])
     assert _stands_alone(elbows, Verdict((rank,), "", is_white=is_white)) == stands
+
+
+SHRINKING = {
+    "centred": lambda x: cp.prepare(x, cp.Centre(2)),
+    "centred and rounded": lambda x: cp.prepare(x, cp.Centre(2)).values.round(6),
+    "centred twice": lambda x: cp.prepare(x, cp.Centre(2), cp.Centre(0)),
+    "log-ratios": lambda x: cp.prepare(np.exp(x), cp.LogRatio(2)),
+    "a repeated slice": lambda x: np.dstack([x[:, :, :2], x[:, :, 0]]),
+    "a slice of totals": lambda x: np.dstack([x[:, :, :2], x[:, :, :2].sum(axis=2)]),
+}
+
+
+@pytest.mark.parametrize("step", SHRINKING)
+def test_a_tensor_that_is_smaller_than_its_shape_is_not_named_by_its_exact_fit(step):
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        tensor = with_noise(compose([rng.standard_normal((n, 2)) for n in (6, 6, 3)]), 0.02, rng)
+        assert cp.choose_rank(SHRINKING[step](tensor)).rank == 2

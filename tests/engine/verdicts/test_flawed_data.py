@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import cp_engine as cp
 from cp_engine.experiments.flawed import FLAWS, flawed
+from cp_engine.notation import number
+from cp_engine.problems import with_noise
 from cp_engine.tensors import compose
 from cp_engine.verdicts.soundness import wobble
 from tests.reference import planted
@@ -127,7 +129,7 @@ def test_no_fit_to_covid_is_worse_than_plain_als_finds(shared, rank):
     covid = np.load(shared / "data/covid.npy")
     found, turned = cp.diagnose(covid, rank), cp.diagnose(covid.T, rank)
     assert found.regime == turned.regime and (rank != 4 or found.regime != "boundary")
-    assert found.error <= min(cp.fit(covid, rank, seed=seed, max_sweeps=500).error for seed in range(5)) * (1 + 1e-4)
+    assert found.error <= min(cp.run(covid, rank, seed=seed, max_sweeps=500).error for seed in range(5)) * (1 + 1e-4)
 
 
 def test_a_sample_of_the_realistic_population(shared):
@@ -181,3 +183,20 @@ def test_holes_in_a_band_hide_no_best_fit():
     for seed in range(4):
         tensor = np.where(abs(rows - columns) > 3, np.nan, planted(seed, (20, 20, 20), 3, 0.02))
         assert cp.diagnose(tensor, 3).error < 0.03
+
+
+@pytest.mark.parametrize("flaw", ["clipped", "spike"])
+def test_the_fit_that_is_given_is_the_one_that_the_verdict_describes(flaw):
+    rng = np.random.default_rng(0)
+    tensor = with_noise(compose([rng.random((n, 2)) ** 2 for n in (12, 14, 10)]), 0.01, rng)
+    if flaw == "clipped":
+        tensor = np.minimum(tensor, np.quantile(tensor, 0.9))
+    else:
+        tensor[1, 2, 3] = 30
+    choice = cp.choose_rank(tensor)
+    for found in (choice.evidence[2], cp.diagnose(tensor, 2), cp.examine(tensor).diagnoses[2]):
+        kept = cp.prepare(tensor, *found.set_aside)
+        measured = np.sqrt(np.nansum(cp.residual(kept, found).values ** 2) / np.nansum(kept.values**2))
+        assert found.missing == kept.missing > 0
+        assert found.error == pytest.approx(measured)
+        assert number(found.error) in choice.explanation

@@ -9,10 +9,10 @@ import cp_engine as cp
 from cp_engine.experiments.flawed import flawed
 from cp_engine.inputs.observed import observed
 from cp_engine.progress import silent
+from cp_engine.search.fate import Fate
 from cp_engine.tensors import compose
 from cp_engine.verdicts import diagnosis, judging, reading
 from cp_engine.verdicts.elbows import Elbows
-from cp_engine.verdicts.fate import Fate
 from cp_engine.verdicts.naming import by_elbow
 from cp_engine.verdicts.scan import Scan
 from cp_engine.verdicts.suspects import suspect_in

@@ -66,7 +66,7 @@ def test_the_best_fit_is_as_stated_and_between_the_floor_and_als(shape, holes):
     found = cp.diagnose(tensor, 3)
     residual = tensor - tl.cp_to_tensor((found.weights, found.factors))
     assert np.sqrt(np.nansum(residual**2) / np.nansum(tensor**2)) == pytest.approx(found.error)
-    assert 0 < found.error_floor <= found.error <= cp.fit(tensor, 3, max_sweeps=500).error * (1 + 1e-6)
+    assert 0 < found.error_floor <= found.error <= cp.run(tensor, 3, max_sweeps=500).error * (1 + 1e-6)
 
 
 def test_on_a_matrix_the_floor_is_reached():

@@ -21,7 +21,9 @@ _WAYS = {"window": "The window test", "settled": "The settled test", "pencil": "
 
 def scene(found: SimpleNamespace) -> Scene:
     positions = []
-    for (value, name), stops, (high, fired) in zip(_WAYS.items(), found.stops.tolist(), found.counts.tolist()):
+    for (value, name), stops, (high, fired, ends_high) in zip(
+        _WAYS.items(), found.stops.tolist(), found.counts.tolist()
+    ):
         runs = [*zip(found.errors[-1:] if value == "pencil" else found.errors, stops)]
         marks = [mark for number, run in enumerate(runs, 1) for mark in _run(f"start {number}", *run, found.best)]
         stopped = [(stop, outcome(errors[stop - 1], found.best)) for errors, stop in runs if stop]
@@ -37,7 +39,7 @@ def scene(found: SimpleNamespace) -> Scene:
             caption = f"From the pencil's start there is no plateau. The settled test stops it at sweep {stops[0]}."
         own = {"column": "settled"} if value != "window" else {}
         link = example.explore_link(SETTING, **own, **({"start": "pencil"} if value == "pencil" else {}))
-        facts = {"early": early, "stop": max(stops), "high": high, "fired": fired}
+        facts = {"early": early, "stop": max(stops), "high": high, "fired": fired, "ends_high": ends_high}
         positions.append(Position(value, name, caption, {"error": marks}, link=link, facts=facts))
     floor = Guide(ANY, float(found.floor), "theory", "the expected floor", text="the expected floor", dashed=True)
     real, imaginary = found.complex.T

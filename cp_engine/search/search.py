@@ -11,20 +11,32 @@ from cp_engine.compression import error_floor, observed_spectra, orthonormal, pr
 from cp_engine.constraints import FREE, Constraint
 from cp_engine.fitting import fits
 from cp_engine.metering import residual_work, spend
-from cp_engine.rate import rate_with
-from cp_engine.rules.rule import Budget
+from cp_engine.rules.rule import Budget, Rule
 from cp_engine.rules.window import Window
+from cp_engine.search.fate import Fate, follow
+from cp_engine.search.models import Model, Space
+from cp_engine.search.true_shape import distinct_shape, shape_for_terms
 from cp_engine.solvers.als import COMPILED_WORK
-from cp_engine.solvers.blas.products import Products
+from cp_engine.solvers.blas.products import Products, along_terms
 from cp_engine.solvers.gauss_newton_steps import LARGEST_SYSTEM, ROUNDING, gauss_newton
 from cp_engine.solvers.hals import MASKED_ALS
 from cp_engine.solvers.line_search import LineSearch
 from cp_engine.solvers.pencil import Pencil
 from cp_engine.solvers.solver import Solver
 from cp_engine.solvers.starts import grown_start
-from cp_engine.tensors import BLOCK_ENTRIES, TINY, Array, Factors, compose, composed_blocks, residual_norm, unit_columns
-from cp_engine.verdicts.fate import Fate, follow
-from cp_engine.verdicts.models import Model, Space
+from cp_engine.tensors import (
+    BLOCK_ENTRIES,
+    ROUNDED,
+    TINY,
+    Array,
+    Factors,
+    compose,
+    composed_blocks,
+    residual_norm,
+    term_pairs,
+    with_weights,
+)
+from cp_engine.trace import DEFAULT_CAP
 
 _MASKED_ENTRIES, _FEW_HOLES = 500_000, 0.7
 """Past this size a masked sweep takes over 10 ms. Filling in is quicker then, if this share or more is observed."""
@@ -32,6 +44,8 @@ _SWEEPS_A_STEP, _LOOK_BACK, _FIRST_LOOK = 4, 7, 6
 """Masked sweeps for each Gauss-Newton step allowed, sweeps over which progress is judged, and steps for a start."""
 _RIDGES, _RIDGE_SWEEPS = (1.0, 0.1, 0.01, 0.001, 0.0), 20
 """With holes in bands, blocks and fibres of planted tensors, about 60% of starts then arrived, against 15%."""
+STEPS = 60
+"""Gauss-Newton steps that a descent may take, unless it is told otherwise."""
 FAINT = 1e-60
 """The size of a term that has vanished, which so keeps its direction."""
 _REFILLS = 3
@@ -44,32 +58,48 @@ class Search:
     """Remembers its fits, so that one rank's can start its neighbours'. The same calls give the same fits."""
 
     def __init__(
-        self, unit: Array, tick: Callable[[], object], shape: tuple[int, ...] = (), constraint: Constraint = FREE
+        self,
+        unit: Array,
+        tick: Callable[[], object],
+        shape: tuple[int, ...] = (),
+        constraint: Constraint = FREE,
+        seed: int | np.random.SeedSequence = 0,
+        max_sweeps: int = DEFAULT_CAP,
     ) -> None:
         """`unit` has norm 1, and may be a compressed form of a tensor of this `shape`.
 
-        `tick` is called at every step, and may raise to cancel.
+        `tick` is called at every step, and may raise to cancel. No one descent takes more than `max_sweeps` steps.
         """
         self.unit, self.shape, self.tick, self.steps = unit, shape or unit.shape, tick, 0
-        self.constraint = constraint
+        self.constraint, self.max_sweeps = constraint, max_sweeps
         self.best: dict[int, Model] = {}
         missing = np.isnan(unit)
         self.missing = missing if missing.any() else None
-        self.observed = math.prod(self.shape) - int(missing.sum())
-        self._rng = np.random.default_rng(0)
+        self.observed = math.prod(self.shape) - int(np.count_nonzero(missing))
+        self._rng = np.random.default_rng(seed)
 
     @property
     def is_matrix(self) -> bool:
-        return sum(size > 1 for size in self.shape) <= 2
+        return sum(size > 1 for size in self.distinct_shape) <= 2
 
     @cached_property
     def effective_shape(self) -> tuple[int, ...]:
         """The sizes without the directions that centring, padding or smoothing left empty, where no noise can be."""
         if self.missing is not None:
-            return self.shape
-        used = [int((values > 1e-13).sum()) for values in self._spectra]
+            return self.distinct_shape
+        used = [min(size, int((values > 1e-13).sum())) for size, values in zip(self.distinct_shape, self._spectra)]
         # A mode can be no fuller than the others let it be, so only one that falls short of that is really smaller.
         return tuple(size if count * count >= math.prod(used) else count for size, count in zip(self.shape, used))
+
+    @cached_property
+    def distinct_shape(self) -> tuple[int, ...]:
+        return distinct_shape(self.unit, self.shape)
+
+    def shape_for(self, rank: int) -> tuple[int, ...]:
+        """The shape that this many terms have to fill, which may be smaller than the tensor's."""
+        if self.missing is not None:
+            return self.distinct_shape
+        return shape_for_terms(self.distinct_shape, [int((values > ROUNDED).sum()) for values in self._spectra], rank)
 
     def can_fit(self, rank: int) -> bool:
         return rank * sum(min(size, 2 * rank) for size in self.unit.shape) <= LARGEST_SYSTEM
@@ -84,22 +114,19 @@ class Search:
     def floor(self, rank: int) -> float:
         return error_floor(self._spectra, rank)
 
-    def als_rate(self, rank: int) -> float | None:
-        """Near the best fit, with any holes filled from it."""
-        weights, factors = unit_columns(self.best[rank].factors)
-        return rate_with(self._residual(self.best[rank].factors), weights, factors)
-
-    def attempt(self, rank: int, tolerance: float, random_starts: int, limit: int = 60) -> Model:
+    def attempt(self, rank: int, tolerance: float, random_starts: int, limit: int = STEPS) -> Model:
         """Start from the eigenvectors, from the ranks on either side, and at random. Keep the best."""
         space = compressed = self._compressed(rank)
         if self.missing is not None and self._is_small(rank):
             space = Space(self.unit)
-        found = self._descents(space, self._starts(rank, compressed, space, random_starts), tolerance, limit)
+        starts = self._starts(rank, compressed, space, random_starts)
+        found = (self.descend(space, start, tolerance, limit) for start in starts)
         if self._is_masked(rank):  # a core filled in from fewer terms is a poor guide, so each start meets the holes
             found = (self.refine(model, 10 * tolerance, _FIRST_LOOK) for model in found)
-        winner = min(found, key=lambda model: model.merit)
-        winner = self.keep(winner if space.bases is None else self.refine(winner, tolerance, limit))
-        if self.observed < _FEW_HOLES * self.unit.size and self.unit.size <= _MASKED_ENTRIES and not winner.is_exact:
+        winner = self._best_of(found, space)
+        needs_the_whole = space.bases is not None and winner.error**2 >= space.noise_floor
+        winner = self.keep(self.refine(winner, tolerance, limit) if needs_the_whole else winner)
+        if self.unit.size <= _MASKED_ENTRIES and not winner.is_exact and self._may_be_misled_by_holes(winner):
             eased = min(self._eased(rank, random_starts + 1), key=lambda model: model.error)
             winner = self.keep(self.refine(eased, tolerance, limit)) if eased.error < winner.error else winner
         return winner
@@ -111,19 +138,25 @@ class Search:
         return self.best[rank]
 
     def descend(self, space: Space, start: Factors, tolerance: float, limit: int, damping: float = 1e-3) -> Model:
-        """Step until three steps together lower the squared error by less than `tolerance` of it."""
+        """Step until three steps together lower the squared error by less than `tolerance` of it.
+
+        Where only noise is left there is no plateau to fear, so one such step is enough.
+        """
         squares: list[float] = []
         for step in gauss_newton(space.core, start, damping):
             self.count_step()
             squares.append(step.square + space.outside)
-            if len(squares) > limit or (len(squares) > 3 and squares[-4] - squares[-1] < tolerance * squares[-1]):
+            window = 1 if squares[-1] < space.noise_floor else 3
+            is_still = len(squares) > window and squares[-1 - window] - squares[-1] < tolerance * squares[-1]
+            if is_still or len(squares) > min(limit, self.max_sweeps):
                 break
         return space.model(step)
 
     def refine(self, model: Model, tolerance: float, limit: int, damping: float = 1e-4) -> Model:
         """Descend on the whole tensor; if it is large, in a space that follows the fit."""
         if self._is_masked(model.factors[0].shape[1]):
-            return self._swept(model.factors, MASKED_ALS, _SWEEPS_A_STEP * limit, Window(tolerance / 2, _LOOK_BACK))
+            rule = Window(tolerance / 2, _LOOK_BACK)
+            return self.swept(self.unit, model.factors, MASKED_ALS, _SWEEPS_A_STEP * limit, rule)
         end = self.steps + limit
         while self.steps < end:
             space, before = self.space_around(model), model.error
@@ -156,7 +189,7 @@ class Search:
         factors = model.factors
         if self._is_small(factors[0].shape[1]):
             return Space(self.unit)
-        residual = self._residual(factors)
+        residual = self.residual(factors)
         pulls = Products(residual)
         bases = [orthonormal(f, pulls.right_side(factors, mode).T) for mode, f in enumerate(factors)]
         inside = project(residual, bases)
@@ -199,31 +232,34 @@ class Search:
 
     def seen_cosines(self, first: Factors, second: Factors) -> Array:
         """Between each term of one fit and each of another, over the entries that were observed."""
-        pairs = [(a[:, :, None] * b[:, None]).reshape(len(a), -1) for a, b in zip(first, second)]
-        products = self._seen_sums(pairs).reshape(first[0].shape[1], -1)
+        products = self._seen_sums(term_pairs(first, second)).reshape(first[0].shape[1], -1)
         return products / (np.outer(self.seen_sizes(first), self.seen_sizes(second)) + TINY)
 
     def seen_sizes(self, factors: Factors) -> Array:
         """Of each term, over the entries that were observed."""
         return np.sqrt(self._seen_sums([factor**2 for factor in factors]))
 
-    def measured(self, factors: Factors) -> Model:
-        spend(residual_work(self.unit.shape, factors[0].shape[1]), factors[0].shape[1])
-        return Model(factors, residual_norm(self.unit, factors))
+    def measured(self, factors: Factors, core: Array | None = None) -> Model:
+        """Return these factors with their error on the whole tensor, or on `core` if that is given."""
+        tensor = self.unit if core is None else core
+        spend(residual_work(tensor.shape, factors[0].shape[1]), factors[0].shape[1])
+        return Model(factors, residual_norm(tensor, factors))
 
     def _bases_around(self, factors: Factors, side: int) -> Factors:
         """For each mode, these vectors and then the tensor's leading ones, up to `side` in all."""
-        leading = (vectors[:, :side] for vectors, _ in self._singular)
-        return [orthonormal(*pair)[:, :side] for pair in zip(factors, leading)]
+        return [orthonormal(*pair)[:, :side] for pair in zip(factors, self._leading(side))]
+
+    def _leading(self, side: int) -> Factors:
+        return [vectors[:, :side] for vectors, _ in self._singular]
 
     def _seen_sums(self, factors: Factors) -> Array:
         if self.missing is None:
             return np.prod([factor.sum(axis=0) for factor in factors], axis=0)
-        return (Products(1.0 - self.missing).right_side(factors, 0).T * factors[0]).sum(axis=0)
+        return along_terms(1.0 - self.missing, factors)
 
-    def _swept(self, start: Factors, solver: Solver, sweeps: int, rule: Window) -> Model:
-        (fit,) = fits(self.unit, [start], sweeps, rule, lambda _: self.tick(), solver)
-        return self.measured([*fit.factors[:-1], fit.factors[-1] * np.maximum(fit.weights, FAINT)])
+    def swept(self, tensor: Array, start: Factors, solver: Solver, sweeps: int, rule: Rule) -> Model:
+        (fit,) = fits(tensor, [start], min(sweeps, self.max_sweeps), rule, lambda _: self.tick(), solver)
+        return self.measured(with_weights(fit.factors, np.maximum(fit.weights, FAINT)), tensor)
 
     def _is_masked(self, rank: int) -> bool:
         """Whether to fit the observed entries by ALS. Small tensors get Gauss-Newton, and huge ones a filling."""
@@ -231,20 +267,31 @@ class Search:
             return False
         return self.unit.size <= _MASKED_ENTRIES or self.observed < _FEW_HOLES * self.unit.size
 
+    def _may_be_misled_by_holes(self, best: Model) -> bool:
+        return self.observed < _FEW_HOLES * self.unit.size
+
     def _eased(self, rank: int, count: int) -> Iterable[Model]:
         """Among many holes, most starts grow where nothing is observed. A ridge that is eased off holds them back."""
         starts = [[self._rng.standard_normal((size, rank)) for size in self.unit.shape] for _ in range(count)]
         for ridge in _RIDGES:
             ends = fits(self.unit, starts, _RIDGE_SWEEPS, Budget(), lambda _: self.tick(), MASKED_ALS, ridge)
             starts = [end.factors for end in ends]
-        return (self.measured([*end.factors[:-1], end.factors[-1] * end.weights]) for end in ends)
+        return (self.measured(with_weights(end.factors, end.weights)) for end in ends)
 
-    def _descents(self, space: Space, starts: Iterable[Factors], tolerance: float, limit: int) -> Iterable[Model]:
-        """One at a time, since a long mode makes each of them large."""
-        for start in starts:
-            yield (model := self.descend(space, start, tolerance, limit))
-            if model.is_exact and model.strain < 100:
-                return
+    def _best_of(self, found: Iterable[Model], space: Space) -> Model:
+        """Take one fit at a time, since a long mode makes each of them large, until more could hardly help."""
+        best, errors = None, []
+        for model in found:
+            errors.append(model.error)
+            if best is None or model.merit < best.merit:
+                best = model
+            if self._is_enough(best, errors, space):
+                break
+        assert best is not None
+        return best
+
+    def _is_enough(self, best: Model, errors: list[float], space: Space) -> bool:
+        return best.is_exact and best.strain < 100
 
     def _starts(self, rank: int, compressed: Space, space: Space, random_starts: int) -> Iterable[Factors]:
         if pencil := Pencil.of(compressed.core, rank):
@@ -278,7 +325,7 @@ class Search:
         models = (self.best[r] for r in range(rank, 0, -1) if r in self.best)
         return next((m for m in models if not self.runs_wild(m)), None)
 
-    def _residual(self, factors: Factors) -> Array:
+    def residual(self, factors: Factors) -> Array:
         spend(residual_work(self.unit.shape, factors[0].shape[1]), factors[0].shape[1])
         residual = compose(factors)
         np.subtract(self.unit, residual, out=residual)

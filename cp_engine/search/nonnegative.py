@@ -9,12 +9,12 @@ import numpy as np
 
 from cp_engine.caching import cached_property
 from cp_engine.rules.window import Window
+from cp_engine.search.fate import Fate, follow_slowly
+from cp_engine.search.models import Model, Space
+from cp_engine.search.search import FAINT, STEPS, Search
 from cp_engine.solvers.hals import Hals
 from cp_engine.solvers.solver import Solver
 from cp_engine.tensors import Factors
-from cp_engine.verdicts.fate import Fate, follow_slowly
-from cp_engine.verdicts.models import Model, Space
-from cp_engine.verdicts.search import FAINT, Search
 
 _SWEEPS_A_STEP, _FIRST_LOOK, _WINDOW = 10, 3, 5
 """Sweeps for each Gauss-Newton step allowed, steps for a start, and sweeps over which progress is judged."""
@@ -27,10 +27,7 @@ _DIRECTIONS, _WORTHWHILE = 10, 3
 
 
 class NonNegativeSearch(Search):
-    def als_rate(self, rank: int) -> None:
-        return None
-
-    def attempt(self, rank: int, tolerance: float, random_starts: int, limit: int = 60) -> Model:
+    def attempt(self, rank: int, tolerance: float, random_starts: int, limit: int = STEPS) -> Model:
         solver = self.quick_solver(self._whole, rank)
         found = [self._run(start, solver, tolerance, _FIRST_LOOK) for start in self._near(rank, random_starts)]
         return self.keep(self.refine(min(found, key=lambda model: model.merit), tolerance, limit))
@@ -44,7 +41,7 @@ class NonNegativeSearch(Search):
         if model.error > _NEAR_EXACT or model.error < 1e-14:
             return model
         free = self._free().refine(model, tolerance, min(limit, 30))
-        return min(model, self._allowed(free), key=lambda one: one.error)
+        return min(model, self.nearest_allowed(free), key=lambda one: one.error)
 
     def follow(self, model: Model) -> tuple[Model, Fate]:
         """Where terms may cancel, a free descent shows it soonest, as long as it keeps to the constraint."""
@@ -52,7 +49,7 @@ class NonNegativeSearch(Search):
         if not self.constraint.may_cancel:
             return model, Fate.RESTS if self.missing is None else fate
         free, free_fate = self._free().follow(model)
-        allowed = self._allowed(free)
+        allowed = self.nearest_allowed(free)
         return (allowed, free_fate) if allowed.error <= min(model.error, 1.001 * free.error + 1e-13) else (model, fate)
 
     def finishers(self, rank: int) -> list[Search]:
@@ -95,17 +92,18 @@ class NonNegativeSearch(Search):
             free._singular = self._singular
         return free
 
-    def _allowed(self, free: Model) -> Model:
+    def nearest_allowed(self, free: Model) -> Model:
         return self.measured(self.constraint.nearest(free.factors, FAINT))
 
     def _run(self, start: Factors, solver: Solver, tolerance: float, limit: int) -> Model:
         sweeps = self.affordable(_SWEEPS_A_STEP * limit, start[0].shape[1])
-        return self._swept([f + FAINT for f in start], solver, sweeps, Window(max(tolerance / 2, 1e-12), _WINDOW))
+        rule = Window(max(tolerance / 2, 1e-12), _WINDOW)
+        return self.swept(self.unit, [f + FAINT for f in start], solver, sweeps, rule)
 
     def _near(self, rank: int, random_starts: int) -> Iterator[Factors]:
         """From the ranks on either side, and at random. A new term starts at the largest entry that is left."""
         if below := self.best.get(rank - 1):
-            left = self._residual(below.factors)
+            left = self.residual(below.factors)
             peak: Any = np.unravel_index((np.abs(left) if self.constraint.may_cancel else left).argmax(), left.shape)
             fibres = [left[(*peak[:m], slice(None), *peak[m + 1 :])] * np.sign(left[peak]) for m in range(left.ndim)]
             fibres = [f if self.constraint.may_mix(m) else np.maximum(f, FAINT) for m, f in enumerate(fibres)]

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from enum import Enum, auto
 
+from cp_engine.search.models import Model
 from cp_engine.tensors import unit_columns
-from cp_engine.verdicts.models import Model
 
 Refine = Callable[[Model, float, int, float], Model]
 """From a fit, a tolerance, a limit on the steps and a damping."""
-_RUNAWAY = 100
+RUNAWAY = 100
 """A strain past this that does not ease is divergence: the terms are a hundred times what they add up to."""
 _RESTING_GROWTH = 1.01
 """A term that grows by less than this in thousands of sweeps is at rest."""
@@ -25,11 +25,11 @@ def follow(refine: Refine, model: Model) -> tuple[Model, Fate]:
     for stage, limit in enumerate((30, 30, 60, 120, 240)):
         before, model = model, refine(model, 1e-11, limit, 1e-10)
         growth = model.strain / before.strain
-        if model.error < 1e-13 * max(model.strain, 10) and model.strain < _RUNAWAY**2:
+        if model.error < 1e-13 * max(model.strain, 10) and model.strain < RUNAWAY**2:
             return model, Fate.RESTS
-        if stage and model.strain > _RUNAWAY and growth > 0.99 and model.error > before.error / 10:
+        if stage and model.strain > RUNAWAY and growth > 0.99 and model.error > before.error / 10:
             return model, Fate.DIVERGES
-        if model.strain <= _RUNAWAY and abs(growth - 1) < 1e-3 and model.error > before.error * (1 - 1e-6):
+        if model.strain <= RUNAWAY and abs(growth - 1) < 1e-3 and model.error > before.error * (1 - 1e-6):
             return model, Fate.RESTS
     return model, Fate.DIVERGES if growth > 1.15 and model.strain > 10 else Fate.UNCLEAR
 
@@ -41,4 +41,4 @@ def follow_slowly(refine: Refine, model: Model) -> tuple[Model, Fate]:
     size, earlier = (float(unit_columns(one.factors)[0].max()) for one in (model, before))
     if size < _RESTING_GROWTH * earlier:
         return model, Fate.RESTS
-    return model, Fate.DIVERGES if size > _RUNAWAY else Fate.UNCLEAR
+    return model, Fate.DIVERGES if size > RUNAWAY else Fate.UNCLEAR

@@ -9,6 +9,9 @@ from cp_engine.caching import cached_property
 from cp_engine.solvers.gauss_newton_steps import Iterate
 from cp_engine.tensors import EXACT, Array, Factors, unit_columns
 
+CANCELLING = 5
+"""A term this many times the size of the whole tensor is mostly undone by another."""
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -42,6 +45,8 @@ class Space:
     bases: Factors | None = None
     outside: float = 0.0
     """The squared norm that the bases leave out."""
+    noise_floor: float = 0.0
+    """A fit with no more than this squared error leaves only noise. It is 0 where the noise has not been measured."""
 
     def inward(self, factors: Factors) -> Factors:
         return factors if self.bases is None else [basis.T @ f for basis, f in zip(self.bases, factors)]

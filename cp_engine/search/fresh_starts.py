@@ -3,11 +3,11 @@
 import numpy as np
 
 from cp_engine.fitting import fits
+from cp_engine.matching import are_matched, have_same_terms
 from cp_engine.rules.window import Window
+from cp_engine.search.search import Search
 from cp_engine.solvers.starts import random_start
-from cp_engine.tensors import Factors
-from cp_engine.verdicts.search import Search
-from cp_engine.verdicts.soundness import are_matched, have_same_terms
+from cp_engine.tensors import Factors, with_weights
 
 STARTS = 8
 """Terms that a third of all starts find are then found at least once, 96 times in 100."""
@@ -34,6 +34,13 @@ class FreshStarts:
     @property
     def best(self) -> Factors:
         return self._factors(int(np.argmin([fit.error for fit in self._fits])))
+
+    @property
+    def rival(self) -> Factors | None:
+        """The lowest of the starts that found other terms than the best fit's, if any did."""
+        best = self._search.best[self._rank].factors
+        others = (self._factors(seed) for seed in np.argsort([fit.error for fit in self._fits]).tolist())
+        return next((factors for factors in others if not have_same_terms(best, factors)), None)
 
     def agreement(self, finish: bool = False) -> float:
         """The share that find the same terms as the best fit. With `finish`, Gauss-Newton carries on with the rest."""
@@ -62,4 +69,4 @@ class FreshStarts:
 
     def _factors(self, seed: int) -> Factors:
         fit = self._fits[seed]
-        return self._space.outward([*fit.factors[:-1], fit.factors[-1] * fit.weights])
+        return self._space.outward(with_weights(fit.factors, fit.weights))

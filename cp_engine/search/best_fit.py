@@ -1,0 +1,162 @@
+"""`fit`: a short search for the best fit at one rank, and then one last run on the whole tensor."""
+
+from dataclasses import replace
+from typing import Any
+
+from cp_engine.blas_threads import one_thread
+from cp_engine.constraints import Modes
+from cp_engine.fitting import Fit, Task
+from cp_engine.metering import metered
+from cp_engine.notation import counted, number
+from cp_engine.progress import Progress, part, silent
+from cp_engine.rules.resting import Resting
+from cp_engine.rules.rule import Reason, Rule, checked_rule
+from cp_engine.search.fate import Fate
+from cp_engine.search.models import CANCELLING, Model
+from cp_engine.search.nonnegative import NonNegativeSearch
+from cp_engine.search.one_rank import RANDOM_STARTS, TOLERANCE, OneRankSearch
+from cp_engine.search.search import FAINT, STEPS, Search
+from cp_engine.solvers.gauss_newton import GaussNewton
+from cp_engine.solvers.gauss_newton_steps import trial_work
+from cp_engine.solvers.hals import MASKED_ALS
+from cp_engine.solvers.line_search import LineSearch
+from cp_engine.solvers.solver import Solver
+from cp_engine.solvers.starts import seed_stream
+from cp_engine.tensors import checked_count, with_weights
+from cp_engine.trace import DEFAULT_CAP
+
+_FIRST_CHUNK = 2
+"""Sweeps before the rule is first asked. After a search, two are most often enough."""
+_CHEAP_STEP = 1e8
+"""Multiplications, about 10 ms. A last run with far to go takes Gauss-Newton steps if each costs no more."""
+
+
+@one_thread()
+def fit(
+    tensor: object,
+    rank: int,
+    seed: int = 0,
+    init: Any = None,
+    max_sweeps: int = DEFAULT_CAP,
+    stop: Rule | None = None,
+    ridge: float = 0.0,
+    progress: Progress = silent,
+    solver: Solver | None = None,
+    nonnegative: Modes = False,
+) -> Fit:
+    """Return the best fit of `rank` terms that a short search finds.
+
+    The search tries a pencil start and then random ones, on a compressed core. It ends once a fit leaves only noise, or
+    several starts agree. One last run on the whole tensor follows. Whichever of `init`, `solver` and `stop` you name is
+    obeyed, and the others are chosen to get the answer.
+
+    Parameters
+    ----------
+    tensor : array_like
+        Real values with two modes or more. NaN marks a missing entry, which is left out of the error.
+    rank : int
+        The number of terms.
+    seed : int, default 0
+        Draws the random starts.
+    init : {"random", "svd", "pencil"}, factors or a fit, optional
+        The one start to use, in place of the search's.
+    max_sweeps : int, default 6000
+        The most sweeps or steps that any one run may take.
+    stop : Rule, optional
+        Ends the last run.
+    ridge : float, default 0
+        Adds this multiple of the terms' squared sizes to the squared error, which keeps them from diverging.
+    progress : callable, optional
+        Called often with the share done. Whatever it raises ends the work.
+    solver : Solver, optional
+        Makes the last run.
+    nonnegative : bool or list of modes, default False
+        The modes in which no loading may be negative, by name or by number from 0. True holds all of them.
+
+    Returns
+    -------
+    Fit
+        The terms, largest first, with their `error`. Its `trace` is the last run's, and its `cost` counts all the work.
+        Its `notes` say so if the terms diverge or the budget ran out.
+
+    Examples
+    --------
+    Plain ALS is stuck on this tensor for thousands of sweeps.
+
+    >>> best = cp.fit(cp.Leaning().tensor(), 3)
+    >>> best.error < 1e-9, best.notes
+    (True, ())
+    """
+    task = Task(tensor, rank, nonnegative, solver, ridge)
+    rule, max_sweeps = checked_rule(stop or Resting()), checked_count("max_sweeps", max_sweeps)
+    is_searched = init is None or (solver is None and stop is None and not ridge)
+    with metered(task.unit.shape) as meter:
+        search, fate = _search_for(task, seed, max_sweeps, progress), None
+        if is_searched:
+            model = _found(search, task.rank, seed) if init is None else _carried_on(search, task, init, seed)
+            if model.strain > CANCELLING and not ridge:
+                model, fate = search.follow(model)
+            start = [factor + FAINT for factor in model.factors]  # no column may be zero
+        else:
+            start = task.start(init, seed)
+        last_solver = task.solver if solver else _last_solver(task, search, has_far_to_go=not is_searched or ridge > 0)
+        last = task.run(start, last_solver, rule, max_sweeps, part(progress, 1, 2), _FIRST_CHUNK)
+        search.tick = lambda: progress(1.0)
+        model = Model(with_weights(task.data.without_empty_rows(last.factors), last.weights / task.scale), last.error)
+        if fate is None and model.strain > CANCELLING and not ridge:
+            fate = search.follow(model)[1]
+    weights, factors = task.constraint.tidied(last.weights, last.factors)
+    trace = replace(last.trace, cost=last.trace.cost + (meter.sweeps - last.cost))
+    notes = (*last.notes, *_warnings(last, model, fate))
+    return replace(last, weights=weights, factors=factors, trace=trace, notes=notes, searched=is_searched)
+
+
+def _search_for(task: Task, seed: int, max_sweeps: int, progress: Progress) -> OneRankSearch | NonNegativeSearch:
+    kind = NonNegativeSearch if task.constraint.modes else OneRankSearch
+    return kind(task.unit, lambda: progress(0.0), (), task.constraint, seed_stream(seed, task.rank), max_sweeps)
+
+
+def _found(search: OneRankSearch | NonNegativeSearch, rank: int, seed: int) -> Model:
+    """Under a constraint, the best free fit with its signs mended is one more start, and often the best."""
+    if isinstance(search, OneRankSearch):
+        return search.find(rank)
+    free_search = OneRankSearch(search.unit, search.tick, seed=seed_stream(seed, rank), max_sweeps=search.max_sweeps)
+    free = free_search.find(rank)
+    mended = search.keep(search.refine(search.nearest_allowed(free), TOLERANCE, STEPS))
+    if mended.is_exact or mended.error <= (1 + TOLERANCE) * free.error:
+        return mended
+    return search.attempt(rank, TOLERANCE, RANDOM_STARTS)
+
+
+def _carried_on(search: Search, task: Task, init: Any, seed: int) -> Model:
+    """Descend from the caller's start. One sweep goes first, to find the sizes of its terms."""
+    solver = _last_solver(task, search, has_far_to_go=False)
+    return search.refine(search.swept(task.unit, task.start(init, seed), solver, 1, Resting()), TOLERANCE, STEPS)
+
+
+def _last_solver(task: Task, search: Search, has_far_to_go: bool) -> Solver:
+    if task.constraint.modes:
+        return task.solver
+    missing = task.unit.size - search.observed
+    if has_far_to_go and trial_work(sorted(task.unit.shape), task.rank, missing) <= _CHEAP_STEP:
+        return GaussNewton()
+    return MASKED_ALS if missing else LineSearch()
+
+
+def _warnings(last: Fit, model: Model, fate: Fate | None) -> list[str]:
+    warnings = []
+    if fate is Fate.DIVERGES:
+        warnings.append(
+            f"The terms diverge: they keep growing while the error hardly falls, so do not read them one by one. "
+            f"`diagnose` says whether any best fit of rank {len(last.weights)} exists."
+        )
+    if fate is Fate.UNCLEAR:
+        warnings.append(
+            f"The terms may diverge: they cancel to one part in {number(model.strain, 1)}, and have not come to rest."
+        )
+    if last.stop.reason is Reason.BUDGET:
+        warnings.append(
+            f"The budget ran out after {counted(last.stop.sweep, 'sweep')}, so a lower error may lie ahead. "
+            "To go on, give this fit as `init`."
+        )
+    return warnings
