@@ -6,6 +6,10 @@ from cp_engine.checks.split_half import SplitHalf, split_half
 from cp_engine.fitting import Fit, record, run
 from cp_engine.floors import Floor
 from cp_engine.inputs.labelled import LabelledTensor
+from cp_engine.models.loading import load
+from cp_engine.models.model import Model
+from cp_engine.models.projecting import project
+from cp_engine.models.projection import Projection
 from cp_engine.preparing import prepare
 from cp_engine.preparing.scatter import CutScatter
 from cp_engine.preparing.selections import Drop, Keep, MarkDiagonal, MarkEntries, MarkMissing
@@ -13,7 +17,6 @@ from cp_engine.preparing.steps import Step
 from cp_engine.preparing.transforms import Centre, Log, LogRatio, Scale, Sqrt
 from cp_engine.problems import BorderRank, Leaning, Peaks, Random, Turning
 from cp_engine.progress import Cancelled
-from cp_engine.projecting import project
 from cp_engine.rate import als_rate
 from cp_engine.readers import read_tensor
 from cp_engine.rules.agreement import Agreement
@@ -63,9 +66,11 @@ __all__ = [
     "MarkDiagonal",
     "MarkEntries",
     "MarkMissing",
+    "Model",
     "Outliers",
     "Peaks",
     "PencilTest",
+    "Projection",
     "Random",
     "RankChoice",
     "Reason",
@@ -88,6 +93,7 @@ __all__ = [
     "elasticity",
     "examine",
     "fit",
+    "load",
     "outliers",
     "pencil_test",
     "prepare",

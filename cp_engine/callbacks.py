@@ -77,6 +77,10 @@ class _Callback:
     def __call__(self, fit: Any, reported: float) -> bool:
         """The error is worked out afresh, since TensorLy's loses half of its digits near an exact fit."""
         weights, given = fit
+        if hasattr(weights, "factors"):
+            raise ValueError(
+                "Our rules judge a plain CP fit, and this one has a sparse part too. Leave `sparsity` out."
+            )
         if [np.shape(factor) for factor in given] != [(size, self._rank) for size in self._data.given.shape]:
             raise ValueError("TensorLy is fitting another shape or rank than this callback's. Give both the same.")
         sizes, factors = unit_columns(self._data.without_empty_rows([*map(np.asarray, given)]))

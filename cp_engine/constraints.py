@@ -10,6 +10,7 @@ import numpy as np
 
 from cp_engine.inputs.labelled import LabelledTensor
 from cp_engine.inputs.questions import Refusal
+from cp_engine.inputs.slices import Slices
 from cp_engine.solvers.als import Als
 from cp_engine.solvers.hals import Hals
 from cp_engine.solvers.line_search import LineSearch
@@ -106,7 +107,7 @@ class NonNegative(Constraint):
 FREE = Constraint()
 
 
-def constraint_of(nonnegative: object, tensor: LabelledTensor, solver: Solver | None = None) -> Constraint:
+def constraint_of(nonnegative: object, tensor: LabelledTensor | Slices, solver: Solver | None = None) -> Constraint:
     """Or a refusal. Where none is asked for, a solver's own holds."""
     order = len(tensor.modes)
     if nonnegative is False and isinstance(solver, Hals):

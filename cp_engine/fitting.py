@@ -9,17 +9,18 @@ import numpy as np
 
 from cp_engine.constraints import Modes, constraint_of
 from cp_engine.floors import FloorOf
-from cp_engine.inputs.labelled import Labels
 from cp_engine.inputs.observed import observed
 from cp_engine.metering import spend, sweep_work
+from cp_engine.models.misses import misses_of
+from cp_engine.models.model import Model
 from cp_engine.notation import counted, listed, number, shape
 from cp_engine.progress import Progress, silent
 from cp_engine.rules.rule import Reason, Rule, Stop, Usual, checked_rule
 from cp_engine.solvers.als import Als
 from cp_engine.solvers.solver import Solver
 from cp_engine.solvers.starts import NAMED_STARTS
-from cp_engine.summaries import Rows, Summarised
-from cp_engine.tensors import Array, Factors, checked_count, compose, terms_of, unit_columns, unit_scaled
+from cp_engine.summaries import Rows
+from cp_engine.tensors import Array, Factors, checked_count, terms_of, unit_columns, unit_scaled
 from cp_engine.trace import COLUMNS, DEFAULT_CAP, Trace
 
 _FIRST_CHUNK = 32
@@ -29,23 +30,33 @@ _GROWTH = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Summarised):
-    weights: Array
-    """The size of each term, in the tensor's units."""
-    factors: Factors
-    """One (size of the mode, rank) matrix a mode, with unit columns."""
+class Fit(Model):
+    """A model with the record of the run that made it. `fit` and `run` return one.
+
+    Attributes
+    ----------
+    weights, factors, modes, labels, nonnegative, steps
+        As for any `Model`.
+    trace : Trace
+        The error and the terms' sizes after each sweep.
+    stop : Stop
+        The sweep at which the run ended, and why.
+    notes : tuple of str
+        What a reader should know: slices that were wholly missing, terms that diverge, or a budget that ran out.
+    searched : bool
+        Whether a search went before the run that `trace` records.
+
+    Examples
+    --------
+    >>> found = cp.fit(cp.Random(noise=0.01).tensor(), 3)
+    >>> round(found.explained, 3), [factor.shape for factor in found.factors]
+    (1.0, [(6, 3), (6, 3), (6, 3)])
+    """
+
     trace: Trace
     stop: Stop
-    modes: tuple[str, ...] = ()
-    labels: Labels = ()
     notes: tuple[str, ...] = ()
-    """What a reader should know: slices that were wholly missing, terms that diverge, or a budget that ran out."""
-    nonnegative: tuple[int, ...] = ()
-    """The modes in which no loading was allowed below zero."""
-    missing: int = 0
-    """How many entries the fit leaves out."""
     searched: bool = False
-    """Whether a search went before the run that `trace` records."""
 
     @property
     def error(self) -> float:
@@ -60,9 +71,6 @@ class Fit(Summarised):
     def cost(self) -> float:
         """The arithmetic spent, in plain ALS sweeps."""
         return float(self.trace.cost[-1])
-
-    def to_tensor(self) -> Array:
-        return compose(self.factors, self.weights)
 
     def summary(self) -> tuple[str, Rows]:
         what = f"{counted(len(self.weights), 'term')} to a {shape([*map(len, self.factors)])} tensor"
@@ -120,18 +128,17 @@ class Task:
         running = _Run(solver, [self.unit], [start], self.ridge, [floor])
         (trace,), (ended,) = running.finish(rule, max_sweeps, progress, first_chunk)
         weights, factors = running.model_at(ended.sweep)
-        given, notes = self.data.given, (*self.data.notes, *filter(None, [ended.note]))
-        factors = self.data.with_empty_rows(factors)
+        weights, given = weights * self.scale, self.data.given
         return Fit(
-            weights * self.scale,
-            factors,
+            weights,
+            self.data.with_empty_rows(factors),
             trace,
             ended,
-            given.modes,
-            given.labels,
-            notes,
-            self.constraint.modes,
-            given.missing,
+            notes=(*self.data.notes, *filter(None, [ended.note])),
+            nonnegative=self.constraint.modes,
+            missing=given.missing,
+            misses=misses_of(self.data.values, weights, factors, self.scale),
+            **Model.carried_from(given),
         )
 
 

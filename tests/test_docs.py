@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
@@ -17,8 +18,10 @@ def test_the_python_examples_run(capsys):
     assert "rule fired at sweep" in capsys.readouterr().out
 
 
-def test_the_worked_examples_run_on_the_raw_files(shared, monkeypatch):
-    monkeypatch.chdir(shared / "data")
+def test_the_worked_examples_run_on_the_raw_files(shared, monkeypatch, tmp_path):
+    for path in (shared / "data").glob("*.np?"):
+        shutil.copy(path, tmp_path)
+    monkeypatch.chdir(tmp_path)
     exec(
         "".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/modelling.md").read_text("utf-8"), re.DOTALL)),
         names := {},

@@ -1,7 +1,6 @@
 """The `swampwatch` command line. A command's module is imported only when it runs, so that `--help` is quick."""
 
 import argparse
-import io
 import re
 import sys
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from swampwatch.shell.plain_text import printable
+from swampwatch import streams
 
 _NUMBERS = re.compile(r"[-+−]?[\d.,]+([eE][-+]?\d+)?")
 
@@ -135,6 +134,8 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--fold", choices=["first", "last"], help="the index that runs fastest in an unfolded array")
     add("--spellings", choices=["same", "different"], help="whether labels such as s2 and S2 are one")
     add("--missing", action="append", default=[], metavar="WORD", help="a word, such as ND, for a missing value")
+    add("--leave-out", action="append", default=[], metavar="COLUMN", help="a column of a wide table that is no data")
+    add("--encoding", metavar="NAME", help="of a text file that is not UTF-8, such as windows-1250")
     add("--keep-all", action="store_true", help="take in totals, hidden sheets and whatever else a note leaves out")
 
 
@@ -176,6 +177,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_constraint(constraint)
     constraint.add_argument("--signed", action="store_true", help="allow negative loadings, whatever the model did")
     project.add_argument("--prepared", action="store_true", help="the file has been through the model's steps already")
+    project.add_argument("--label-order", choices=["sorted", "given"], help="for an early file that holds no labels")
     _add_reading_options(project)
     _add_steps(project)
 
@@ -199,6 +201,8 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("--out", type=Path, required=True, metavar="FILE.html")
     for added in (serve, export):
         added.add_argument("--lessons", type=Path, metavar="FILE", help="present these lessons in place of ours")
+    for added in (rank, diagnose, study, export):
+        added.add_argument("--overwrite", action="store_true", help="replace even a file of another kind")
     command("lessons", "print our lessons, as a start for your own")
 
     precompute = command("precompute", "rebuild the precomputed results")
@@ -211,8 +215,24 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # δ and 10⁻³ must survive a pipe on Windows
+    try:
+        with streams.checked():
+            options = _options(arguments)
+            import_module(f"swampwatch.commands.{options.command}").run(options)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        return 0
+    except (ValueError, OSError) as problem:
+        from cp_engine.plain_text import printable  # which loads the engine
+
+        print(f"swampwatch: {printable(str(problem))}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("swampwatch: interrupted", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _options(arguments: Sequence[str] | None) -> argparse.Namespace:
     # argparse takes -1e30 and -1,000 for flags, but no word that begins with a space.
     given = sys.argv[1:] if arguments is None else arguments
     parser = _parser()
@@ -221,15 +241,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     if getattr(options, "file", None) == []:
         parser.error("no FILE was found. Check its name, and put it before the steps.")
-    try:
-        import_module(f"swampwatch.commands.{options.command}").run(options)
-        sys.stdout.flush()  # so that a full disk is reported
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        return 0
-    except (ValueError, OSError) as problem:
-        print(f"swampwatch: {printable(str(problem))}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("swampwatch: interrupted", file=sys.stderr)
-        return 130
-    return 0
+    return options

@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cp_engine.fitting import Fit
 from cp_engine.inputs.conversion import as_labelled
 from cp_engine.inputs.labelled import LabelledTensor
+from cp_engine.models.model import Model
 from cp_engine.notation import number, percent, shape
 from cp_engine.summaries import Rows, Summarised
 from cp_engine.tensors import TINY, Array, compose
-from cp_engine.verdicts.evidence import Evidence
 
 _LISTED = 5
 
@@ -48,20 +47,20 @@ class Outliers(Summarised):
         return self.explanation, [[self.mode, "leverage", "residual"], *rows]
 
 
-def residual(tensor: object, fit: Fit | Evidence) -> LabelledTensor:
+def residual(tensor: object, fit: Model) -> LabelledTensor:
     """The data less the fit, with the data's labels."""
     given = as_labelled(tensor)
-    if not isinstance(fit, Fit | Evidence):
+    if not isinstance(fit, Model):
         raise ValueError(f"A {type(fit).__name__} is not one fit. Give a fit, a diagnosis, or `choice.evidence[rank]`.")
     if (fitted := tuple(map(len, fit.factors))) != given.shape:
         raise ValueError(
             f"The fit is {shape(fitted)} and the tensor {shape(given.shape)}. Give the one that was fitted."
         )
     values = compose(fit.factors, fit.weights)
-    return replace(given, values=np.subtract(given.values, values, out=values))
+    return replace(given, values=np.subtract(given.values, values, out=values), steps=())
 
 
-def outliers(tensor: object, fit: Fit | Evidence, mode: int | str = 0) -> Outliers:
+def outliers(tensor: object, fit: Model, mode: int | str = 0) -> Outliers:
     left = residual(tensor, fit)
     axis, squares = left.axis(mode), left.values
     squares /= fit.weights.max() + TINY  # squares may overflow

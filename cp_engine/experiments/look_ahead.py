@@ -11,7 +11,7 @@ from cp_engine.fitting import run
 from cp_engine.problems import Problem
 from cp_engine.progress import Progress, part, silent
 from cp_engine.rules.rule import Budget
-from cp_engine.search.models import Model
+from cp_engine.search.candidates import Candidate
 from cp_engine.search.search import Search
 from cp_engine.tensors import Arrays, unit_scaled
 from cp_engine.verdicts.diagnosis import Regime, diagnose, examine
@@ -85,6 +85,6 @@ def look_ahead(
         stopped = run(
             unit, rank, init=fits.starts(problem, rank)[start], max_sweeps=sweep, stop=Budget(), ridge=fits.ridge
         )
-        model = Model([*stopped.factors[:-1], stopped.factors[-1] * stopped.weights], stopped.error)
+        model = Candidate([*stopped.factors[:-1], stopped.factors[-1] * stopped.weights], stopped.error)
         errors.append(search.follow(search.refine(model, 1e-6, 100, damping=1e-3))[0].error)
     return errors

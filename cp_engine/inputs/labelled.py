@@ -3,17 +3,22 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from cp_engine.inputs.questions import Answer, Refusal
+from cp_engine.inputs.slices import Labels, Slices
 from cp_engine.notation import counted, listed, number, shape
 from cp_engine.summaries import Rows, Summarised
 from cp_engine.tensors import Array
 
-Labels = tuple[tuple[str, ...] | None, ...]
-"""For each mode, a label for each slice; None if it has none."""
+if TYPE_CHECKING:
+    from cp_engine.preparing.steps import LearnedStep
+
+WAVELENGTHS = (150, 1500)
+"""In nm: all that a fluorometer reaches."""
 _FIRST_LABELS, _CORNER = 5, 4
 
 
@@ -30,6 +35,12 @@ class LabelledTensor(Summarised):
     """Every variable that its file could have given."""
     alternatives: tuple[Answer, ...] = ()
     """The other ways to read its file that the notes speak of."""
+    steps: "tuple[LearnedStep, ...]" = ()
+    """The steps of preparation that it has been through."""
+
+    @property
+    def slices(self) -> Slices:
+        return Slices(self.shape, self.modes, self.labels)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -43,23 +54,10 @@ class LabelledTensor(Summarised):
         return np.array(self.values, dtype=dtype, copy=copy)
 
     def axis(self, mode: int | str) -> int:
-        """The place of a mode that is given by its name, or by its number from 0."""
-        if isinstance(mode, int | np.integer) and not isinstance(mode, bool) and 0 <= mode < len(self.modes):
-            return int(mode)
-        for fold in (str, str.casefold):
-            if isinstance(mode, str) and fold(mode.strip()) in (names := [*map(fold, self.modes)]):
-                return names.index(fold(mode.strip()))
-        names = [f"“{name}”" for name in self.modes]
-        names += [] if isinstance(mode, str) else [f"a number from 0 to {len(self.modes) - 1}"]
-        raise Refusal(f"There is no mode {mode!r}. Give {listed(names, 'or')}.")
+        return self.slices.axis(mode)
 
     def typed_axis(self, word: str) -> int:
-        """The same from a name, or from a number from 1, as the pages and commands print it."""
-        if word in self.modes or not word.strip().isdecimal():
-            return self.axis(word)
-        if not 1 <= int(word) <= len(self.modes):
-            raise Refusal(f"There is no mode {word}. Give a name, or a number from 1 to {len(self.modes)}.")
-        return int(word) - 1
+        return self.slices.typed_axis(word)
 
     def label(self, axis: int, place: int) -> str:
         """A slice with no label of its own goes by its number from 1."""
@@ -67,16 +65,10 @@ class LabelledTensor(Summarised):
         return labels[place] if labels else str(place + 1)
 
     def slice_labels(self, axis: int) -> tuple[str, ...]:
-        return self.labels[axis] or tuple(map(str, range(1, self.shape[axis] + 1)))
+        return self.slices.slice_labels(axis)
 
     def numbers(self, axis: int) -> Array | None:
-        """The labels as numbers, if each is one. R's leading X, and a unit of nm, do not count."""
-        try:
-            texts = (label.removeprefix("X").removesuffix("nm") for label in self.slice_labels(axis))
-            numbers = np.array([*map(float, texts)])
-        except ValueError:
-            return None
-        return numbers if np.isfinite(numbers).all() else None
+        return label_numbers(self.slice_labels(axis))
 
     def taken(self, axis: int, places: np.ndarray) -> "LabelledTensor":
         """Only these slices, each with the label or number that it had."""
@@ -131,6 +123,15 @@ def labelled(
         names.append(f"{name or 'mode'} {place}" if not name or name in names else name)
     texts = [None if mode is None else tuple(map(label_text, mode)) for mode in labels or [None] * array.ndim]
     return LabelledTensor(values, tuple(names), tuple(texts), tuple(notes))
+
+
+def label_numbers(labels: Sequence[str]) -> Array | None:
+    """Return the labels as numbers, if each is one. R's leading X, and a unit of nm, do not count."""
+    try:
+        numbers = np.array([float(label.removeprefix("X").removesuffix("nm")) for label in labels])
+    except ValueError:
+        return None
+    return numbers if np.isfinite(numbers).all() else None
 
 
 def label_text(label: object) -> str:

@@ -42,23 +42,34 @@ class Observed:
 
 
 def observed(tensor: object) -> Observed:
-    """Or a ValueError that says why this cannot be fitted."""
+    """Return the part that can be fitted, or raise ValueError with the reason why there is none."""
     given = as_labelled(tensor)
     values = np.ascontiguousarray(given.values, dtype=np.float64)
-    if given.values.ndim < 2:
-        kind = "a vector" if given.values.ndim else "a single number"
-        raise Refusal(f"This is {kind}. A CP fit needs two modes or more, so reshape it.")
-    if not values.size:
-        raise Refusal(f"The tensor is empty: its shape is {values.shape}. Give every mode an entry.")
-    if (infinite := np.isinf(values)).any():
-        where = tuple(int(i) for i in np.unravel_index(infinite.argmax(), values.shape))
-        raise Refusal(f"Entry {where} (counted from 0) is infinite. Mend it, or mark it missing with NaN.")
+    check_shape(given)
+    check_finite(given)
     kept, notes = _filled_slices(given)
     if not (np.nanmax(values) or np.nanmin(values)):
         raise Refusal("Every entry is zero, so there is nothing to fit. Check that the right array was given.")
     for axis, places in kept.items():
         values = values.take(places, axis)
     return Observed(given, values, kept, notes)
+
+
+def check_shape(tensor: LabelledTensor) -> None:
+    if tensor.values.ndim < 2:
+        kind = "a vector" if tensor.values.ndim else "a single number"
+        raise Refusal(f"This is {kind}. A CP fit needs two modes or more, so reshape it.")
+    if not tensor.values.size:
+        raise Refusal(f"The tensor is empty: its shape is {tensor.shape}. Give every mode an entry.")
+
+
+def check_finite(tensor: LabelledTensor) -> None:
+    if (infinite := np.isinf(tensor.values)).any():
+        where = tuple(int(i) for i in np.unravel_index(infinite.argmax(), tensor.shape))
+        raise Refusal(
+            f"Entry {where} (counted from 0) is infinite. Mend it, or begin with the step that marks a value as "
+            "missing, and give it the value inf."
+        )
 
 
 def without_empty_slices(tensor: LabelledTensor) -> LabelledTensor:

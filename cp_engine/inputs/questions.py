@@ -1,6 +1,8 @@
 """What is said where input cannot be taken, or can be taken in more than one way."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from cp_engine.notation import listed
@@ -8,6 +10,9 @@ from cp_engine.notation import listed
 
 class Refusal(ValueError):
     """Its message is for the user, and names the cause."""
+
+    def put_first(self, words: str) -> None:
+        self.args = (f"{words}{self}",)
 
 
 @dataclass(frozen=True)
@@ -32,8 +37,22 @@ class Question(Refusal):
     def __str__(self) -> str:
         return self.worded(Answer.in_python)
 
+    def put_first(self, words: str) -> None:
+        self.problem = f"{words}{self.problem}"
+
     def worded(self, spelled: Callable[[Answer], str]) -> str:
         return f"{self.problem} {ways_to(self.answers, spelled)}"
+
+
+@contextmanager
+def naming_the_file(name: str) -> Iterator[None]:
+    """Make any refusal say which file it is about, if it does not already."""
+    try:
+        yield
+    except Refusal as refusal:
+        if not re.search(rf"(?<![\w.]){re.escape(name)}(?!\w)", str(refusal)):
+            refusal.put_first(f"In “{name}”: ")
+        raise
 
 
 def ways_to(answers: Sequence[Answer], spelled: Callable[[Answer], str]) -> str:

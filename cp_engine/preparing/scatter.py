@@ -4,13 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cp_engine.inputs.labelled import LabelledTensor
+from cp_engine.inputs.labelled import WAVELENGTHS, LabelledTensor
 from cp_engine.inputs.questions import Answer, Question, Refusal
-from cp_engine.preparing.steps import Mode, Step
+from cp_engine.preparing.steps import LearnedStep, Mode, Step
 from cp_engine.tensors import Array
 
-_WAVELENGTHS = (150, 1500)
-"""In nm: all that a fluorometer reaches."""
 _NEAR, _FLANK = 5, (20, 35)
 """In nm from a line of scatter: its crest, and the ground on either side."""
 _RIDGE = 2
@@ -25,16 +23,31 @@ Axes = tuple[int, int]
 
 @dataclass(frozen=True, repr=False)
 class CutScatter(Step):
-    """Mark the entries near each line of scatter as missing. The default widths are those of staRdom's vignette."""
+    """Mark the entries near each line of Rayleigh and Raman scatter in fluorescence data as missing.
+
+    Parameters
+    ----------
+    emission, excitation : int or str, optional
+        By default they are the two modes labelled in nm. Their names tell them apart, or else the values do.
+    rayleigh, raman : float or (float, float)
+        The widths in nm to each side of a line, for both orders or for each. A width of 0 cuts nothing. The defaults
+        are those of staRdom's vignette.
+    shift : float, default 3400
+        The solvent's Raman shift in cm⁻¹. The default is water's.
+
+    Examples
+    --------
+    >>> spectra = swampwatch.example("spectra")
+    >>> cp.prepare(spectra, cp.CutScatter()).missing > spectra.missing
+    True
+    """
 
     emission: Mode | None = None
     excitation: Mode | None = None
-    """Left out, they are the two modes labelled in nm. Their names tell them apart, or else the values do."""
     rayleigh: float | tuple[float, float] = (18, 19)
     raman: float | tuple[float, float] = 15
-    """In nm to each side of the line, for both orders or for each. A width of 0 cuts nothing."""
     shift: float = 3400
-    """The solvent's Raman shift in cm⁻¹. This is water's."""
+    changes_values = False
 
     def apply(self, tensor: LabelledTensor) -> LabelledTensor:
         return replace(tensor, values=np.where(self._cut(tensor), np.nan, tensor.values))
@@ -46,6 +59,11 @@ class CutScatter(Step):
             f"Cut Rayleigh scatter (±{first:g} and ±{second:g} nm) and Raman scatter (±{third:g} and ±{fourth:g} nm, "
             f"at {self.shift:,g} cm⁻¹) of both orders, with {emission} as emission and {excitation} as excitation"
         )
+
+    def learn(self, tensor: LabelledTensor) -> LearnedStep:
+        """Keep which mode is emission, since a few new samples may not show it."""
+        emission, excitation = (tensor.modes[axis] for axis in self._axes(tensor))
+        return LearnedStep(replace(self, emission=emission, excitation=excitation), tensor.slices)
 
     def readings(self, tensor: LabelledTensor) -> list[Axes]:
         """The ways round that the two modes can be: one, unless neither names nor values tell them apart."""
@@ -83,7 +101,7 @@ class CutScatter(Step):
             widths = np.array([np.broadcast_to(width, 2) for width in (self.rayleigh, self.raman)], dtype=float).ravel()
         except (TypeError, ValueError):
             widths = np.array([np.nan])
-        if not ((widths >= 0) & np.isfinite(widths)).all() or not 0 < self.shift < 1e7 / _WAVELENGTHS[1]:
+        if not ((widths >= 0) & np.isfinite(widths)).all() or not 0 < self.shift < 1e7 / WAVELENGTHS[1]:
             raise Refusal("Give each width as nm from 0 up, and the Raman shift in cm⁻¹, such as 3400.")
         return widths.tolist()
 
@@ -129,6 +147,6 @@ def _glow(sizes: Array, offsets: Array) -> float:
 
 def wavelength_axes(tensor: LabelledTensor) -> list[int]:
     """The modes whose labels could be wavelengths."""
-    low, high = _WAVELENGTHS
+    low, high = WAVELENGTHS
     numbers = {axis: tensor.numbers(axis) for axis, labels in enumerate(tensor.labels) if labels}
     return [axis for axis, n in numbers.items() if n is not None and low <= n.min() < n.max() <= high]

@@ -2,48 +2,105 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
 from cp_engine.inputs.labelled import LabelledTensor, quoted
 from cp_engine.inputs.questions import Refusal
 from cp_engine.notation import counted, number
-from cp_engine.preparing.steps import Mode, Step, finite
+from cp_engine.preparing.steps import LearnedStep, Mode, Step, finite, mode_words
+
+_INFINITE = "inf"
 
 
 @dataclass(frozen=True, repr=False)
 class MarkMissing(Step):
-    """Treat every entry with this value as missing: a code such as −999, or false zeros."""
+    """Treat every entry with one value as missing: a code such as −999, or false zeros.
 
-    value: float
+    Parameters
+    ----------
+    value : float
+        It is matched to the digits of single precision, in which a code may have been stored. Infinity, or "inf", marks
+        the infinite entries of either sign.
+
+    Examples
+    --------
+    >>> cp.prepare([[1, -999], [3, 4]], cp.MarkMissing(-999)).values.tolist()
+    [[1.0, nan], [3.0, 4.0]]
+    """
+
+    value: float | str
+    changes_values = False
+
+    def __post_init__(self) -> None:
+        if self.value in (np.inf, -np.inf):  # a word can be written in JSON and in Python alike
+            object.__setattr__(self, "value", _INFINITE)
 
     def apply(self, tensor: LabelledTensor) -> LabelledTensor:
-        return replace(tensor, values=np.where(self._found(tensor), np.nan, tensor.values))
+        if not (found := self._found(tensor)).any():
+            raise Refusal(f"No entry is {self._text}. Give the value as the data has it.")
+        return _marked(tensor, found)
 
     def described(self, tensor: LabelledTensor) -> str:
-        count = counted(int(self._found(tensor).sum()), "entry", "entries")
-        return f"Marked {count} of {number(self.value, 9)} as missing"
+        return f"Marked {counted(int(self._found(tensor).sum()), 'entry', 'entries')} of {self._text} as missing"
+
+    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int) -> LabelledTensor:
+        return _marked(new, self._found(new))
+
+    def __str__(self) -> str:
+        return f"Mark {self._text} as missing"
+
+    @property
+    def _text(self) -> str:
+        return _INFINITE if self.value == _INFINITE else number(finite("The value", self.value), 9)
 
     def _found(self, tensor: LabelledTensor) -> np.ndarray:
-        """To the digits of single precision, in which a code may have been stored."""
-        if not (found := np.isclose(tensor.values, finite("The value", self.value), rtol=1e-7, atol=0)).any():
-            raise Refusal(f"No entry is {number(self.value, 9)}. Give the value as the data has it.")
-        return found
+        if self.value == _INFINITE:
+            return np.isinf(tensor.values)
+        return np.isclose(tensor.values, finite("The value", self.value), rtol=1e-7, atol=0)
 
 
 @dataclass(frozen=True, repr=False)
 class MarkDiagonal(Step):
-    """Treat the entries whose places in these two modes are equal as missing, such as each node's link to itself."""
+    """Treat the entries on the diagonal of two modes as missing, such as each node's link to itself.
+
+    Parameters
+    ----------
+    first, second : int or str
+        Two modes of the same size.
+
+    Examples
+    --------
+    >>> cp.prepare([[0, 2], [3, 0]], cp.MarkDiagonal(0, 1)).values.tolist()
+    [[nan, 2.0], [3.0, nan]]
+    """
 
     first: Mode
     second: Mode
+    changes_values = False
 
     def apply(self, tensor: LabelledTensor) -> LabelledTensor:
-        return replace(tensor, values=np.where(self.flags(tensor.shape, *self._axes(tensor)), np.nan, tensor.values))
+        return _marked(tensor, self.flags(tensor.shape, *self._axes(tensor)))
 
     def described(self, tensor: LabelledTensor) -> str:
         first, second = (tensor.modes[axis] for axis in self._axes(tensor))
         return f"Marked the diagonal of {first} and {second} as missing"
+
+    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int) -> LabelledTensor:
+        """Where the samples are one of the two modes, only one that has an old sample's label has a place on it."""
+        axes = new.axis(self.first), new.axis(self.second)
+        if samples not in axes or learned.before is None:
+            return self.apply(new)
+        old, other = learned.before.slice_labels(samples), sum(axes) - samples
+        if not new.labels[samples] and new.shape[samples] != len(old):
+            return new
+        places = np.indices(new.shape, sparse=True)
+        old_places = np.array([old.index(label) if label in old else -1 for label in new.slice_labels(samples)])
+        return _marked(new, old_places[places[samples]] == places[other])
+
+    def __str__(self) -> str:
+        return f"Mark the diagonal of {mode_words(self.first)} and {mode_words(self.second)}"
 
     @staticmethod
     def flags(shape: tuple[int, ...], first: int, second: int) -> np.ndarray:
@@ -60,9 +117,21 @@ class MarkDiagonal(Step):
 
 @dataclass(frozen=True, repr=False, init=False)
 class MarkEntries(Step):
-    """Treat single entries as missing. Each has a label, or a place from 0, for every mode."""
+    """Treat single entries as missing, such as spikes.
+
+    Parameters
+    ----------
+    *entries : sequence of int or str
+        Each has a label, or a place from 0, for every mode.
+
+    Examples
+    --------
+    >>> cp.prepare([[1, 2], [900, 4]], cp.MarkEntries((1, 0))).values.tolist()
+    [[1.0, 2.0], [nan, 4.0]]
+    """
 
     entries: tuple[tuple[int | str, ...], ...]
+    changes_values = False
 
     def __init__(self, *entries: Sequence[int | str]) -> None:
         object.__setattr__(self, "entries", tuple(tuple(np.array(entry, object).ravel()) for entry in entries))
@@ -79,6 +148,24 @@ class MarkEntries(Step):
         ]
         return f"Marked {quoted(names, 30)} as missing"
 
+    def learn(self, tensor: LabelledTensor) -> LearnedStep:
+        """Keep a row for each entry: its places, and then its value."""
+        entries = [entry for places in self._places(tensor) for entry in product(*places)]
+        return LearnedStep(self, tensor.slices, np.array([[*entry, tensor.values[entry]] for entry in entries]))
+
+    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int) -> LabelledTensor:
+        """These were faults of single samples. So an entry is marked again only where a sample has that very value."""
+        if learned.numbers is None:
+            return new
+        values = new.values.copy()
+        for *places, value in learned.numbers.tolist():
+            fibre = values[tuple(slice(None) if axis == samples else int(at) for axis, at in enumerate(places))]
+            fibre[fibre == value] = np.nan
+        return replace(new, values=values)
+
+    def __str__(self) -> str:
+        return f"Mark {counted(len(self.entries), 'entry', 'entries')} as missing"
+
     def __repr__(self) -> str:
         return f"MarkEntries({', '.join(map(repr, self.entries))})"
 
@@ -88,9 +175,33 @@ class MarkEntries(Step):
         return [[_places_of(tensor, axis, wanted) for axis, wanted in enumerate(entry)] for entry in self.entries]
 
 
+class _Selection(Step):
+    """A step that leaves out whole slices of one mode."""
+
+    mode: Mode
+    changes_values = False
+
+    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int) -> LabelledTensor:
+        """No new sample is left out. Other slices go when the samples are matched to those of the next step."""
+        return self.apply(new) if learned.before is None and new.axis(self.mode) != samples else new
+
+
 @dataclass(frozen=True, repr=False, init=False)
-class Drop(Step):
-    """Leave out slices: a text is a label, and a whole number a place from 0 in the tensor as it then stands."""
+class Drop(_Selection):
+    """Leave out some slices of a mode.
+
+    Parameters
+    ----------
+    mode : int or str
+        A number from 0, or a name.
+    *slices : int or str
+        A text is a label. A whole number is a place from 0, in the tensor as it then stands.
+
+    Examples
+    --------
+    >>> cp.prepare([[1, 2], [3, 4], [5, 6]], cp.Drop(0, 1)).labels[0]
+    ('1', '3')
+    """
 
     mode: Mode
     slices: tuple[int | str, ...]
@@ -109,6 +220,10 @@ class Drop(Step):
             f"Dropped {quoted([tensor.label(axis, at) for at in self._places(tensor)], 30)} from {tensor.modes[axis]}"
         )
 
+    def __str__(self) -> str:
+        slices = [each if isinstance(each, str) else str(each + 1) for each in self.slices]
+        return f"Drop {quoted(slices, 3) if slices else 'nothing'} from {mode_words(self.mode)}"
+
     def __repr__(self) -> str:
         return f"Drop({', '.join(map(repr, (self.mode, *self.slices)))})"
 
@@ -120,10 +235,20 @@ class Drop(Step):
 
 
 @dataclass(frozen=True, repr=False)
-class Keep(Step):
-    """Keep the slices whose labels lie from `low` to `high`, both included. With no labels, slices count from 1.
+class Keep(_Selection):
+    """Keep the slices of a mode whose labels lie in a range. With no labels, slices count from 1.
 
-    Where the labels are words or dates, the ends are two of them.
+    Parameters
+    ----------
+    mode : int or str
+        A number from 0, or a name.
+    low, high : float or str, optional
+        The ends, which are both included. Where the labels are words or dates, they are two of those.
+
+    Examples
+    --------
+    >>> cp.prepare([[1, 2], [3, 4], [5, 6]], cp.Keep(0, low=2)).labels[0]
+    ('2', '3')
     """
 
     mode: Mode
@@ -145,9 +270,19 @@ class Keep(Step):
     def described(self, tensor: LabelledTensor) -> str:
         if self.low is None and self.high is None:
             raise Refusal("The range has no end. Give its lowest label, its highest, or both.")
+        return f"Kept {tensor.modes[tensor.axis(self.mode)]} {self._range}"
+
+    def __str__(self) -> str:
+        return f"Keep {mode_words(self.mode)} {self._range}".strip()
+
+    @property
+    def _range(self) -> str:
         ends = (("from", self.low), ("up to", self.high))
-        span = " ".join(f"{word} {str(end).removesuffix('.0')}" for word, end in ends if end is not None)
-        return f"Kept {tensor.modes[tensor.axis(self.mode)]} {span}"
+        return " ".join(f"{word} {str(end).removesuffix('.0')}" for word, end in ends if end is not None)
+
+
+def _marked(tensor: LabelledTensor, flags: np.ndarray) -> LabelledTensor:
+    return replace(tensor, values=np.where(flags, np.nan, tensor.values))
 
 
 def _places_of(tensor: LabelledTensor, axis: int, wanted: object) -> list[int]:

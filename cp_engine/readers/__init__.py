@@ -1,6 +1,7 @@
 """A file, or one file a sample -> a checked, labelled array. Each format's module lists what a file offers."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from importlib import import_module
 from os import PathLike
@@ -9,7 +10,7 @@ from pathlib import Path
 from cp_engine.inputs.conversion import as_labelled
 from cp_engine.inputs.labelled import LabelledTensor, quoted
 from cp_engine.inputs.observed import without_empty_slices
-from cp_engine.inputs.questions import Refusal
+from cp_engine.inputs.questions import Refusal, naming_the_file
 from cp_engine.readers import archives
 from cp_engine.readers.formats import FORMATS, PACKED, ending, format_of
 from cp_engine.readers.offers import NO_ARRAY, Ambiguous, Claim, Offer, as_damage, candidates, chosen
@@ -32,22 +33,61 @@ def read_tensor(
     spellings: str | None = None,
     missing: Sequence[str] = (),
     keep_all: bool = False,
+    leave_out: Sequence[str] = (),
+    encoding: str | None = None,
 ) -> LabelledTensor:
-    """A file, or a folder or list of files with a matrix in each.
+    """Read a tensor from a file, or from a folder or list of files with a matrix in each.
 
-    `variable` picks an array or value column where there are several. `modes` names a table's key columns.
-    The others answer a question that a refusal or a note has put: see `Reading`.
+    A reader never guesses. Where a file reads two ways, it raises a ValueError that names the argument to give.
+
+    Parameters
+    ----------
+    path : str, path or list of those
+        The ending of a file's name gives its format.
+    variable : str, optional
+        The array or value column, where there are several.
+    modes : sequence of str, optional
+        A table's key columns. Or for each mode of an array, the vector that labels it, with "-" for none.
+    max_entries : int, default 10,000,000
+        A larger tensor is refused before it is loaded.
+    decimal : {"point", "comma"}, optional
+        The decimal mark in 1.234 and 1,234.
+    fold : {"first", "last"}, optional
+        The index that runs fastest in an unfolded array.
+    spellings : {"same", "different"}, optional
+        Whether labels such as s2 and S2 are one.
+    missing : sequence of str, optional
+        Words, such as ND, that stand for a missing value.
+    keep_all : bool, default False
+        Whether to take in totals, hidden sheets and whatever else a note would leave out.
+    leave_out : sequence of str, optional
+        Columns of a wide table that are no data.
+    encoding : str, optional
+        That of a text file which is not UTF-8, such as "windows-1250".
+
+    Returns
+    -------
+    LabelledTensor
+        Its `notes` say what was decided or left out.
+
+    Examples
+    --------
+    >>> _ = open("cube.txt", "w").write("1 0\\n0 1\\n\\n0 1\\n-1 0\\n")
+    >>> cp.read_tensor("cube.txt").shape
+    (2, 2, 2)
     """
     paths = list(path) if isinstance(path, list | tuple) else [path]
     if not all(isinstance(each, str | PathLike) for each in paths):
         return without_empty_slices(as_labelled(path))
-    words = (missing,) if isinstance(missing, str) else tuple(missing)
-    reading = Reading(variable, tuple(modes), decimal, fold, spellings, words, keep_all, Limits(max_entries))
+    answers = {"variable": variable, "modes": modes, "decimal": decimal, "fold": fold, "spellings": spellings}
+    answers |= {"missing": missing, "leave_out": leave_out, "encoding": encoding}
+    reading = Reading(keep_all=keep_all, limits=Limits(max_entries)).answered(answers)
     return read_paths([Path(str(each)) for each in paths], reading)
 
 
 def read_paths(paths: Sequence[Path], reading: Reading) -> LabelledTensor:
-    return read_files(archives.from_disk(paths, reading.limits), reading)
+    with naming_the_file(paths[0].name) if len(paths) == 1 and paths[0].name else nullcontext():
+        return read_files(archives.from_disk(paths, reading.limits), reading)
 
 
 def read_files(files: Mapping[str, bytes], reading: Reading) -> LabelledTensor:

@@ -17,7 +17,7 @@ import numpy as np
 from cp_engine.inputs.labelled import LabelledTensor, label_text, labelled, quoted
 from cp_engine.inputs.questions import Answer, Question
 from cp_engine.notation import listed, shape
-from cp_engine.readers.offers import NO_ARRAY, Offer, named, refused
+from cp_engine.readers.offers import NO_ARRAY, Names, Offer, named, refused
 from cp_engine.readers.reading import MAX_ORDER, Reading
 
 _COUNTS = ("nsample", "nem", "nex")
@@ -26,6 +26,7 @@ _EMISSION, _EXCITATION = re.compile(r"em(ax|ission|_|$)"), re.compile(r"ex(ax|ci
 _AXIS = re.compile(
     rf"{_EMISSION.pattern}|{_EXCITATION.pattern}|.*(ax$|axis|wave|lambda|time|freq|ppm|mz|depth|year|day)"
 )
+_NAMES = re.compile(r"name|label|^samples?$|ids?$")
 _SPECTRAL = ("emission", "excitation")
 _FOLDS = {
     "last": Answer("Fold it as NumPy does, last index fastest", "fold", "last"),
@@ -93,7 +94,9 @@ def _fold(offer: Offer, sizes: tuple[int, ...], givers: list[str], fold: str | N
 
 def _stated_sizes(name: str, scope: Mapping[str, Offer]) -> tuple[list[int], list[str]] | None:
     """The size of each mode, with 0 for a first one that is not stated; and the variables that give them."""
-    by_name = {key.lower(): key for key, offer in scope.items() if offer is not NO_ARRAY}
+    by_name = {
+        key.lower(): key for key, offer in scope.items() if offer is not NO_ARRAY and not isinstance(offer, Names)
+    }
     for wanted in ([f"dim{name.lower()}"], ["dimx"], _COUNTS, _COUNTS[1:]):
         givers = [
             by_name[key] for key in wanted if key in by_name and math.prod(scope[by_name[key]].shape) <= MAX_ORDER
@@ -110,7 +113,10 @@ def _stated_sizes(name: str, scope: Mapping[str, Offer]) -> tuple[list[int], lis
 
 
 def _with_axes(offer: Offer, scope: Mapping[str, Offer], reading: Reading) -> LabelledTensor:
-    """A vector labels a mode if it is named like an axis, rises or falls throughout, and can only be that mode's."""
+    """A vector labels a mode if it is named like an axis, rises or falls throughout, and can only be that mode's.
+
+    Words need only be distinct.
+    """
     tensor = offer.load()
     vectors = {
         name: other for name, other in scope.items() if math.prod(other.shape) == max(other.shape, default=0) > 1
@@ -120,13 +126,12 @@ def _with_axes(offer: Offer, scope: Mapping[str, Offer], reading: Reading) -> La
         fitting = {name: [axis] for axis, name in wanted.items() if max(vectors[name].shape) == tensor.shape[axis]}
     else:
         fitting = {name: _axes_for(name, vector, tensor) for name, vector in vectors.items()}
+    fitting = _without_rival_names(fitting, vectors)
     claimed = [axes[0] for axes in fitting.values() if len(axes) == 1]
     modes, labels = list(tensor.modes), list(tensor.labels)
     for name, axes in fitting.items():
         if len(axes) == 1 and claimed.count(axes[0]) == 1:
-            numbers = vectors[name].load().values.ravel()
-            modes[axes[0]] = name
-            labels[axes[0]] = tuple(map(label_text, numbers.astype(np.float32) if _is_single(numbers) else numbers))
+            modes[axes[0]], labels[axes[0]] = name, _texts(vectors[name])
     tensor = replace(tensor, modes=labelled(tensor.values, modes).modes, labels=tuple(labels))
     if not (unplaced := [name for name, axes in fitting.items() if len(axes) > 1]):
         return tensor
@@ -136,6 +141,8 @@ def _with_axes(offer: Offer, scope: Mapping[str, Offer], reading: Reading) -> La
 
 def _axes_for(name: str, vector: Offer, tensor: LabelledTensor) -> list[int]:
     axes = [axis for axis, size in enumerate(tensor.shape) if size == max(vector.shape) and not tensor.labels[axis]]
+    if isinstance(vector, Names):
+        return axes if axes and len(set(filter(None, vector.texts()))) == vector.shape[0] else []
     if not axes or not _AXIS.match(name.lower()):
         return []
     steps = np.diff(vector.load().values.ravel())
@@ -143,6 +150,20 @@ def _axes_for(name: str, vector: Offer, tensor: LabelledTensor) -> list[int]:
         return []
     kind = _SPECTRAL[0] if _EMISSION.match(name.lower()) else _SPECTRAL[1] if _EXCITATION.match(name.lower()) else ""
     return [axis for axis in axes if tensor.modes[axis] == kind] or axes
+
+
+def _without_rival_names(fitting: dict[str, list[int]], vectors: Mapping[str, Offer]) -> dict[str, list[int]]:
+    """Other words, such as a remark on each sample, give way to an axis or to words that are called names or labels."""
+    others = [name for name in fitting if isinstance(vectors[name], Names) and not _NAMES.search(name.lower())]
+    taken = {axes[0] for name, axes in fitting.items() if len(axes) == 1 and name not in others}
+    return fitting | {name: [axis for axis in fitting[name] if axis not in taken] for name in others}
+
+
+def _texts(vector: Offer) -> tuple[str, ...]:
+    if isinstance(vector, Names):
+        return vector.texts()
+    numbers = vector.load().values.ravel()
+    return tuple(map(label_text, numbers.astype(np.float32) if _is_single(numbers) else numbers))
 
 
 def _placings(fitting: dict[str, list[int]], order: int) -> Iterator[Answer]:

@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 
 from cp_engine.inputs.questions import Refusal
+from cp_engine.readers.blocks import block_offers, blocks_of
 from cp_engine.readers.grids import HEAD_ROWS, MAX_COLUMNS, Grid, table_of
 from cp_engine.readers.offers import Offer
 from cp_engine.readers.reading import MAX_ENTRIES, Reading
 from cp_engine.readers.tables import table_offers
-from cp_engine.readers.text import decoded
+from cp_engine.readers.text import decoded, with_encodings
 from cp_engine.readers.written_numbers import REPEATS, is_number, mark_shown_by
 
 _HEAD_CHARACTERS = 1_000_000
@@ -27,7 +28,19 @@ _SAMPLED, _FEW_REPEATS = 3000, 30
 
 
 def offers(data: bytes, reading: Reading) -> dict[str, Offer]:
-    return table_offers(table_of(grid_of(decoded(data)), reading), reading)
+    text, encoding = decoded(data, reading.encoding)
+    grid = grid_of(text)
+    found = block_offers(grid, reading) or table_offers(table_of(grid, reading), reading)
+    return {name: with_encodings(offer, [encoding]) for name, offer in found.items()}
+
+
+def holds_slices(text: str) -> bool:
+    """Whether it is matrices with blank lines between them, and not several runs of a trace."""
+    try:
+        blocks = blocks_of(grid_of(text))
+    except (Refusal, csv.Error):
+        return False
+    return bool(blocks) and not all(block.counts_sweeps for block in blocks)
 
 
 def grid_of(text: str, separators: str = "\t;|, ") -> Grid:

@@ -24,13 +24,15 @@ HEAD_ROWS = 1000
 @dataclass(frozen=True, eq=False)
 class Grid:
     head: list[list[str]]
-    """The opening rows, all of one length. Row i is line i + 1 of the file."""
+    """The opening rows, all of one length."""
     below: Callable[[int], pd.DataFrame]
     """Every row from this one on."""
     separator: str = ""
     """Empty if the numbers were stored as numbers, and we wrote them out."""
     lengths: Callable[[], Sequence[int]] | None = None
     """The number of cells in each row, where they can differ."""
+    first_line: int = 1
+    """The line of the file that its first row is."""
 
     @classmethod
     def of(cls, cells: np.ndarray) -> "Grid":
@@ -65,7 +67,7 @@ def table_of(grid: Grid, reading: Reading, is_matrix: bool = False) -> Table:
         return Table([], Header(0))
     header = header_of([row[used[0] :] for row in grid.head], is_matrix)
     body = grid.below(header.first).iloc[:, used[0] :]
-    lines = header.first + 1 + np.arange(len(body))
+    lines = header.first + grid.first_line + np.arange(len(body))
     columns = [Column.of(cells, lines, reading.missing) for _, cells in body.items()]
     for column, name in zip(columns, header.names):
         column.name = name

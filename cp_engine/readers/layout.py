@@ -76,7 +76,7 @@ def _is_title(row: Row, below: list[Row], usual: int) -> bool:
         return True
     if 2 * sum(map(is_number, row)) > _count(row):  # wavelengths, above a row of units
         return False
-    words = {*filter(_is_word, below[0])}
+    words = {*filter(is_word, below[0])}
     return len(words) >= max(usual, _count(below[0])) and not _is_entry(below[0], below[1:])
 
 
@@ -85,9 +85,9 @@ def _is_header(row: Row, below: list[Row]) -> bool:
     if _is_entry(row, below):
         return False
     numeric = _numeric(below)
-    if not numeric or _names_only_values(row, below) or any(_is_word(row[k]) for k in numeric):
+    if not numeric or _names_only_values(row, below) or any(is_word(row[k]) for k in numeric):
         return True
-    return any(_is_word(cell) and _repeats(k, below) and not _recurs(k, row, below) for k, cell in enumerate(row))
+    return any(is_word(cell) and _repeats(k, below) and not _recurs(k, row, below) for k, cell in enumerate(row))
 
 
 def _names_only_values(row: Row, below: list[Row]) -> bool:
@@ -100,8 +100,8 @@ def _names_only_values(row: Row, below: list[Row]) -> bool:
 def _is_entry(row: Row, below: list[Row]) -> bool:
     """Whether its labels come again in the rows below, even though its value may be a word, such as "about 12"."""
     again = [k for k, cell in enumerate(row) if cell and _recurs(k, row, below) and _repeats(k, below)]
-    odd = [k for k, cell in enumerate(row) if _is_word(cell) and k not in again]
-    if any(_is_word(row[k]) for k in again):
+    odd = [k for k, cell in enumerate(row) if is_word(cell) and k not in again]
+    if any(is_word(row[k]) for k in again):
         return len(again) >= len(odd)
     if len(again) < 2 or len(odd) > 1:
         return False
@@ -161,5 +161,5 @@ def _count(row: Row) -> int:
     return sum(map(bool, row))
 
 
-def _is_word(cell: str) -> bool:
+def is_word(cell: str) -> bool:
     return cell.lower() not in BLANKS and not is_number(cell)

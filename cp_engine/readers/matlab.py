@@ -18,7 +18,7 @@ from cp_engine.inputs.labelled import LabelledTensor, label_text, labelled
 from cp_engine.inputs.questions import Refusal
 from cp_engine.readers.companions import with_companions
 from cp_engine.readers.hdf5 import opened
-from cp_engine.readers.offers import NO_ARRAY, Claim, Offer
+from cp_engine.readers.offers import NO_ARRAY, Claim, Names, Offer
 from cp_engine.readers.reading import DECOMPRESSED, KEEP_ALL, Limits, Reading
 from cp_engine.tensors import compose
 
@@ -33,7 +33,7 @@ _COMPRESSED = 15
 def offers(data: bytes, reading: Reading) -> dict[str, Offer]:
     is_hdf5 = matfile_version(io.BytesIO(data))[0] == 2
     found = dict(_hdf5_offers(opened(data), "", reading) if is_hdf5 else _classic_offers(data, reading))
-    if all(offer is NO_ARRAY for offer in found.values()):
+    if all(offer is NO_ARRAY or isinstance(offer, Names) for offer in found.values()):
         raise Refusal(
             "The file holds no array that can be read; text, tables and uneven cells are not. Save `double(X)`."
         )
@@ -53,7 +53,7 @@ def _classic_offers(data: bytes, reading: Reading) -> Iterator[tuple[str, Offer]
             yield name, Offer(shape, partial(plain, name))
         elif kind in ("object", "struct") and shape == (1, 1):
             yield from _record_offers(name, variable(name), reading)  # an object's header does not give its size
-        elif kind in ("cell", "struct"):
+        elif kind in ("cell", "struct", "char"):
             content = variable(name)
             fields = {f"{name}.{key}": content[key] for key in content.dtype.names or ()} or {name: content}
             yield from ((key, _stack_offer(items)) for key, items in fields.items())
@@ -62,7 +62,10 @@ def _classic_offers(data: bytes, reading: Reading) -> Iterator[tuple[str, Offer]
 
 
 def _stack_offer(items: np.ndarray) -> Offer:
-    """A cell array, or one field of a struct array, with a matrix for each sample."""
+    """A cell array, or one field of a struct array, with a matrix or a name for each sample."""
+    texts = [np.ravel(item) for item in items.ravel("F")]
+    if len(texts) > 1 and all(text.dtype.kind == "U" and text.size == 1 for text in texts):
+        return Names(len(texts), lambda: [text[0] for text in texts])
     matrices = [item for item in items.ravel("F") if isinstance(item, np.ndarray) and item.dtype.kind in "biuf"]
     if len(matrices) < max(2, items.size) or len({item.shape for item in matrices}) > 1 or min(matrices[0].shape) < 2:
         return NO_ARRAY
@@ -116,7 +119,12 @@ def _hdf5_offers(group: h5py.Group, prefix: str, reading: Reading) -> Iterator[t
     for name, node in group.items():
         if isinstance(node, h5py.Dataset):
             is_numeric = _class_of(node) in _NUMERIC and "MATLAB_empty" not in node.attrs
-            yield prefix + name, Offer(node.shape[::-1], partial(plain, node)) if is_numeric else NO_ARRAY
+            if is_numeric:
+                yield prefix + name, Offer(node.shape[::-1], partial(plain, node))
+            elif _holds_text(node):
+                yield prefix + name, _stack_offer(_hdf5_field(group, reading.limits, name))
+            else:
+                yield prefix + name, NO_ARRAY
         elif not name.startswith("#") and "MATLAB_sparse" not in node.attrs and prefix.count(".") < 3:
             shapes = {key: child.shape[::-1] for key, child in node.items() if isinstance(child, h5py.Dataset)}
             offer = _object_offer(shapes, partial(_hdf5_field, node, reading.limits), reading)
@@ -135,6 +143,13 @@ def _hdf5_field(group: h5py.Group, limits: Limits, key: str | h5py.Reference) ->
     if array.dtype == object:
         return np.frompyfunc(partial(_hdf5_field, group.file, limits), 1, 1)(array)
     return array
+
+
+def _holds_text(node: h5py.Dataset) -> bool:
+    """A character matrix, or a cell array of texts."""
+    if _class_of(node) != "cell" or "MATLAB_empty" in node.attrs:
+        return _class_of(node) == "char"
+    return all(_class_of(node.file[reference]) == "char" for reference in node[()].ravel())
 
 
 def _class_of(node: h5py.Dataset) -> str:

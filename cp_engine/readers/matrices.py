@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cp_engine.inputs.labelled import LabelledTensor, labelled
+from cp_engine.inputs.labelled import WAVELENGTHS, LabelledTensor, labelled, quoted
 from cp_engine.inputs.questions import Refusal
 from cp_engine.readers.cells import Column
 from cp_engine.readers.grids import Grid, table_of
 from cp_engine.readers.label_order import plain
 from cp_engine.readers.reading import KEEP_ALL, Reading
-from cp_engine.readers.written_numbers import is_number
+from cp_engine.readers.written_numbers import is_number, number_in
 
 _EXCITATION = re.compile(r"_EX_(\d+(?:[.,]\d+)?)$", re.IGNORECASE)
 
@@ -46,6 +46,7 @@ def sample_of(name: str, label: str, grid: Grid, reading: Reading) -> Sample:
         columns = [columns[0], *(replace(column, name=text) for column, text in zip(columns[1::2], excitations))]
     elif columns[0].counts_rows and not columns[1].has_numbers and len(columns[1].texts) == len(columns[1].codes):
         columns = columns[1:]
+    columns, not_wavelengths = (columns, ()) if reading.keep_all or excitations else _only_wavelengths(columns)
     first, *rest = columns
     has_commas = any(column.decimal_mark == "," for column in columns)
     across = tuple(c.name.replace(",", ".") if has_commas and is_number(c.name) else c.name for c in rest)
@@ -54,12 +55,47 @@ def sample_of(name: str, label: str, grid: Grid, reading: Reading) -> Sample:
         if table.fault:
             raise Refusal(table.fault)
         table.check_short_rows(reading)
+        _check_row_labels_are_there(first, rest, grid)
         _check_labels(down, across, wavelengths)
         values = np.column_stack([column.numbers() for column in rest])
     except Refusal as refusal:
         return Sample(name, label, (down, across), refusal)
     matrix = labelled(values, ["emission", "excitation"] if excitations else ["row", "column"], [down, across])
-    return Sample.of(name, label, matrix.noted(*table.left_out, alternatives=[KEEP_ALL] * bool(table.left_out)))
+    left_out = (*table.left_out, *not_wavelengths)
+    return Sample.of(name, label, matrix.noted(*left_out, alternatives=[KEEP_ALL] * bool(left_out)))
+
+
+def _only_wavelengths(columns: list[Column]) -> tuple[list[Column], tuple[str, ...]]:
+    """An instrument may put a row such as “Normalized by” among its wavelengths, or a column. Leave those out."""
+    first, *rest = columns
+    down = first.parsed[first.codes]
+    across = np.array([number_in(column.name, "." if "." in column.name else ",") for column in rest])
+    if not (_are_wavelengths(down) and _are_wavelengths(across)):
+        return columns, ()
+    is_word = np.isnan(down) & ~first.empty
+    names = [
+        *map(first.text, np.flatnonzero(is_word).tolist()),
+        *(c.name for c in rest if c.name and not is_number(c.name)),
+    ]
+    kept = [first, *(column for column in rest if column.name not in names)]
+    notes = (f"Left out, as no wavelength: {quoted(names)}.",) if names else ()
+    return [column.taken(np.flatnonzero(~is_word)) for column in kept] if names else columns, notes
+
+
+def _are_wavelengths(labels: np.ndarray) -> bool:
+    """Whether most are numbers, and all of those lie where a spectrometer reaches."""
+    numbers, (low, high) = labels[~np.isnan(labels)], WAVELENGTHS
+    return 2 * len(numbers) > len(labels) and bool(low <= numbers.min() and numbers.max() <= high)
+
+
+def _check_row_labels_are_there(first: Column, rest: list[Column], grid: Grid) -> None:
+    """A blank first column may be a margin. But if the next is headed like the others, the labels are what is blank."""
+    if any(row[0] for row in grid.head) or not first.name or not first.is_measured:
+        return
+    steps = np.diff(first.parsed[first.codes])
+    is_headed_alike = is_number(first.name) and all(is_number(column.name) for column in rest)
+    if is_headed_alike or not ((steps > 0).all() or (steps < 0).all()):
+        raise Refusal("Its first column is blank, so its rows have no labels. Put a label at the start of each row.")
 
 
 def _pairs_of_columns(grid: Grid) -> list[str]:

@@ -14,8 +14,8 @@ from cp_engine.inputs.labelled import LabelledTensor, labelled
 from cp_engine.inputs.questions import Refusal
 from cp_engine.readers.archives import opened_zip
 from cp_engine.readers.companions import with_companions
-from cp_engine.readers.offers import ABSENT_ARE_ZERO, NO_ARRAY, Offer
-from cp_engine.readers.reading import Reading
+from cp_engine.readers.offers import ABSENT_ARE_ZERO, NO_ARRAY, Names, Offer
+from cp_engine.readers.reading import DECOMPRESSED, Reading
 
 
 def offers(data: bytes, reading: Reading) -> dict[str, Offer]:
@@ -32,6 +32,10 @@ def offers(data: bytes, reading: Reading) -> dict[str, Offer]:
     if any(dtype.hasobject for _, dtype in headers.values()) and not numeric:
         raise Refusal("The file holds pickled Python objects, which are never loaded. Save a plain array of numbers.")
     found = {name: Offer(shape, partial(_load, openers[name])) for name, shape in numeric.items()}
+    for name, (shape, dtype) in headers.items():
+        if dtype.kind in "US" and len(shape) == 1:
+            reading.limits.check_bytes(shape[0] * dtype.itemsize, DECOMPRESSED)
+            found[name] = Names(shape[0], partial(_array, openers[name]))
     return with_companions(dict.fromkeys(headers, NO_ARRAY) | found, reading)
 
 
@@ -42,7 +46,11 @@ def _header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
 
 
 def _load(opener: Callable[[], IO[bytes]]) -> LabelledTensor:
-    return labelled(npy.read_array(opener(), allow_pickle=False))
+    return labelled(_array(opener))
+
+
+def _array(opener: Callable[[], IO[bytes]]) -> np.ndarray:
+    return npy.read_array(opener(), allow_pickle=False)
 
 
 def _sparse(data: bytes, shape: tuple[int, ...]) -> LabelledTensor:

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NoReturn
 
 from cp_engine import notation
-from cp_engine.inputs.labelled import LabelledTensor
+from cp_engine.inputs.labelled import LabelledTensor, label_text
 from cp_engine.inputs.questions import Answer, Question, Refusal
 
 ABSENT_ARE_ZERO = "Entries that the file does not list are zero."
@@ -47,6 +47,17 @@ class Offer:
 
     def noted(self, *notes: str, alternatives: Iterable[Answer] = ()) -> "Offer":
         return Offer(self.shape, lambda: self.load().noted(*notes, alternatives=alternatives), self.claim)
+
+
+class Names(Offer):
+    """A vector of words. It is no data, but it may label a mode of an array beside it."""
+
+    def __init__(self, count: int, read: Callable[[], Iterable[object]]) -> None:
+        super().__init__((count,), NO_ARRAY.load, Claim.NONE)
+        self._read = read
+
+    def texts(self) -> tuple[str, ...]:
+        return tuple(map(label_text, self._read()))
 
 
 def refused(message: str, claim: Claim = Claim.REFUSED) -> Offer:

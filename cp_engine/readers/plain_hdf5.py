@@ -11,7 +11,7 @@ from cp_engine.notation import counted
 from cp_engine.readers import matlab, netcdf
 from cp_engine.readers.companions import with_companions
 from cp_engine.readers.hdf5 import opened
-from cp_engine.readers.offers import Offer
+from cp_engine.readers.offers import Names, Offer
 from cp_engine.readers.reading import KEEP_ALL, Reading
 
 _NETCDF_MARKS = {"_NCProperties", "_FillValue", "missing_value", "valid_range", "scale_factor", "add_offset"}
@@ -32,6 +32,9 @@ def offers(data: bytes, reading: Reading) -> dict[str, Offer]:
     arrays = {name: node for name, node in nodes.items() if isinstance(node, h5py.Dataset) and node.shape is not None}
     numeric = {name: node for name, node in arrays.items() if node.dtype.kind in "biufc"}
     found = {name: Offer(node.shape, partial(_load, node, reading.keep_all)) for name, node in numeric.items()}
+    for name, node in arrays.items():
+        if node.ndim == 1 and h5py.check_string_dtype(node.dtype) and node.nbytes <= reading.limits.bytes:
+            found[name] = Names(len(node), partial(node.__getitem__, ()))
     return with_companions(found, reading)
 
 

@@ -21,7 +21,7 @@ from cp_engine.readers.archives import inflated
 from cp_engine.readers.companions import with_companions
 from cp_engine.readers.grids import Grid, table_of
 from cp_engine.readers.matrices import Sample
-from cp_engine.readers.offers import Claim, Offer, refused
+from cp_engine.readers.offers import Claim, Names, Offer, refused
 from cp_engine.readers.reading import DECOMPRESSED, Reading
 from cp_engine.readers.stacks import stacked
 from cp_engine.readers.tables import table_offers
@@ -31,7 +31,7 @@ _COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\
 _CLASSES = {
     **rdata.conversion.DEFAULT_CLASS_MAP,
     "Date": lambda days, _: pd.to_datetime(np.ma.filled(days.astype(float), np.nan), unit="D"),
-    "POSIXct": lambda seconds, _: pd.to_datetime(np.ma.filled(seconds.astype(float), np.nan), unit="s"),
+    "POSIXct": lambda seconds, attributes: _clock_times(seconds, attributes),
 }
 
 
@@ -57,6 +57,14 @@ def offers(data: bytes, reading: Reading) -> dict[str, Offer]:
         for offer in _offers(str(name), value, reading)
     )
     return with_companions(dict(found), reading, usual_fold="first")
+
+
+def _clock_times(seconds: np.ndarray, attributes: Mapping[str, Any]) -> pd.DatetimeIndex:
+    """Return the times as R prints them, in their own zone. They keep their offset if the clocks went back."""
+    zone = str(next(iter(attributes.get("tzone", ())), "")) or "UTC"
+    times = pd.to_datetime(np.ma.filled(seconds.astype(float), np.nan), unit="s", utc=True).tz_convert(zone)
+    on_the_clock = times.tz_localize(None)
+    return on_the_clock if on_the_clock.nunique() == times.nunique() else times
 
 
 def _simplify(root: Any) -> None:
@@ -86,6 +94,8 @@ def _offers(name: str, value: Any, reading: Reading) -> Iterator[tuple[str, Offe
             yield name, refused(str(refusal))
     elif _is_array(value):
         yield name, Offer(value.shape, partial(_load, value))
+    elif isinstance(value, np.ndarray) and value.dtype.kind == "U" and value.ndim == 1:
+        yield name, Names(len(value), value.tolist)
     elif isinstance(value, dict | list):
         parts = {str(key): part for key, part in (value.items() if isinstance(value, dict) else enumerate(value, 1))}
         matrices = [(key, *_sample(key, part)) for key, part in parts.items()]

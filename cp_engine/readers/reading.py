@@ -63,13 +63,22 @@ class Reading:
     """Words, such as ND, that stand for a missing value."""
     keep_all: bool = False
     """Whether to take in totals, hidden sheets and whatever else a note would leave out."""
+    leave_out: tuple[str, ...] = ()
+    """Columns of a wide table that are no data."""
+    encoding: str | None = None
+    """That of a text file which is not UTF-8."""
     limits: Limits = Limits()
 
     def __post_init__(self) -> None:
         for name, allowed in _CHOICES.items():
             if (value := getattr(self, name)) not in (None, *allowed):
                 raise Refusal(f"{name} cannot be {value!r}. Give {notation.listed([*map(repr, allowed)], 'or')}.")
-        for name in ("modes", "missing"):
+        if self.encoding is not None:
+            try:
+                b"a".decode(self.encoding, errors="replace")
+            except (LookupError, TypeError, ValueError):
+                raise Refusal(f"There is no encoding “{self.encoding!s:.40}”. Give one such as windows-1250.") from None
+        for name in ("modes", "missing", "leave_out"):
             words = getattr(self, name)
             object.__setattr__(self, name, (words,) if isinstance(words, str) else tuple(map(str, words)))
 
@@ -82,6 +91,10 @@ class Reading:
     def answered(self, answers: Mapping[str, Any]) -> "Reading":
         """No answer can move the limits."""
         return replace(self, **{f.name: answers[f.name] for f in fields(self) if f.name in answers.keys() - {"limits"}})
+
+    def without(self, option: str) -> "Reading":
+        """Return this reading with one answer taken back."""
+        return self.answered({f.name: f.default for f in fields(self) if f.name == option})
 
     def in_python(self, paths: Sequence[str]) -> str:
         """The call that reads these files so."""

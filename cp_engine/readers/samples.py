@@ -15,7 +15,7 @@ from cp_engine.readers.matrices import Sample, sample_of
 from cp_engine.readers.offers import Offer, as_damage
 from cp_engine.readers.reading import KEEP_ALL, Reading
 from cp_engine.readers.stacks import in_file, stacked
-from cp_engine.readers.text import decoded
+from cp_engine.readers.text import decoded, with_encodings
 
 
 def file_offers(files: Mapping[str, bytes], reading: Reading) -> dict[str, Offer]:
@@ -30,9 +30,12 @@ def file_offers(files: Mapping[str, bytes], reading: Reading) -> dict[str, Offer
         )
     labels = _sample_labels(tables)
     hidden: list[str] = []
+    encodings: set[str] = set()
     tensor = stacked(
-        (one for name in tables for one in _samples(name, labels[name], files[name], reading, hidden)), reading
+        (one for name in tables for one in _samples(name, labels[name], files[name], reading, hidden, encodings)),
+        reading,
     )
+    tensor = with_encodings(tensor, encodings)
     if others := [PurePosixPath(name).name for name in files if name not in labels]:
         tensor = tensor.noted(f"Left out, as files of another kind: {quoted(others)}.")
     if hidden:
@@ -51,8 +54,10 @@ def _sample_labels(names: list[str]) -> dict[str, str]:
     return stems
 
 
-def _samples(name: str, label: str, data: bytes, reading: Reading, hidden: list[str]) -> list[Sample]:
-    """The names of a workbook's hidden sheets are added to `hidden`."""
+def _samples(
+    name: str, label: str, data: bytes, reading: Reading, hidden: list[str], encodings: set[str]
+) -> list[Sample]:
+    """The names of a workbook's hidden sheets are added to `hidden`, and a text's encoding to `encodings`."""
     short = label + name[-len(ending(name)) :]
     try:
         with as_damage("It"):
@@ -61,7 +66,9 @@ def _samples(name: str, label: str, data: bytes, reading: Reading, hidden: list[
             if not data.strip():
                 raise Refusal("The file is empty. Save it again, or take it out.")
             if ending(name) != ".xlsx":
-                return [sample_of(short, label, delimited.grid_of(decoded(data)), reading)]
+                text, encoding = decoded(data, reading.encoding)
+                encodings.add(encoding)
+                return [sample_of(short, label, delimited.grid_of(text), reading)]
             sheets, unseen = workbook.grids(data, reading)
             hidden += [f"{short}/{title}" for title in unseen]
             found = [sample_of(f"{short}/{title}", f"{label}/{title}", grid, reading) for title, grid in sheets.items()]

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from cp_engine.inputs.labelled import LabelledTensor, labelled, quoted
-from cp_engine.inputs.questions import Answer, Refusal
+from cp_engine.inputs.questions import Answer, Question, Refusal
 from cp_engine.readers.cells import Column
 from cp_engine.readers.grids import Table
 from cp_engine.readers.keys import ONE_LABEL, Key, cells, determines, distinct, likely_keys, with_spellings_settled
@@ -24,7 +24,8 @@ ALL_COLUMNS = "all columns"
 """The variable that reads a wide table's value columns as one more mode."""
 _NO_TABLE = (
     "This is not a long table or a wide one. Give two key columns or more, and then the values. "
-    "If it is one sample's matrix, give all the samples' files together."
+    "If it is one sample's matrix, give all the samples' files together, or put matrices of one size in one file, "
+    "with a blank line after each."
 )
 
 Levels = list[tuple[str, list[str]]]
@@ -40,11 +41,19 @@ class _Parts:
     describing: list[Column]
     """Numbers that one mode determines, such as a sample's weight."""
     words: list[Column]
+    doubtful: list[Column] = field(default_factory=list)
+    """Those of `describing` that stand among a wide table's value columns, and so may be data as well."""
+
+
+def check_has_rows(table: Table) -> None:
+    if table.header.names and not table.columns:
+        raise Refusal("It has a header and no rows under it. Save it again with its data.")
 
 
 def table_offers(table: Table, reading: Reading) -> dict[str, Offer]:
     if table.fault:
         raise Refusal(table.fault)
+    check_has_rows(table)
     repeated = [name for name, count in Counter(c.name for c in table.columns).items() if name and count > 1]
     parts = _parts(_uniquely_named(with_row_labels(_without_row_numbers(table))), table.header.keys, reading)
     shape, load = tuple(key.size for key in parts.keys), partial(_tensor, table, parts, reading)
@@ -94,6 +103,8 @@ def _uniquely_named(columns: list[Column]) -> list[Column]:
 
 def _parts(columns: list[Column], stated_keys: int, reading: Reading) -> _Parts:
     """A column that is no key and holds any number is data, however many of its cells say ND."""
+    unwanted = {named([column.name for column in columns], name) for name in reading.leave_out}
+    columns = [column for column in columns if column.name not in unwanted]
     every = {column.name: Key.of(column) for column in columns}
     keys = [every[named(list(every), mode)] for mode in reading.modes] or list(every.values())[:stated_keys]
     keys = keys or likely_keys([key for key in every.values() if not key.column.blank.all()])
@@ -109,7 +120,23 @@ def _parts(columns: list[Column], stated_keys: int, reading: Reading) -> _Parts:
         values = _with_their_like(values, [key.column for key in rest if not _is_identifier(key)], columns)
     others = [key.column for key in rest if key.column not in values and not key.column.blank.all()]
     describing = [key.column for key in numeric if key.column in others]
-    return _Parts(keys, values, describing, [column for column in others if column not in describing])
+    words = [column for column in others if column not in describing]
+    if len(values) < 2 or _is_series(values):
+        return _Parts(keys, values, describing, words)
+    past_the_keys = columns[max(columns.index(key.column) for key in keys) + 1 :]
+    among = [
+        key.column
+        for key in numeric
+        if key.column in describing and key.column in past_the_keys and not _is_identifier(key)
+    ]
+    values = [column for column in columns if column in values or (column in among and _is_mostly_zero(column))]
+    describing = [column for column in describing if column not in values]
+    return _Parts(keys, values, describing, words, [column for column in among if column not in values])
+
+
+def _is_mostly_zero(column: Column) -> bool:
+    """As the count of a species is that is absent, or present at one site. A weight or a latitude is not."""
+    return 2 * int(np.count_nonzero(np.nan_to_num(column.parsed)[column.codes])) <= len(column.codes)
 
 
 def _with_their_like(values: list[Column], rest: list[Column], columns: list[Column]) -> list[Column]:
@@ -147,6 +174,15 @@ def _name_across(table: Table, keys: int) -> str:
 
 
 def _tensor(table: Table, parts: _Parts, reading: Reading, values: list[Column], levels: Levels) -> LabelledTensor:
+    if levels and parts.doubtful:
+        doubtful = [column.name for column in parts.doubtful]
+        raise Question(
+            f"The numbers under {quoted(doubtful)} depend on one mode alone. They may be data, or describe its slices.",
+            [
+                replace(KEEP_ALL, title="Take them as data"),
+                Answer("Leave them out", "leave_out", (*reading.leave_out, *doubtful)),
+            ],
+        )
     _refuse_empty_labels(parts.keys)
     keys, twins = zip(*(with_spellings_settled(k, [o for o in parts.keys if o is not k], reading) for k in parts.keys))
     _refuse_duplicates(list(keys))

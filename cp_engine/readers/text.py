@@ -1,7 +1,30 @@
-"""Bytes -> text. A byte-order mark says which Unicode it is, and what is not UTF-8 is as Excel saves it."""
+"""Bytes -> text. A byte-order mark says which Unicode it is, and what is not UTF-8 is as Excel saves it in the West."""
+
+from collections.abc import Iterable
+from typing import TypeVar
 
 from bs4 import UnicodeDammit
 
+from cp_engine.inputs.labelled import LabelledTensor
+from cp_engine.inputs.questions import Answer
+from cp_engine.notation import listed
+from cp_engine.readers.offers import Offer
 
-def decoded(data: bytes) -> str:
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+Noted = TypeVar("Noted", Offer, LabelledTensor)
+_OTHERS = {"windows-1250": "Central European", "windows-1251": "Cyrillic"}
+
+
+def decoded(data: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """Return the text, and the encoding that it was read in. The user's own is tried first."""
+    found = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=["utf-8", "windows-1252"])
+    return found.unicode_markup or "", found.original_encoding or "utf-8"
+
+
+def with_encodings(read: Noted, encodings: Iterable[str]) -> Noted:
+    """Add a note on those that are not UTF-8, since a wrong one garbles the labels."""
+    if not (used := sorted({*encodings} - {"utf-8"})):
+        return read
+    is_a_guess = not all(name.startswith("utf") for name in used)
+    others = [Answer(f"Read it as {title}", "encoding", name) for name, title in _OTHERS.items() if name not in used]
+    advice = " If its labels look wrong, name another encoding." if is_a_guess else ""
+    return read.noted(f"The text was read as {listed(used)}.{advice}", alternatives=others if is_a_guess else [])

@@ -22,7 +22,7 @@ Shape = tuple[int, ...]
 
 
 def offers(data: bytes, reading: Reading) -> dict[str, Offer]:
-    text = "\n".join(decoded(data).splitlines())
+    text = "\n".join(decoded(data)[0].splitlines())
     kind = _line(text, 0)[1][0].lower()
     if kind not in ("tensor", "matrix", "sptensor", "ktensor"):
         entries, notes = _entries(text, 0, len(_line(text, 0)[1]))

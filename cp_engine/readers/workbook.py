@@ -12,12 +12,13 @@ from openpyxl.utils import range_boundaries
 from cp_engine.inputs.labelled import label_text, quoted
 from cp_engine.inputs.questions import Question, Refusal
 from cp_engine.readers.archives import opened_zip
+from cp_engine.readers.blocks import block_offers
 from cp_engine.readers.grids import MAX_COLUMNS, Grid, Table, table_of
 from cp_engine.readers.matrices import sample_of
 from cp_engine.readers.offers import Offer
 from cp_engine.readers.reading import KEEP_ALL, Reading
 from cp_engine.readers.stacks import stacked
-from cp_engine.readers.tables import table_offers
+from cp_engine.readers.tables import check_has_rows, table_offers
 
 
 def offers(data: bytes, reading: Reading) -> dict[str, Offer]:
@@ -39,6 +40,8 @@ def hidden_note(sheets: list[str]) -> str:
 
 def _offers(sheets: dict[str, Grid], reading: Reading) -> dict[str, Offer]:
     """With several tables, a value column is named as sheet/column."""
+    if len(sheets) == 1 and (blocks := block_offers(next(iter(sheets.values())), reading)):
+        return blocks
     tables = {title: table_of(grid, reading) for title, grid in sheets.items()}
     filled = [title for title, table in tables.items() if len(table.columns) > 2 and len(table.columns[0].codes) > 1]
     matrices = [title for title in filled if _is_labelled_matrix(tables[title])]
@@ -52,6 +55,8 @@ def _offers(sheets: dict[str, Grid], reading: Reading) -> dict[str, Offer]:
         except Refusal as refusal:  # such as a sheet that describes the samples
             refusals.append(refusal)
     if not found:
+        for table in tables.values():
+            check_has_rows(table)
         raise refusals[0] if refusals else Refusal("No sheet holds a table of three columns or more.")
     unread = [title for title in sheets if title not in found]
     notes = [f"Left out, as holding no long or wide table: {quoted(unread)}."] if unread else []

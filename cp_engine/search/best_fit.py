@@ -11,8 +11,8 @@ from cp_engine.notation import counted, number
 from cp_engine.progress import Progress, part, silent
 from cp_engine.rules.resting import Resting
 from cp_engine.rules.rule import Reason, Rule, checked_rule
+from cp_engine.search.candidates import CANCELLING, Candidate
 from cp_engine.search.fate import Fate
-from cp_engine.search.models import CANCELLING, Model
 from cp_engine.search.nonnegative import NonNegativeSearch
 from cp_engine.search.one_rank import RANDOM_STARTS, TOLERANCE, OneRankSearch
 from cp_engine.search.search import FAINT, STEPS, Search
@@ -22,11 +22,13 @@ from cp_engine.solvers.hals import MASKED_ALS
 from cp_engine.solvers.line_search import LineSearch
 from cp_engine.solvers.solver import Solver
 from cp_engine.solvers.starts import seed_stream
-from cp_engine.tensors import checked_count, with_weights
+from cp_engine.tensors import checked_count, term_cosines, unit_columns, with_weights
 from cp_engine.trace import DEFAULT_CAP
 
 _FIRST_CHUNK = 2
 """Sweeps before the rule is first asked. After a search, two are most often enough."""
+_OPPOSED = -0.3
+"""Where three or four terms cancel, some two of them have a cosine of −1/3 or less."""
 _CHEAP_STEP = 1e8
 """Multiplications, about 10 ms. A last run with far to go takes Gauss-Newton steps if each costs no more."""
 
@@ -94,7 +96,7 @@ def fit(
         search, fate = _search_for(task, seed, max_sweeps, progress), None
         if is_searched:
             model = _found(search, task.rank, seed) if init is None else _carried_on(search, task, init, seed)
-            if model.strain > CANCELLING and not ridge:
+            if _may_diverge(model) and not ridge:
                 model, fate = search.follow(model)
             start = [factor + FAINT for factor in model.factors]  # no column may be zero
         else:
@@ -102,8 +104,10 @@ def fit(
         last_solver = task.solver if solver else _last_solver(task, search, has_far_to_go=not is_searched or ridge > 0)
         last = task.run(start, last_solver, rule, max_sweeps, part(progress, 1, 2), _FIRST_CHUNK)
         search.tick = lambda: progress(1.0)
-        model = Model(with_weights(task.data.without_empty_rows(last.factors), last.weights / task.scale), last.error)
-        if fate is None and model.strain > CANCELLING and not ridge:
+        model = Candidate(
+            with_weights(task.data.without_empty_rows(last.factors), last.weights / task.scale), last.error
+        )
+        if fate is None and _may_diverge(model) and not ridge:
             fate = search.follow(model)[1]
     weights, factors = task.constraint.tidied(last.weights, last.factors)
     trace = replace(last.trace, cost=last.trace.cost + (meter.sweeps - last.cost))
@@ -116,7 +120,7 @@ def _search_for(task: Task, seed: int, max_sweeps: int, progress: Progress) -> O
     return kind(task.unit, lambda: progress(0.0), (), task.constraint, seed_stream(seed, task.rank), max_sweeps)
 
 
-def _found(search: OneRankSearch | NonNegativeSearch, rank: int, seed: int) -> Model:
+def _found(search: OneRankSearch | NonNegativeSearch, rank: int, seed: int) -> Candidate:
     """Under a constraint, the best free fit with its signs mended is one more start, and often the best."""
     if isinstance(search, OneRankSearch):
         return search.find(rank)
@@ -128,7 +132,7 @@ def _found(search: OneRankSearch | NonNegativeSearch, rank: int, seed: int) -> M
     return search.attempt(rank, TOLERANCE, RANDOM_STARTS)
 
 
-def _carried_on(search: Search, task: Task, init: Any, seed: int) -> Model:
+def _carried_on(search: Search, task: Task, init: Any, seed: int) -> Candidate:
     """Descend from the caller's start. One sweep goes first, to find the sizes of its terms."""
     solver = _last_solver(task, search, has_far_to_go=False)
     return search.refine(search.swept(task.unit, task.start(init, seed), solver, 1, Resting()), TOLERANCE, STEPS)
@@ -143,7 +147,16 @@ def _last_solver(task: Task, search: Search, has_far_to_go: bool) -> Solver:
     return MASKED_ALS if missing else LineSearch()
 
 
-def _warnings(last: Fit, model: Model, fate: Fate | None) -> list[str]:
+def _may_diverge(model: Candidate) -> bool:
+    """Spare terms of an exact fit can be strained and yet small, and so can two terms that share one component."""
+    if model.strain <= CANCELLING:
+        return False
+    is_large = unit_columns(model.factors)[0].max() > CANCELLING
+    pull_apart = term_cosines(model.factors, model.factors).min() < _OPPOSED
+    return bool(is_large or (pull_apart and not model.is_exact))
+
+
+def _warnings(last: Fit, model: Candidate, fate: Fate | None) -> list[str]:
     warnings = []
     if fate is Fate.DIVERGES:
         warnings.append(

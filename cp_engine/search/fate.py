@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from enum import Enum, auto
 
-from cp_engine.search.models import Model
+from cp_engine.search.candidates import Candidate
 from cp_engine.tensors import unit_columns
 
-Refine = Callable[[Model, float, int, float], Model]
+Refine = Callable[[Candidate, float, int, float], Candidate]
 """From a fit, a tolerance, a limit on the steps and a damping."""
 RUNAWAY = 100
 """A strain past this that does not ease is divergence: the terms are a hundred times what they add up to."""
@@ -20,7 +20,7 @@ class Fate(Enum):
     UNCLEAR = auto()
 
 
-def follow(refine: Refine, model: Model) -> tuple[Model, Fate]:
+def follow(refine: Refine, model: Candidate) -> tuple[Candidate, Fate]:
     """Run Gauss-Newton on in stages, and compare the strain before and after each."""
     for stage, limit in enumerate((30, 30, 60, 120, 240)):
         before, model = model, refine(model, 1e-11, limit, 1e-10)
@@ -34,7 +34,7 @@ def follow(refine: Refine, model: Model) -> tuple[Model, Fate]:
     return model, Fate.DIVERGES if growth > 1.15 and model.strain > 10 else Fate.UNCLEAR
 
 
-def follow_slowly(refine: Refine, model: Model) -> tuple[Model, Fate]:
+def follow_slowly(refine: Refine, model: Candidate) -> tuple[Candidate, Fate]:
     """For a solver that only crawls after a divergence: see whether the largest term still grows."""
     for limit in (100, 400):
         before, model = model, refine(model, 1e-10, limit, 0)

@@ -9,8 +9,8 @@ import numpy as np
 
 from cp_engine.caching import cached_property
 from cp_engine.rules.window import Window
+from cp_engine.search.candidates import Candidate, Space
 from cp_engine.search.fate import Fate, follow_slowly
-from cp_engine.search.models import Model, Space
 from cp_engine.search.search import FAINT, STEPS, Search
 from cp_engine.solvers.hals import Hals
 from cp_engine.solvers.solver import Solver
@@ -27,15 +27,15 @@ _DIRECTIONS, _WORTHWHILE = 10, 3
 
 
 class NonNegativeSearch(Search):
-    def attempt(self, rank: int, tolerance: float, random_starts: int, limit: int = STEPS) -> Model:
+    def attempt(self, rank: int, tolerance: float, random_starts: int, limit: int = STEPS) -> Candidate:
         solver = self.quick_solver(self._whole, rank)
         found = [self._run(start, solver, tolerance, _FIRST_LOOK) for start in self._near(rank, random_starts)]
         return self.keep(self.refine(min(found, key=lambda model: model.merit), tolerance, limit))
 
-    def descend(self, space: Space, start: Factors, tolerance: float, limit: int, damping: float = 0) -> Model:
+    def descend(self, space: Space, start: Factors, tolerance: float, limit: int, damping: float = 0) -> Candidate:
         return self._run(start, self.constraint.solver(None), tolerance, limit)
 
-    def refine(self, model: Model, tolerance: float, limit: int, damping: float = 0) -> Model:
+    def refine(self, model: Candidate, tolerance: float, limit: int, damping: float = 0) -> Candidate:
         """A free descent is far quicker near an exact fit, and is kept if it needs no negative loading."""
         model = min(model, self.descend(self._whole, model.factors, tolerance, limit), key=lambda one: one.error)
         if model.error > _NEAR_EXACT or model.error < 1e-14:
@@ -43,7 +43,7 @@ class NonNegativeSearch(Search):
         free = self._free().refine(model, tolerance, min(limit, 30))
         return min(model, self.nearest_allowed(free), key=lambda one: one.error)
 
-    def follow(self, model: Model) -> tuple[Model, Fate]:
+    def follow(self, model: Candidate) -> tuple[Candidate, Fate]:
         """Where terms may cancel, a free descent shows it soonest, as long as it keeps to the constraint."""
         model, fate = follow_slowly(self.refine, model)
         if not self.constraint.may_cancel:
@@ -66,10 +66,10 @@ class NonNegativeSearch(Search):
         own = self.best[rank].factors if rank in self.best else [np.empty((size, 0)) for size in shape]
         return replace(solver, bases=self._bases_around(own, side))
 
-    def space_around(self, model: Model) -> Space:
+    def space_around(self, model: Candidate) -> Space:
         return self._whole
 
-    def roomy_space(self, model: Model, entries: int) -> Space:
+    def roomy_space(self, model: Candidate, entries: int) -> Space:
         return self._whole
 
     def affordable(self, sweeps: int, rank: int) -> int:
@@ -92,10 +92,10 @@ class NonNegativeSearch(Search):
             free._singular = self._singular
         return free
 
-    def nearest_allowed(self, free: Model) -> Model:
+    def nearest_allowed(self, free: Candidate) -> Candidate:
         return self.measured(self.constraint.nearest(free.factors, FAINT))
 
-    def _run(self, start: Factors, solver: Solver, tolerance: float, limit: int) -> Model:
+    def _run(self, start: Factors, solver: Solver, tolerance: float, limit: int) -> Candidate:
         sweeps = self.affordable(_SWEEPS_A_STEP * limit, start[0].shape[1])
         rule = Window(max(tolerance / 2, 1e-12), _WINDOW)
         return self.swept(self.unit, [f + FAINT for f in start], solver, sweeps, rule)

@@ -6,8 +6,8 @@ import numpy as np
 
 from cp_engine.compression import truncated
 from cp_engine.rules.window import Window
+from cp_engine.search.candidates import CANCELLING, Candidate, Space
 from cp_engine.search.fresh_starts import FreshStarts
-from cp_engine.search.models import CANCELLING, Model, Space
 from cp_engine.search.search import STEPS, Search
 from cp_engine.solvers.line_search import LineSearch
 from cp_engine.tensors import Factors, parameters
@@ -34,7 +34,7 @@ _SWEEPS_A_STEP, _WINDOW = 10, 10
 class OneRankSearch(Search):
     """Draws no further start once a fit leaves only noise, or several starts have ended at the same error."""
 
-    def find(self, rank: int) -> Model:
+    def find(self, rank: int) -> Candidate:
         """Return the best fit found. Holes are filled afresh from it, for as long as that leads to a better one."""
         if self.missing is None:
             return self._past_the_core(rank, self.attempt(rank, TOLERANCE, RANDOM_STARTS))
@@ -47,13 +47,13 @@ class OneRankSearch(Search):
                 break
         return best
 
-    def descend(self, space: Space, start: Factors, tolerance: float, limit: int, damping: float = 1e-3) -> Model:
+    def descend(self, space: Space, start: Factors, tolerance: float, limit: int, damping: float = 1e-3) -> Candidate:
         if self.can_fit(start[0].shape[1]):
             return super().descend(space, start, tolerance, limit, damping)
         inside = self.swept(space.core, start, LineSearch(), _SWEEPS_A_STEP * limit, Window(tolerance, _WINDOW))
-        return Model(space.outward(inside.factors), math.sqrt(inside.error**2 + space.outside))
+        return Candidate(space.outward(inside.factors), math.sqrt(inside.error**2 + space.outside))
 
-    def _past_the_core(self, rank: int, best: Model) -> Model:
+    def _past_the_core(self, rank: int, best: Candidate) -> Candidate:
         """Where more than noise lies outside the core, the best fit inside it may not lead to the best of all."""
         if best.is_exact or best.error**2 < self._core.noise_floor or self._core.core.size == self.unit.size:
             return best
@@ -64,12 +64,12 @@ class OneRankSearch(Search):
     def _leading(self, side: int) -> Factors:
         return super()._leading(side) if self.missing is not None else truncated(self.unit, side)[1]
 
-    def _is_enough(self, best: Model, errors: list[float], space: Space) -> bool:
+    def _is_enough(self, best: Candidate, errors: list[float], space: Space) -> bool:
         leaves_only_noise = best.error**2 < space.noise_floor and best.strain < CANCELLING
         agreeing = sum(error <= (1 + _SAME_ERROR) * best.error for error in errors)
         return leaves_only_noise or agreeing >= _AGREEING or super()._is_enough(best, errors, space)
 
-    def _may_be_misled_by_holes(self, best: Model) -> bool:
+    def _may_be_misled_by_holes(self, best: Candidate) -> bool:
         """With no fit of one term fewer to start from, even a few holes can draw a term into them."""
         return super()._may_be_misled_by_holes(best) or self.runs_wild(best)
 

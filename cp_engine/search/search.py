@@ -13,8 +13,8 @@ from cp_engine.fitting import fits
 from cp_engine.metering import residual_work, spend
 from cp_engine.rules.rule import Budget, Rule
 from cp_engine.rules.window import Window
+from cp_engine.search.candidates import Candidate, Space
 from cp_engine.search.fate import Fate, follow
-from cp_engine.search.models import Model, Space
 from cp_engine.search.true_shape import distinct_shape, shape_for_terms
 from cp_engine.solvers.als import COMPILED_WORK
 from cp_engine.solvers.blas.products import Products, along_terms
@@ -72,7 +72,7 @@ class Search:
         """
         self.unit, self.shape, self.tick, self.steps = unit, shape or unit.shape, tick, 0
         self.constraint, self.max_sweeps = constraint, max_sweeps
-        self.best: dict[int, Model] = {}
+        self.best: dict[int, Candidate] = {}
         missing = np.isnan(unit)
         self.missing = missing if missing.any() else None
         self.observed = math.prod(self.shape) - int(np.count_nonzero(missing))
@@ -114,7 +114,7 @@ class Search:
     def floor(self, rank: int) -> float:
         return error_floor(self._spectra, rank)
 
-    def attempt(self, rank: int, tolerance: float, random_starts: int, limit: int = STEPS) -> Model:
+    def attempt(self, rank: int, tolerance: float, random_starts: int, limit: int = STEPS) -> Candidate:
         """Start from the eigenvectors, from the ranks on either side, and at random. Keep the best."""
         space = compressed = self._compressed(rank)
         if self.missing is not None and self._is_small(rank):
@@ -131,13 +131,13 @@ class Search:
             winner = self.keep(self.refine(eased, tolerance, limit)) if eased.error < winner.error else winner
         return winner
 
-    def keep(self, model: Model) -> Model:
+    def keep(self, model: Candidate) -> Candidate:
         """The better of this fit and the best so far."""
         rank = model.factors[0].shape[1]
         self.best[rank] = min(model, self.best.get(rank, model), key=lambda one: one.merit)
         return self.best[rank]
 
-    def descend(self, space: Space, start: Factors, tolerance: float, limit: int, damping: float = 1e-3) -> Model:
+    def descend(self, space: Space, start: Factors, tolerance: float, limit: int, damping: float = 1e-3) -> Candidate:
         """Step until three steps together lower the squared error by less than `tolerance` of it.
 
         Where only noise is left there is no plateau to fear, so one such step is enough.
@@ -152,7 +152,7 @@ class Search:
                 break
         return space.model(step)
 
-    def refine(self, model: Model, tolerance: float, limit: int, damping: float = 1e-4) -> Model:
+    def refine(self, model: Candidate, tolerance: float, limit: int, damping: float = 1e-4) -> Candidate:
         """Descend on the whole tensor; if it is large, in a space that follows the fit."""
         if self._is_masked(model.factors[0].shape[1]):
             rule = Window(tolerance / 2, _LOOK_BACK)
@@ -169,7 +169,7 @@ class Search:
                 break
         return model
 
-    def follow(self, model: Model) -> tuple[Model, Fate]:
+    def follow(self, model: Candidate) -> tuple[Candidate, Fate]:
         return follow(self.refine, model)
 
     def free_fall(self, rank: int) -> float | None:
@@ -184,7 +184,7 @@ class Search:
         """For starts that will be measured and refined afterwards. A kernel that is loaded anyway beats BLAS."""
         return MASKED_ALS if self._is_masked(rank) and space.core.size * rank > COMPILED_WORK else LineSearch()
 
-    def space_around(self, model: Model) -> Space:
+    def space_around(self, model: Candidate) -> Space:
         """A space that holds the fit, and wherever one ALS update would move each of its factors."""
         factors = model.factors
         if self._is_small(factors[0].shape[1]):
@@ -196,7 +196,7 @@ class Search:
         outside = max(0.0, float(np.vdot(residual, residual) - np.vdot(inside, inside)))
         return Space(inside + compose([basis.T @ f for basis, f in zip(bases, factors)]), bases, outside)
 
-    def filled(self, model: Model | None) -> Array:
+    def filled(self, model: Candidate | None) -> Array:
         """The tensor, with the model's values or else the mean where entries are missing."""
         if self.missing is None:
             return self.unit
@@ -212,7 +212,7 @@ class Search:
         self.steps += 1
         self.tick()
 
-    def roomy_space(self, model: Model, entries: int) -> Space:
+    def roomy_space(self, model: Candidate, entries: int) -> Space:
         """A space that holds the fit, and as much more of the tensor as fits in about so many entries."""
         rank, tensor = model.factors[0].shape[1], self.filled(self._tame(model.factors[0].shape[1]))
         if tensor.size <= entries:
@@ -223,7 +223,7 @@ class Search:
         core = project(tensor, bases)
         return Space(core, bases, max(0.0, float(np.vdot(tensor, tensor) - np.vdot(core, core))))
 
-    def runs_wild(self, model: Model) -> bool:
+    def runs_wild(self, model: Candidate) -> bool:
         """Whether it is far larger where the entries are missing than any entry that is not."""
         if self.missing is None:
             return False
@@ -239,11 +239,11 @@ class Search:
         """Of each term, over the entries that were observed."""
         return np.sqrt(self._seen_sums([factor**2 for factor in factors]))
 
-    def measured(self, factors: Factors, core: Array | None = None) -> Model:
+    def measured(self, factors: Factors, core: Array | None = None) -> Candidate:
         """Return these factors with their error on the whole tensor, or on `core` if that is given."""
         tensor = self.unit if core is None else core
         spend(residual_work(tensor.shape, factors[0].shape[1]), factors[0].shape[1])
-        return Model(factors, residual_norm(tensor, factors))
+        return Candidate(factors, residual_norm(tensor, factors))
 
     def _bases_around(self, factors: Factors, side: int) -> Factors:
         """For each mode, these vectors and then the tensor's leading ones, up to `side` in all."""
@@ -257,7 +257,7 @@ class Search:
             return np.prod([factor.sum(axis=0) for factor in factors], axis=0)
         return along_terms(1.0 - self.missing, factors)
 
-    def swept(self, tensor: Array, start: Factors, solver: Solver, sweeps: int, rule: Rule) -> Model:
+    def swept(self, tensor: Array, start: Factors, solver: Solver, sweeps: int, rule: Rule) -> Candidate:
         (fit,) = fits(tensor, [start], min(sweeps, self.max_sweeps), rule, lambda _: self.tick(), solver)
         return self.measured(with_weights(fit.factors, np.maximum(fit.weights, FAINT)), tensor)
 
@@ -267,10 +267,10 @@ class Search:
             return False
         return self.unit.size <= _MASKED_ENTRIES or self.observed < _FEW_HOLES * self.unit.size
 
-    def _may_be_misled_by_holes(self, best: Model) -> bool:
+    def _may_be_misled_by_holes(self, best: Candidate) -> bool:
         return self.observed < _FEW_HOLES * self.unit.size
 
-    def _eased(self, rank: int, count: int) -> Iterable[Model]:
+    def _eased(self, rank: int, count: int) -> Iterable[Candidate]:
         """Among many holes, most starts grow where nothing is observed. A ridge that is eased off holds them back."""
         starts = [[self._rng.standard_normal((size, rank)) for size in self.unit.shape] for _ in range(count)]
         for ridge in _RIDGES:
@@ -278,7 +278,7 @@ class Search:
             starts = [end.factors for end in ends]
         return (self.measured(with_weights(end.factors, end.weights)) for end in ends)
 
-    def _best_of(self, found: Iterable[Model], space: Space) -> Model:
+    def _best_of(self, found: Iterable[Candidate], space: Space) -> Candidate:
         """Take one fit at a time, since a long mode makes each of them large, until more could hardly help."""
         best, errors = None, []
         for model in found:
@@ -290,7 +290,7 @@ class Search:
         assert best is not None
         return best
 
-    def _is_enough(self, best: Model, errors: list[float], space: Space) -> bool:
+    def _is_enough(self, best: Candidate, errors: list[float], space: Space) -> bool:
         return best.is_exact and best.strain < 100
 
     def _starts(self, rank: int, compressed: Space, space: Space, random_starts: int) -> Iterable[Factors]:
@@ -318,7 +318,7 @@ class Search:
             outside = max(error_floor([values], rank + 1) for _, values in singular) ** 2
         return Space(core, bases, outside)
 
-    def _tame(self, rank: int) -> Model | None:
+    def _tame(self, rank: int) -> Candidate | None:
         """The nearest fit up to this rank that does not run wild where the entries are missing."""
         if self.missing is None:
             return None

@@ -11,6 +11,8 @@ from cp_engine.tensors import ROUNDED, Array, unfold
 
 _MOST_ENTRIES = 20_000
 """A larger tensor is taken at its shape. No scan goes far enough to fit all of it exactly."""
+_MOST_COMPARED = 100
+"""Slices with holes are compared in pairs, up to this many."""
 
 
 def distinct_shape(unit: Array, shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -38,7 +40,17 @@ def shape_for_terms(distinct: tuple[int, ...], spanned: list[int], rank: int) ->
 
 
 def _distinct_slices(rows: Array) -> int:
-    rows = np.nan_to_num(rows)
-    is_centred = np.linalg.norm(rows.sum(axis=0)) <= ROUNDED
-    count = len(np.unique(rows[rows.any(axis=1)], axis=0))
+    """A hole may have come before the centring or after it, and may lie in only one of two repeated slices."""
+    sums, whole = np.nansum(rows, axis=0), ~np.isnan(rows).any(axis=0)
+    is_centred = np.linalg.norm(sums[whole] if whole.sum() > 1 else sums) <= ROUNDED
+    rows = rows[np.nan_to_num(rows).any(axis=1)]
+    if whole.all() or len(rows) > _MOST_COMPARED:
+        count = len(np.unique(np.nan_to_num(rows), axis=0))
+    else:
+        count = sum(not any(_are_alike(row, other) for other in rows[:place]) for place, row in enumerate(rows))
     return max(1, count - int(is_centred))
+
+
+def _are_alike(first: Array, second: Array) -> bool:
+    both = ~np.isnan(first + second)
+    return bool(np.count_nonzero(first[both]) > 1 and (first[both] == second[both]).all())

@@ -11,7 +11,7 @@ from cp_engine.verdicts.elbows import DECISIVE, ELBOW, WHITE_GAIN, Elbows
 from cp_engine.verdicts.evidence import CLEAR_GAIN, noise_share
 from cp_engine.verdicts.scan import Scan
 from cp_engine.verdicts.spikes import has_heavy_tails
-from cp_engine.verdicts.verdict import Verdict
+from cp_engine.verdicts.verdict import HIGHEST_RANK, Verdict
 
 MOST_CANDIDATES = 3
 _SCALE = "If some slices are noisier than others, scale them alike and ask again."
@@ -87,7 +87,10 @@ def undecided(elbows: Elbows) -> Verdict:
     if unseen := [rank for rank in diverging if rank not in cancelling]:
         words.append(f"At rank {listed(unseen)}, a term is growing where nothing was observed.")
     if scan.top in elbows.gaining and not elbows.ended:
-        words.append(f"Terms still gain more than noise at rank {scan.top}, so allow a higher rank if you expect one.")
+        advice = (
+            "so look at a higher rank if you expect one" if scan.top < HIGHEST_RANK else "so there may be no low rank"
+        )
+        words.append(f"Terms still gain more than noise at rank {scan.top}, {advice}.")
     if not elbows.ranks:
         words.append(f"There may be no low rank at all. {_SCALE}")
     return Verdict(ranks, " ".join(words), clear=False)

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cp_engine.compression import project
-from cp_engine.inputs.labelled import Labels
+from cp_engine.models.model import Model
 from cp_engine.notation import explained_share, number, percent
 from cp_engine.preparing.steps import Step
-from cp_engine.search.models import Model
+from cp_engine.search.candidates import Candidate
 from cp_engine.search.search import Search
-from cp_engine.summaries import Rows, Summarised
-from cp_engine.tensors import Array, Factors, composed_blocks, parameters, unit_columns
+from cp_engine.summaries import Rows
+from cp_engine.tensors import composed_blocks, parameters, unit_columns
 from cp_engine.verdicts.standard_form import StandardForm
 
 NOISE_GAIN, CLEAR_GAIN = 1.8, 3.5
@@ -25,31 +25,48 @@ _FEWEST_SPARE = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evidence(Summarised):
+class Evidence(Model):
+    """The best fit that was found at one rank, with what can be read off it.
+
+    Attributes
+    ----------
+    weights, factors, modes, labels, nonnegative, steps
+        As for any `Model`, with the largest term first.
+    rank : int
+        The number of terms.
+    error : float
+        The norm of the residual over that of the data.
+    error_floor : float
+        No fit of this rank can go below it.
+    gain : float or None
+        What the last term took from the squared error, over what a term takes from white noise. Near 1, it fits noise.
+        None where the fit is exact, or too few entries are left to tell.
+    core_consistency : float or None
+        Near 100 if each term's loadings go only with each other, and far below if they mix. None above a mode's size.
+    agreement : float
+        The share of starts that found these same terms.
+    strain : float
+        How many times larger the terms are than what they add up to. Past 10 or so, they cancel.
+    set_aside : tuple of Step
+        Steps that mark the entries that were taken for faults, such as clipped values. The fit leaves those out.
+
+    Examples
+    --------
+    The third term is far above the noise, and a fourth is not.
+
+    >>> evidence = cp.choose_rank(cp.Random(noise=0.01).tensor()).evidence
+    >>> evidence[3].gain > 100, evidence[4].gain < 2
+    (True, True)
+    """
+
     rank: int
     error: float
-    """Of the best fit found."""
     error_floor: float
-    """No fit of this rank can go below it."""
     gain: float | None
-    """What the last term took from the squared error, over what a term takes from white noise.
-    Near 1, it fits noise. None where the fit is exact, or too few entries are left to tell."""
     core_consistency: float | None
-    """Near 100 if each term's loadings go only with each other; far below if they mix. None above a mode's size."""
     agreement: float
-    """The share of starts that found these same terms."""
     strain: float
-    """How many times larger the terms are than what they add up to. Past 10 or so, they cancel."""
-    weights: Array
-    factors: Factors
-    """As `fit` gives them, with the largest term first."""
-    modes: tuple[str, ...] = field(default=(), kw_only=True)
-    labels: Labels = field(default=(), kw_only=True)
-    nonnegative: tuple[int, ...] = field(default=(), kw_only=True)
-    missing: int = field(default=0, kw_only=True)
-    """How many entries the fit leaves out."""
     set_aside: tuple[Step, ...] = field(default=(), kw_only=True)
-    """Steps that mark the entries that were taken for faults, such as clipped values. The fit leaves them out."""
 
     @property
     def explained(self) -> float:
@@ -83,9 +100,17 @@ def evidence_at(search: Search, rank: int, gain: float | None, form: StandardFor
     weights, units = unit_columns(model.factors)
     weights, factors = form.given_constraint.tidied(weights, form.restored(units))
     return Evidence(
-        rank, model.error, search.floor(rank), gain, core_consistency(search, model),
-        agreement, model.strain, weights * form.scale, factors, nonnegative=form.given_constraint.modes,
-    )  # fmt: skip
+        weights * form.scale,
+        factors,
+        rank=rank,
+        error=model.error,
+        error_floor=search.floor(rank),
+        gain=gain,
+        core_consistency=core_consistency(search, model),
+        agreement=agreement,
+        strain=model.strain,
+        nonnegative=form.given_constraint.modes,
+    )
 
 
 def noise_share(search: Search, rank: int) -> float | None:
@@ -109,7 +134,7 @@ def gain_over_noise(search: Search, rank: int) -> float | None:
     return gain / _local_noise(search, before, model) if before and gain > 1 else gain
 
 
-def _local_noise(search: Search, before: Model, after: Model) -> float:
+def _local_noise(search: Search, before: Candidate, after: Candidate) -> float:
     """The noise's variance where the new term lies, over its mean.
 
     Counts, proportional errors and rounding are all noisier where the signal is large, and a spare term goes there.
@@ -125,7 +150,7 @@ def _local_noise(search: Search, before: Model, after: Model) -> float:
     return float(max(1, 1 + slope * with_change * search.observed / (sums[1] * sums[2] + 1e-300)))
 
 
-def core_consistency(search: Search, model: Model) -> float | None:
+def core_consistency(search: Search, model: Candidate) -> float | None:
     """Bro and Kiers' measure: how near the least-squares Tucker core for these loadings is to diagonal.
 
     It depends on where the terms' sizes are put. Here they are spread evenly, so that the order of modes cannot matter.

@@ -15,8 +15,8 @@ from scipy.linalg import qz
 from cp_engine.blas_threads import one_thread
 from cp_engine.inputs.observed import observed
 from cp_engine.notation import counted, number
+from cp_engine.search.candidates import Candidate
 from cp_engine.search.fate import RUNAWAY
-from cp_engine.search.models import Model
 from cp_engine.solvers.pencil import Pencil
 from cp_engine.summaries import Rows, Summarised
 from cp_engine.tensors import Array, checked_count, residual_norm, unit_scaled
@@ -148,7 +148,7 @@ def _shaken_doubt(core: Core, pencil: Pencil, clearest: _Mixing, rng: np.random.
 def _fit_doubt(core: Core, pencil: Pencil, rng: np.random.Generator) -> str | None:
     """Real eigenvalues promise a best fit only if the terms that their eigenvectors give do match the core."""
     starts = (pencil.start(rng) for _ in range(_MIXINGS))
-    own = min((Model(start, residual_norm(core.values, start)) for start in starts), key=lambda model: model.error)
+    own = min((Candidate(start, residual_norm(core.values, start)) for start in starts), key=lambda model: model.error)
     if own.error > _AMPLIFIED * core.noise_inside + _ROUNDING:
         return f"the {pencil.rank} terms that the pencil gives do not fit the tensor"
     if core.noise and own.strain > RUNAWAY / 2:

@@ -7,12 +7,10 @@ from cp_engine.verdicts.exactness import beside_an_exact_fit, exact, rounded
 from cp_engine.verdicts.naming import by_elbow
 from cp_engine.verdicts.scan import Scan
 from cp_engine.verdicts.soundness import LEAST_AGREEMENT
-from cp_engine.verdicts.verdict import Verdict
+from cp_engine.verdicts.verdict import HIGHEST_RANK, Verdict
 
 SHORT_SCAN, _LONG_SCAN = 8, 12
 """Equal terms each look like noise until the last few are in, so a scan goes to the first; to the second if it must."""
-HIGHEST_RANK = 20
-"""That is named unless more is asked for. A scan needs two more, to see that it is an elbow."""
 
 
 def read(scan: Scan, max_rank: int | None) -> Verdict:

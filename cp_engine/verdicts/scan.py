@@ -9,11 +9,13 @@ from cp_engine.caching import cached_property
 from cp_engine.constraints import FREE, Constraint, Modes, NonNegative, constraint_of
 from cp_engine.inputs.observed import Observed, observed
 from cp_engine.matching import have_same_terms
+from cp_engine.models.misses import misses_of
+from cp_engine.models.model import Model
 from cp_engine.preparing.steps import Step
 from cp_engine.progress import Progress
+from cp_engine.search.candidates import CANCELLING
 from cp_engine.search.fate import Fate
 from cp_engine.search.fresh_starts import FreshStarts
-from cp_engine.search.models import CANCELLING
 from cp_engine.search.nonnegative import NonNegativeSearch
 from cp_engine.search.search import Search
 from cp_engine.tensors import EXACT, Array, Factors, parameters
@@ -142,17 +144,17 @@ class Scan:
         found = self._evidence.get(rank)
         if not found or (found.error, found.strain) != (model.error, model.strain):  # its factors may be large
             found = evidence_at(self.search, rank, None, self.form, agreement)
-            factors = self.data.with_empty_rows(found.factors)
-            found = self._evidence[rank] = replace(found, factors=factors)
-        return replace(
-            found,
-            gain=self.gain(rank),
-            agreement=agreement,
-            modes=given.modes,
-            labels=given.labels,
-            missing=given.values.size - self.search.observed,
-            set_aside=self.set_aside,
-        )
+            carried = Model.carried_from(given)
+            carried["steps"] += tuple(step.learn(given) for step in self.set_aside)
+            found = self._evidence[rank] = replace(
+                found,
+                factors=self.data.with_empty_rows(found.factors),
+                missing=given.values.size - self.search.observed,
+                misses=misses_of(self.values, found.weights, found.factors, self.form.scale),
+                set_aside=self.set_aside,
+                **carried,
+            )
+        return replace(found, gain=self.gain(rank), agreement=agreement)
 
     def _largest_seen(self, rank: int) -> float:
         return float(self.search.seen_sizes(self.search.best[rank].factors).max())

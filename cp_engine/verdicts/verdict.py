@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from cp_engine.preparing.suggestions import Suggestion
 
+HIGHEST_RANK = 20
+"""That is named unless more is asked for. A scan needs two more, to see that it is an elbow."""
+
 
 @dataclass(frozen=True)
 class Verdict:

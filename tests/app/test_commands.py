@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -58,14 +59,25 @@ def test_help_imports_no_numerical_library():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-def test_a_large_scan_shows_progress_and_ends_cleanly_on_ctrl_c(tmp_path):
+def test_a_large_scan_shows_progress_only_at_a_terminal_and_ends_cleanly_on_ctrl_c(tmp_path):
+    import pty
+    import termios
+
     rng = np.random.default_rng(0)
     tensor = np.einsum("ir,jr,kr->ijk", *rng.standard_normal((3, 140, 20)), optimize=True)
     np.save(tmp_path / "large.npy", np.where(rng.random(tensor.shape) < 0.5, np.nan, tensor))  # a minute of work
     command = [sys.executable, "-m", "swampwatch", "rank", str(tmp_path / "large.npy")]
     restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=restore) as process:
-        assert b"rank:" in process.stderr.read(10)
-        process.send_signal(signal.SIGINT)
-        rest = process.stderr.read()
-    assert (process.returncode, b"Traceback" in rest) == (130, False)
+    terminal, ours = pty.openpty()
+    termios.tcsetwinsize(ours, (24, 80))
+    with (
+        subprocess.Popen(command, stderr=ours, preexec_fn=restore) as watched,
+        subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=restore) as logged,
+    ):
+        shown = b""
+        while shown.count(b"rank:") < 10:
+            shown += os.read(terminal, 1000)
+        for process in (watched, logged):
+            process.send_signal(signal.SIGINT)
+        log = logged.stderr.read()
+    assert (watched.returncode, logged.returncode, b"rank:" in log, b"Traceback" in log) == (130, 130, False, False)

@@ -77,6 +77,46 @@ def test_a_forgotten_name_before_a_glob_costs_no_sample(tmp_path):
     assert [main(["diagnose", "--rank", "1", "--save-factors", str(tmp_path / "f.csv"), *rest]) for _ in "12"] == [0, 0]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["diagnose", "a.npy", "--rank", "1", "--save-factors", "mine.csv"],
+        ["diagnose", "a.npy", "--rank", "1", "--save-report", "mine.html"],
+        ["study", "overfit", "--tensors", "2", "--out", "mine.csv"],
+        ["study", "overfit", "--tensors", "2", "--out", "mine.json"],
+    ],
+)
+def test_a_save_replaces_only_a_file_of_its_own_kind_unless_told_to(tmp_path, monkeypatch, capsys, command):
+    monkeypatch.chdir(tmp_path)
+    np.save("a.npy", TENSOR)
+    (mine := tmp_path / command[-1]).write_text("site,year,value")
+    assert (main(command), main(["export", "--out", mine.name]), mine.read_text()) == (1, 1, "site,year,value")
+    assert "--overwrite" in capsys.readouterr().err
+    assert [main([*command, "--overwrite"]), main(command)] == [0, 0]
+
+
+def test_an_answer_can_be_changed_without_another_upload(visit):
+    np.savez(out := io.BytesIO(), X=TENSOR.reshape(6, 20), DimX=TENSOR.shape)
+    visitor = give(visit(page="data"), "a.npz", out.getvalue())
+    visitor.send("answer", {"fold": "first"})
+    visitor.send(*buttons(visitor.settle(), "ways")["Change"])
+    assert "can be folded" in visitor.settle()["html:read"]
+
+
+def test_an_infinite_entry_can_be_marked_as_the_refusal_advises(visit):
+    visitor = give(visit(page="data"), "a.npy", npy(np.where(TENSOR.max() == TENSOR, -np.inf, TENSOR)))
+    assert "is infinite" in visitor.settle()["html:notices"]
+    visitor.send(*buttons(visitor.shown, "offers")["Mark the infinite entries as missing"])
+    assert "The rank is 2" in visitor.settle()["html:verdict"]
+
+
+def test_the_paste_box_tells_a_typed_tensor_from_two_runs_of_a_trace(visit):
+    cube = give(visit(page="data"), "the pasted text", b"1 0\n0 1\n\n0 1\n0 0", trace=True)
+    assert "The rank is 3" in cube.settle()["html:verdict"]
+    runs = give(visit(page="data"), "the pasted text", b"1 0.5\n2 0.4\n3 0.3\n\n1 0.6\n2 0.3\n3 0.2", trace=True)
+    assert "2 runs" in runs.settle()["html:read"]
+
+
 def test_precompute_spares_another_programs_manifest(tmp_path):
     (tmp_path / "manifest.json").write_text('{"name": "mine"}')
     assert main(["precompute", "--out", str(tmp_path)]) == 1
@@ -91,7 +131,7 @@ def test_cancel_during_a_first_fit_keeps_the_file_and_its_steps(visit):
     visitor.look()
     visitor.send("cancel")
     shown = visitor.look()
-    assert ("a.npy" in shown["html:read"], "Sqrt()" in shown["html:steps"], shown["busy"]) == (True, True, False)
+    assert ("a.npy" in shown["html:read"], "Square root" in shown["html:steps"], shown["busy"]) == (True, True, False)
     visitor.send(*buttons(shown, "ways")["Run it"])
     assert "The rank is 2" in visitor.settle()["html:verdict"]
 
@@ -104,7 +144,7 @@ def test_steps_outlast_another_variable_and_any_number_of_examples(visit):
         visitor.send("prepare", form)
     visitor.send("choose", "signed")
     steps = visitor.wait_until(lambda shown: "Scaled within" in shown.get("html:steps", ""))["html:steps"]
-    assert "Sqrt() was not taken" in steps
+    assert "“Square root” was not taken" in steps
     visitor.send("choose", "squares")
     for name in ("noise", "trace"):
         visitor.send(example=name)

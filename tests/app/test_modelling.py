@@ -70,7 +70,7 @@ def test_a_step_that_fails_is_passed_over_and_loses_nothing(visit):
     before = dict(visitor.settle())
     visitor.send("prepare", {"kind": "sqrt"})
     after = visitor.settle()
-    assert "Sqrt() was not taken" in after["html:steps"]
+    assert "“Square root” was not taken" in after["html:steps"]
     assert [after[key] for key in ("html:verdict", "html:python")] == [before["html:verdict"], before["html:python"]]
 
 
@@ -144,10 +144,6 @@ def test_the_command_holds_only_the_modes_that_it_is_given(scores, capsys, words
 def test_new_samples_are_projected_from_saved_factors(scores, capsys, name, held):
     assert main(["diagnose", "old.npy", "--rank", "3", "--save-factors", name, *held]) == 0
     command = ["project", "new.npy", "--factors", name]
-    if held and name == "f.csv":
-        assert main(command) == 1
-        assert "--nonnegative or --signed" in capsys.readouterr().err
-        command += held
     capsys.readouterr()
     assert main(command) == 0
     expected = cp.project(cp.diagnose(scores[:10], 3, nonnegative=bool(held)), scores[10:])
@@ -184,19 +180,20 @@ def test_saved_factors_match_a_table_by_its_labels_in_any_order(scores, capsys, 
         found.append(pd.read_csv(io.StringIO(capsys.readouterr().out), index_col=0).sort_index())
     pd.testing.assert_frame_equal(*found)
     assert main(["project", "new.csv", "--factors", name, "--signed", "--centre", "id"]) == 1
-    assert "from the new samples" in capsys.readouterr().err
+    assert "went through no step" in capsys.readouterr().err
 
 
-def test_a_projection_needs_the_steps_that_the_model_had(scores, capsys):
+def test_a_projection_takes_the_steps_that_the_model_had(scores, capsys):
     np.save("old.npy", scores[:10] ** 2), np.save("new.npy", scores[10:] ** 2), np.save("roots.npy", abs(scores[10:]))
     assert main(["diagnose", "old.npy", "--rank", "2", "--sqrt", "--save-factors", "f.npz"]) == 0
-    assert main(["project", "new.npy", "--factors", "f.npz"]) == 1
-    assert "went through Sqrt(), and the new ones through no step" in capsys.readouterr().err
+    assert main(["project", "new.npy", "--log", "--factors", "f.npz"]) == 1
+    assert "went through “Square root”, and the new samples through “Log”" in capsys.readouterr().err
     found = []
-    for words in (["new.npy", "--sqrt"], ["roots.npy", "--prepared"]):
+    for words in (["new.npy"], ["new.npy", "--sqrt"], ["roots.npy", "--prepared"]):
         assert main(["project", *words, "--factors", "f.npz"]) == 0
         found.append(pd.read_csv(io.StringIO(capsys.readouterr().out)))
-    pd.testing.assert_frame_equal(*found)
+    for other in found[1:]:
+        pd.testing.assert_frame_equal(found[0], other)
 
 
 def test_factors_replace_older_factors_but_no_data(scores, capsys):

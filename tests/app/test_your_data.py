@@ -42,7 +42,7 @@ def download(visitor, name):
 def test_a_table_goes_from_question_to_verdict_to_downloads(visit):
     table = frame(TENSOR).assign(twice=2 * TENSOR.ravel()).replace({"sample": {"s1": "=cmd|<script>alert(1)</script>"}})
     visitor = give(visit(page="data"), "<b>mine</b>.csv", table.rename(columns={"wave": "<i>"}).to_csv().encode())
-    assert "&lt;b&gt;mine&lt;/b&gt;.csv: The file holds several" in visitor.settle()["html:read"]
+    assert "&lt;b&gt;mine&lt;/b&gt;.csv”: The file holds several" in visitor.settle()["html:read"]
     visitor.send("choose", "signal")
     assert "The rank is 3" in visitor.settle()["html:verdict"]
     with np.load(io.BytesIO(download(visitor, "factors.npz"))) as saved:
@@ -197,9 +197,9 @@ def test_each_example_gets_its_verdict(visit, name, verdict):
 def test_an_upload_reserves_only_what_it_needs(visit, monkeypatch):
     gc.collect()
     monkeypatch.setattr(memory, "ALL_BYTES", memory.held_bytes() + 200_000)
-    held = upload.Upload("held.npy", 110_000, is_trace=False)
+    held = upload.Upload({"name": "held.npy", "size": 110_000, "trace": False})
     assert "The rank is 3" in give(visit(page="data"), "small.npy", npy(TENSOR)).settle()["html:verdict"]
     np.savez_compressed(packed := io.BytesIO(), np.ones((30, 30, 30)))
     assert "no room" in give(visit(page="data"), "packed.npz", packed.getvalue()).settle()["html:notices"]
     with pytest.raises(ValueError, match="no room"):
-        upload.Upload("large.npy", held.size, is_trace=False)
+        upload.Upload({"name": "large.npy", "size": held.size, "trace": False})

@@ -73,6 +73,22 @@ def test_after_a_cut_the_page_reconnects_with_its_settings_and_its_file(behind_p
     assert page.evaluate("window.sameDocument")
 
 
+def test_the_ways_back_outlast_a_cut(behind_proxy, tmp_path):
+    page, proxy = behind_proxy
+    np.save(tmp_path / "mine.npy", cp.Random(noise=0.01).tensor())
+    page.goto(f"{proxy.url}?page=data")
+    settle(page).locator("[data-upload=tensor]").set_input_files(tmp_path / "mine.npy")
+    page.get_by_role("button", name="Drop and refit").first.click(timeout=60_000)
+    expect(page.locator("#steps")).to_contain_text("5×6×6")
+    page.get_by_role("button", name="An error trace").click()
+    for _ in range(2):
+        settle(page)
+        proxy.cut()
+        expect(page.locator("[data-kind=lost]")).to_be_visible()
+    settle(page).get_by_role("button", name="Back to mine.npy and its 1 step").click()
+    expect(page.locator("#steps")).to_contain_text("5×6×6", timeout=60_000)
+
+
 def test_a_page_outlives_its_server(browser):
     with browser.new_page() as page:
         with serving(SWAMPWATCH_SERVE) as server:

@@ -103,3 +103,27 @@ def test_a_pasted_trace_is_drawn_with_its_stops(visit):
     expect(page.locator("#verdict")).to_contain_text("still falling", timeout=60_000)
     expect(page.locator("#stops")).to_contain_text("pyttb")
     assert source(settle(page), "stops")["x"] == [11]
+
+
+def test_with_data_loaded_a_trace_can_still_be_chosen(visit, tmp_path):
+    (tmp_path / "errors.txt").write_text("[0.5, 0.4, 0.3]")
+    page = visit("page=data&example=border")
+    page.locator("#pasted").focus()
+    with page.expect_file_chooser() as chooser:
+        page.locator("[data-upload=trace]").click(delay=50)
+    chooser.value.set_files(tmp_path / "errors.txt")
+    expect(page.locator("#verdict")).to_contain_text("still falling", timeout=60_000)
+
+
+def test_every_name_is_shown_and_a_cancelled_rank_is_taken_back(visit, tmp_path):
+    countries = ["Netherlands", "Switzerland", "Luxembourg", "Portugal", "Germany", "Slovenia", "Lithuania", "Denmark"]
+    values = np.einsum("ir,jr,kr->ijk", *(np.random.default_rng(0).random((n, 2)) for n in (8, 40, 40)))
+    np.savez(tmp_path / "a.npz", X=values + 0.01 * np.random.default_rng(1).random(values.shape), country=countries)
+    page = visit("page=data", width=1000)
+    page.locator("[data-upload=tensor]").set_input_files(tmp_path / "a.npz")
+    expect(page.locator("#loadings-title")).to_be_visible(timeout=60_000)
+    assert settle(page).evaluate(TICKS, "[data-chart=loadings-0]") == [*range(1, 9)]
+    before = page.locator("#any-rank").input_value()
+    page.locator("#any-rank").select_option("20")
+    page.get_by_role("button", name="Cancel").click()
+    expect(settle(page).locator("#any-rank")).to_have_value(before)

@@ -135,3 +135,8 @@ def test_a_sweep_never_raises_the_error_of_a_warm_start(seed, rank, solver, swee
 def test_it_looks_past_a_core_that_misleads(shared):
     tensor = np.load(shared / "data/dorrit_clean_23.npy")
     assert cp.fit(tensor, 4).error == pytest.approx(cp.diagnose(tensor, 4).error, rel=1e-5)
+
+
+def test_the_spare_terms_of_an_exact_fit_are_not_said_to_diverge():
+    assert not any(cp.fit(cp.Random(index=index).tensor(), 6).notes for index in range(20))
+    assert cp.fit(compose([np.eye(3)[:, :1]] * 3), 2).notes == ()

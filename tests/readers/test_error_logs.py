@@ -141,6 +141,7 @@ def test_our_own_download_reads_back():
         (np.r_[0.5, 0.2, np.full(30, 0.1)], "still"),
         (0.5 ** np.arange(1, 50), "exact"),
         (np.r_[0.5, 0.2, 0.1, 0.2, 0.3, 0.4], "rising"),
+        (np.r_[0.5, 0.3, 0.2, 0.25], "rising"),
     ],
 )
 def test_errors_alone_never_show_a_floor(errors, state):

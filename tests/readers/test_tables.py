@@ -80,7 +80,7 @@ def test_absent_rows_are_missing_whatever_the_values(seed, share, counts):
         ),
         ("1.5,2.5,3.5\n4.5,5.5,6.5\n7.5,8.5,9.5\n", "not a long table"),
         (CLEAN.replace("\ns1,250.0", "\ns1,#REF!", 1), "Line 2: “#REF!” in column “wave” is used nowhere else"),
-        ("a,b,v\n", "not a long table"),
+        ("a,b,v\n", "a header and no rows"),
     ],
 )
 def test_a_doubtful_table_is_refused_by_name(text, cause):

@@ -2,9 +2,9 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from cp_engine.experiments.studies import StudySpec
+from cp_engine.plain_text import json_text
 from swampwatch.commands import stored_or_computed
 from swampwatch.findings.claims import claims
-from swampwatch.shell.plain_text import json_text
 
 
 def run(options: Namespace) -> None:

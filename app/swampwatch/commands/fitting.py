@@ -6,11 +6,12 @@ from argparse import Namespace
 from dataclasses import fields
 from typing import Any
 
-from cp_engine import Evidence, LabelledTensor, Step, prepare, split_half
+from cp_engine import Evidence, LabelledTensor, Model, Step, prepare, split_half
 from cp_engine.checks.split_half import splittable
 from cp_engine.constraints import Modes
 from cp_engine.inputs.observed import observed
-from cp_engine.inputs.questions import ways_to
+from cp_engine.inputs.questions import naming_the_file, ways_to
+from cp_engine.inputs.slices import Slices
 from cp_engine.readers import Limits, Reading, read_paths
 from cp_engine.summaries import Rows
 from cp_engine.verdicts.diagnosis import Diagnosis
@@ -26,13 +27,12 @@ class Prepared:
     """The files of a command, read and taken through its steps."""
 
     def __init__(self, options: Namespace) -> None:
-        answers = {name: getattr(options, name) for name in ("variable", "modes", "decimal", "fold", "spellings")}
-        reading = Reading(
-            **answers, missing=options.missing, keep_all=options.keep_all, limits=Limits(options.max_entries)
-        )
+        answers = {f.name: getattr(options, f.name) for f in fields(Reading) if f.name != "limits"}
+        reading = Reading(**answers, limits=Limits(options.max_entries))
         with naming_the_flag():
             raw = read_paths(options.file, reading)
         name = options.file[0].resolve().name if len(options.file) == 1 else f"{len(options.file):,} files"
+        self.name = name
         self._options, self._preview = options, preview(raw)
         self._files = saving.ReadFiles(name, raw, [path.name or str(path) for path in options.file])
         if sys.stderr.isatty():  # someone is watching, and can stop a long fit of the wrong tensor
@@ -40,9 +40,9 @@ class Prepared:
             self._preview *= not sys.stdout.isatty()
         spectra = {side: getattr(options, side) for side in ("emission", "excitation") if getattr(options, side)}
         with naming_the_flag(lambda answer: shlex.quote(str(answer.value))):
-            self.steps = steps = tuple(_step(raw, kind, words | spectra) for kind, words in options.steps)
+            steps = tuple(_step(raw, kind, words | spectra) for kind, words in options.steps)
         self._subject = Subject(self._files, reading, steps)
-        with naming_the_flag():
+        with naming_the_flag(), naming_the_file(name):
             self.tensor = prepare(raw, *steps)
 
 
@@ -50,10 +50,12 @@ class Analysis(Prepared):
     def __init__(self, options: Namespace) -> None:
         saving.check_targets(options)
         super().__init__(options)
-        raw, self.nonnegative = self._files.tensor, asked_modes(self.tensor, options.nonnegative)
+        raw, self.nonnegative = self._files.tensor, asked_modes(self.tensor.slices, options.nonnegative)
+        with naming_the_file(self.name):
+            data = observed(self.tensor)
         self._axis = 0 if options.split_half is None else raw.typed_axis(options.split_half)
         if options.split_half is not None:
-            splittable(observed(self.tensor), self._axis)
+            splittable(data, self._axis)
 
     def finish(self, values: dict[str, Any], verdict: str, rows: Rows, fit: Evidence, scanned: Report | None) -> None:
         """`scanned` is needed for the report."""
@@ -79,7 +81,7 @@ class Analysis(Prepared):
                 "factors": factors,
             }
         if options.save_factors:
-            saving.save_factors(options.save_factors, fit, tensor, (*self.steps, *fit.set_aside))
+            fit.save(options.save_factors, options.overwrite)
         if scanned and isinstance(fit, Diagnosis):
             saving.save_report(options, self._subject, raw, scanned, fit, self._axis)
         ways = [ways_to(raw.alternatives, as_flags)] if raw.alternatives else []
@@ -90,7 +92,7 @@ class Analysis(Prepared):
 
 
 def evidence_fields(evidence: Evidence) -> dict[str, Any]:
-    of_the_model = ("weights", "factors", "modes", "labels", "nonnegative", "missing", "set_aside")
+    of_the_model = {"set_aside", *(f.name for f in fields(Model))}
     names = [f.name for f in fields(evidence) if f.name not in of_the_model]
     return {name: getattr(evidence, name) for name in (*names, "explained")}
 
@@ -104,5 +106,5 @@ def _step(tensor: LabelledTensor, kind: str, words: dict[str, Any]) -> Step:
     return step_from({"kind": kind, **words} | modes)
 
 
-def asked_modes(tensor: LabelledTensor, words: bool | list[str]) -> Modes:
-    return words if isinstance(words, bool) else [*map(tensor.typed_axis, words)]
+def asked_modes(slices: Slices, words: bool | list[str]) -> Modes:
+    return words if isinstance(words, bool) else [*map(slices.typed_axis, words)]

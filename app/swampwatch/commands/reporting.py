@@ -8,13 +8,15 @@ from contextlib import contextmanager
 from typing import Any
 
 from cp_engine.inputs.questions import Answer, Question
+from cp_engine.plain_text import json_text, printable
 from cp_engine.readers import LabelledTensor
 from cp_engine.summaries import Rows, aligned
-from swampwatch.shell.plain_text import json_text, printable
 
 
 def as_flags(answer: Answer) -> str:
     flag, value = f"--{answer.option.replace('_', '-')}", answer.value
+    if answer == Answer(answer.title, "nonnegative", False):
+        return "--signed"
     if isinstance(value, tuple):
         words = [",".join(value)] if answer.option == "modes" else value
         return " ".join(f"{flag}{'=' if word.startswith('-') else ' '}{shlex.quote(word)}" for word in words)

@@ -2,18 +2,16 @@
 
 import secrets
 from argparse import Namespace
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from cp_engine.preparing.steps import Step
+from cp_engine.models.files import check_model_target
 from cp_engine.progress import Progress, silent
 from cp_engine.readers import LabelledTensor, Reading
 from cp_engine.saving import check_target, write_file
 from cp_engine.verdicts.diagnosis import Diagnosis
-from cp_engine.verdicts.evidence import Evidence
-from cp_engine.verdicts.reading import HIGHEST_RANK
-from swampwatch.your_data import downloads, recipe
+from cp_engine.verdicts.verdict import HIGHEST_RANK
+from swampwatch.commands import page_kind
+from swampwatch.your_data import recipe
 from swampwatch.your_data.analysis import Report
 from swampwatch.your_data.desk import Subject
 from swampwatch.your_data.state import modes_text
@@ -26,6 +24,7 @@ class ReadFiles:
     name: str
     tensor: LabelledTensor
     paths: list[str]
+    announced: int | None = None
     token: str = field(default_factory=secrets.token_hex)
 
     def read(self, reading: Reading, progress: Progress) -> LabelledTensor:
@@ -34,27 +33,16 @@ class ReadFiles:
 
 def check_targets(options: Namespace) -> None:
     """Before any fit, so that none is made in vain."""
-    for path, endings in ((options.save_factors, (".npz", ".csv")), (options.save_report, (".html", ".htm"))):
-        if not path:
-            continue
-        if path.suffix.lower() not in endings:
-            raise ValueError(f"{path} cannot be written in that format. End its name with {' or '.join(endings)}.")
-        check_target(path, options.file)
-        if _is_another_sample(path, options.file):
-            raise ValueError(f"{path} looks like data, and holds no factors. Give another name to save under.")
-
-
-def _is_another_sample(path: Path, files: list[Path]) -> bool:
-    """As in `--save-factors *.csv`, where the shell gives the first sample for the name that was forgotten."""
-    if not path.is_file() or (path.resolve().parent, path.suffix) != (files[0].resolve().parent, files[0].suffix):
-        return False
-    with path.open("rb") as file:
-        opening = file.read(50)
-    return bool(opening) and b"mode,label,term" not in opening and b"weights.npy" not in opening
-
-
-def save_factors(path: Path, fit: Evidence, tensor: LabelledTensor, steps: Sequence[Step]) -> None:
-    write_file(path, downloads.factor_files(fit, tensor, steps)[f"factors{path.suffix.lower()}"]())
+    if options.save_factors:
+        check_model_target(options.save_factors, options.overwrite, options.file)
+    if options.save_report:
+        if options.save_report.suffix.lower() not in (".html", ".htm"):
+            raise ValueError(
+                f"{options.save_report} cannot be written in that format. End its name with .html or .htm."
+            )
+        check_target(
+            options.save_report, options.file, "a report", lambda path: options.overwrite or page_kind(path) == "report"
+        )
 
 
 def save_report(

@@ -2,6 +2,7 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict
 
+from cp_engine.inputs.questions import naming_the_file
 from cp_engine.readers import Limits
 from cp_engine.readers.archives import bounded_bytes
 from cp_engine.readers.error_logs import MAX_BYTES, read_log
@@ -14,8 +15,9 @@ from swampwatch.your_data import log_captions as captions
 def run(options: Namespace) -> None:
     rules, piped = captions.trace_rules(Window(options.delta, options.window)), str(options.file) == "-"
     data = sys.stdin.buffer.read(MAX_BYTES + 1) if piped else bounded_bytes(options.file, Limits())
-    with naming_the_flag():
-        log = read_log(decoded(data), options.variable)
+    name = "the input" if piped else options.file.name
+    with naming_the_flag(), naming_the_file(name):
+        log = read_log(decoded(data)[0], options.variable)
     trace = captions.best_trace(log)
     state, *verdict = captions.log_verdict(log)
     fields = {
@@ -32,6 +34,6 @@ def run(options: Namespace) -> None:
             for rule in rules
         ],
     }
-    summary = captions.log_summary("the input" if piped else options.file.name, log)
+    summary = captions.log_summary(name, log)
     which = "The table is for the run that ends lowest." * (len(log.traces) > 1)
     report(options, fields, " ".join(verdict), summary, captions.stop_rows(trace, rules), which)

@@ -26,6 +26,8 @@ class Axis:
     categories: Sequence[Value] = ()
     shows: Literal["label", "ticks", "grid"] = "label"
     """The most that is drawn of it, where the page says the rest."""
+    names: bool = False
+    """Whether its ticks are names, which are turned on their side before any is left out."""
 
     @classmethod
     def of(cls, label: str, names: Mapping[Any, str], shows: Literal["label", "ticks"] = "label") -> "Axis":

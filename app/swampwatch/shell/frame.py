@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
+from cp_engine.plain_text import csv_text
 from swampwatch.figure.plot import Plot
 from swampwatch.figure.scene import Scene
-from swampwatch.shell.plain_text import csv_text
 
 Pieces = dict[str, Any]
 """JSON values, of which only those that change are sent. A piece that is left out stays as it was."""

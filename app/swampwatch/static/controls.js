@@ -22,6 +22,11 @@
       else if (control.type === "radio") control.checked = value === control.value
       else if (!control.editing || control !== document.activeElement) control.value = value
     }
+    // A choice that was cancelled or refused leaves the frame's HTML as it was, so its control is set back here.
+    for (const control of shown.busy ? [] : document.querySelectorAll("[data-sets], [data-action-on-change]")) {
+      if (control.matches("select")) for (const option of control.options) option.selected = option.defaultSelected
+      else if (control !== document.activeElement) control.value = control.defaultValue
+    }
     for (const cell of document.querySelectorAll(":is(.cells, .scenes) [data-set]")) {
       cell.ariaPressed = Object.entries(JSON.parse(cell.dataset.set)).every(([name, value]) => shown.values[name] === String(value))
     }

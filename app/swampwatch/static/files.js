@@ -2,7 +2,7 @@
 (({ shown, painters, local, element, send }) => {
   const PIECE = 1 << 19
   const given = []
-  let current = null
+  let sending = false, kept = null
 
   Swampwatch.save = (blob, name) => {
     const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name })
@@ -17,40 +17,41 @@
   const encoded = (blob) => new Promise((done) => {
     Object.assign(new FileReader(), { onload: ({ target }) => done(target.result.split("base64,")[1]) }).readAsDataURL(blob)
   })
-  const ask = (message) => new Promise((done) => {
-    send(message)
-    document.addEventListener("swampwatch:frame", function answered({ detail }) {
-      if (detail.waiting) return
-      document.removeEventListener("swampwatch:frame", answered)
-      done()
-    })
-  })
-
   // Several files go end to end, each under its path.
   function bundle(files, kind) {
     const parts = files.map(([path, file]) => [path, file.size]), [folder, ...rest] = new Set(files.map(([path]) => path.split("/")[0]))
     const blob = new Blob(files.map(([, file]) => file)), name = rest.length ? `${files.length} files` : folder
-    return { blob, value: { name, size: blob.size, trace: kind === "trace", parts } }
+    return { blob, value: { id: given.length + 1, name, size: blob.size, trace: kind === "trace", parts } }
   }
 
-  async function upload(sent, again) {
-    const mine = current = {}
-    await ask({ action: "begin", value: { ...sent.value, again } })
-    if (!shown.receiving) return
-    given.push(sent)
-    for (let at = 0; at < sent.blob.size && shown.receiving; at += PIECE) {
-      const value = await encoded(sent.blob.slice(at, at + PIECE))
-      if (current !== mine || !shown.receiving) return
-      await ask({ action: "chunk", value })
-    }
+  function choose(files, kind) {
+    if (!files.length) return
+    given.push(bundle(files, kind))
+    send({ action: "begin", value: given.at(-1).value })
   }
-  const choose = (files, kind) => files.length && upload(bundle(files, kind))
 
-  // The server forgets an upload with its connection, and the browser still has the file.
+  // The server says which piece of which file it lacks.
+  async function sendPiece() {
+    const wanted = shown.receiving
+    if (!wanted || sending || Swampwatch.inFlight()) return
+    sending = true
+    const value = await encoded(given[wanted.upload - 1].blob.slice(wanted.from, wanted.from + PIECE))
+    sending = false
+    const isStillWanted = shown.receiving === wanted && !Swampwatch.inFlight()
+    if (isStillWanted) send({ action: "chunk", value })
+    else sendPiece()
+  }
+  document.addEventListener("swampwatch:frame", sendPiece)
+
+  // The server forgets the data, its steps and the ways back with its connection. The browser still has them all.
   document.addEventListener("swampwatch:connected", () => {
-    const { subject } = shown, sent = given.findLast(({ value }) => value.name === subject?.upload?.name && value.size === subject.upload.size)
-    if (sent) upload(sent, subject)
-    else if (subject?.steps.length) send({ action: "restore", value: subject })
+    const withFile = (subject) => ({ ...subject, file: given[subject.upload - 1]?.value })
+    const { subject, shelf } = shown
+    if (subject?.upload || subject?.steps.length || shelf?.length) kept = { subject: withFile(subject), shelf: shelf.map(withFile) }
+    if (kept) send({ action: "restore", value: kept })
+  })
+  document.addEventListener("swampwatch:frame", ({ detail }) => {
+    if (!detail.waiting) kept = null
   })
 
   // The verdict is the first thing to be seen of new data, however small the screen.

@@ -7,7 +7,7 @@ from cp_engine.checks.split_half import SplitHalf, split_half
 from cp_engine.constraints import Modes, constraint_of
 from cp_engine.experiments.grid import STARTS
 from cp_engine.fitting import record
-from cp_engine.inputs.questions import Question
+from cp_engine.inputs.questions import Question, naming_the_file
 from cp_engine.preparing import prepare
 from cp_engine.preparing.steps import Step
 from cp_engine.preparing.suggestions import is_nonnegative
@@ -44,13 +44,20 @@ class Report:
         return self.choice.best or 1
 
 
-def read(files: dict[str, bytes], is_trace: bool, reading: Reading, progress: Progress) -> Source:
-    from cp_engine.readers.error_logs import read_log  # which loads pandas, and a command may have no use for that
+def read(name: str, files: dict[str, bytes], is_trace: bool, reading: Reading, progress: Progress) -> Source:
+    """What is given as a trace may be matrices that were typed or pasted, with blank lines between them."""
+    # These load pandas, and a command may have no use for that.
+    from cp_engine.readers.delimited import holds_slices
+    from cp_engine.readers.error_logs import read_log
 
     try:
-        if is_trace:
-            return read_log("\n".join(map(decoded, files.values())), reading.variable)
-        return read_files(files, reading)
+        with naming_the_file(name):
+            if not is_trace:
+                return read_files(files, reading)
+            text = "\n".join(decoded(data)[0] for data in files.values())
+            if holds_slices(text):
+                return read_files({f"{name}.txt": text.encode()}, reading)
+            return read_log(text, reading.variable)
     except Question as question:
         return question
 

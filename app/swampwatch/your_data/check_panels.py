@@ -10,6 +10,7 @@ import numpy as np
 from cp_engine.checks.outliers import Outliers, outliers
 from cp_engine.checks.split_half import SplitHalf
 from cp_engine.notation import listed, number
+from cp_engine.plain_text import csv_bytes
 from cp_engine.progress import Progress
 from cp_engine.readers import LabelledTensor
 from cp_engine.tensors import Array, compose
@@ -17,7 +18,6 @@ from cp_engine.verdicts.evidence import Evidence
 from swampwatch.figure.plot import Plot
 from swampwatch.shell.frame import Html, Parts
 from swampwatch.shell.markup import part
-from swampwatch.your_data.downloads import csv_bytes
 from swampwatch.your_data.heatmaps import MOST_CELLS, heatmap
 from swampwatch.your_data.loadings import halves_plot
 from swampwatch.your_data.outliers import NAMED, outliers_plot

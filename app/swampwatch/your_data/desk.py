@@ -12,6 +12,7 @@ from cp_engine.readers import Reading
 from swampwatch.jobs.isolation import isolated
 from swampwatch.jobs.queue import Queue
 from swampwatch.jobs.results import SCANS, Results, Work
+from swampwatch.your_data import recipe
 from swampwatch.your_data.analysis import Source
 from swampwatch.your_data.state import EXAMPLES, DataState
 
@@ -24,6 +25,8 @@ class Files(Protocol):
     name: str
     token: str
     """Stands for it in keys."""
+    announced: int | None
+    """The browser's own number for it."""
     paths: list[str]
     """As a script in their folder would name them."""
 
@@ -37,6 +40,11 @@ class Subject:
     files: Files | None = None
     reading: Reading = field(default_factory=Reading)
     steps: tuple[Step, ...] = ()
+
+    def for_the_browser(self) -> dict[str, Any]:
+        """Return what a browser keeps, to give it back if its connection is lost and the server forgets it."""
+        steps = [*map(recipe.form_of, self.steps)]
+        return {"upload": self.files and self.files.announced, "reading": self.reading.answers, "steps": steps}
 
 
 @dataclass(frozen=True)

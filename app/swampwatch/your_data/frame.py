@@ -28,3 +28,4 @@ class YourDataFrame(Frame):
     linkable: Signal | None = None
     unsaved: Signal | None = None
     subject: Signal | None = None
+    shelf: Signal | None = None

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from swampwatch.figure.marks import Image, rounded
-from swampwatch.figure.plot import Axis, Plot
-from swampwatch.your_data.loadings import slice_ticks
+from swampwatch.figure.plot import Plot
+from swampwatch.your_data.loadings import slice_axis, slice_ticks
 
 MOST_CELLS = 150
 """Along a side. More would be under two pixels each."""
@@ -17,7 +17,7 @@ _MOST_NAMES = 5000
 def heatmap(matrix: np.ndarray, limit: float, labels: Sequence[Sequence[str] | None], setting: str) -> Plot:
     """The matrix's rows go across and its columns up. `limit` has the fullest colour."""
     x, y = (
-        Axis(name, (0.5, size + 0.5), ticks=slice_ticks(np.arange(1, size + 1), side, MOST_CELLS), shows="ticks")
+        slice_axis(name, (0.5, size + 0.5), slice_ticks(np.arange(1, size + 1), side, MOST_CELLS))
         for name, size, side in zip(("column", "row"), matrix.shape, labels)
     )
     names = [side if side and len(side) <= _MOST_NAMES else None for side in labels]

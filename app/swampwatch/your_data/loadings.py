@@ -6,7 +6,9 @@ from os.path import commonprefix
 
 import numpy as np
 
+from cp_engine.inputs.labelled import label_numbers
 from cp_engine.notation import number
+from cp_engine.readers.label_order import is_sequence
 from swampwatch.figure.marks import SERIES, Dots, Line, Mark, rounded
 from swampwatch.figure.plot import Axis, Key, Plot
 
@@ -74,8 +76,14 @@ def _along(xs: np.ndarray, values: np.ndarray) -> np.ndarray:
 def _axes(factor: np.ndarray, xs: np.ndarray, ticks: dict[float, str]) -> tuple[Axis, Axis]:
     low, high = min(0.0, float(np.nanmin(factor))), max(0.0, float(np.nanmax(factor)))
     across, up = 0.06 * float(np.ptp(xs)) or 1.0, 0.05 * (high - low) or 1.0
-    x = Axis("slice", (xs.min() - across, xs.max() + across), ticks=ticks, shows="ticks")
+    x = slice_axis("slice", (xs.min() - across, xs.max() + across), ticks)
     return x, Axis("loading", (low - up, high + up))
+
+
+def slice_axis(label: str, ends: tuple[float, float], ticks: dict[float, str]) -> Axis:
+    texts = [*ticks.values()]
+    are_names = label_numbers(texts) is None and not is_sequence(texts)
+    return Axis(label, ends, ticks=ticks, shows="ticks", names=are_names)
 
 
 def outline(values: np.ndarray) -> np.ndarray:

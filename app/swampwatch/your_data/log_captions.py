@@ -74,7 +74,7 @@ def trace_verdict(trace: Trace, self_ended: bool = False, printed_change: float 
     if self_ended and falls.min() < 0:  # a randomised solver stops once it finds nothing lower
         headline = f"The error wanders about {number(last, 3)}, and falls no more. That may be a floor or a plateau."
         return "still", headline, f"{ending} {_ASK}"
-    if recent < 0:
+    if min(recent, falls[-1]) < 0:
         headline = f"The error is rising at its end, at {number(last, 3)}."
         return "rising", headline, f"Plain ALS never does that, so check that these are its errors. {_ASK}"
     pace = f"{number(final, 1)} a sweep ({percent(final / (last + final), 1)} of itself)"

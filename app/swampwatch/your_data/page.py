@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from cp_engine.experiments.error_curves import ErrorCurves
 from cp_engine.experiments.grid import STARTS
-from cp_engine.inputs.questions import Question
+from cp_engine.inputs.questions import Question, naming_the_file
 from cp_engine.notation import power
 from cp_engine.preparing.steps import Step
 from cp_engine.readers import FORMATS, LabelledTensor, Limits, Reading
@@ -23,7 +23,7 @@ from swampwatch.shell.teaching import TeachingPage
 from swampwatch.your_data import analysis, curve_panels, downloads, recipe
 from swampwatch.your_data.captions import EVIDENCE_KEY
 from swampwatch.your_data.check_panels import MAPS
-from swampwatch.your_data.desk import Desk, Subject
+from swampwatch.your_data.desk import Desk, Subject, View
 from swampwatch.your_data.examples import example
 from swampwatch.your_data.frame import YourDataFrame
 from swampwatch.your_data.log_captions import log_summary, log_verdict
@@ -33,6 +33,7 @@ from swampwatch.your_data.upload import Upload
 
 _UNSAID = {"html:notices": "", "html:ways": "", "busy": False}
 """What a report leaves out."""
+_MOST_RESTORED = 100
 _IDLE = ("cancel", "download", "dismiss", "hello")
 """Actions that do not take up work that was cancelled."""
 
@@ -66,22 +67,24 @@ class Data(TeachingPage):
     def draw(self) -> YourDataFrame:
         desk, upload, self._files = self._desk, self._upload, {}
         desk.begin()
-        frame = YourDataFrame(optional=[], receiving=Signal(bool(upload and not upload.complete)))
+        frame = YourDataFrame(optional=[], receiving=Signal(None))
         if upload and not upload.complete:
             frame.read = part("your_data.receiving", upload)
+            frame.receiving = Signal({"upload": upload.announced, "from": len(upload.data)})
         elif isinstance(source := self._source(), Question):
-            frame.read = part("your_data.question", desk.name, source)
+            frame.read = part("your_data.question", source)
         elif isinstance(source, ErrorLog):
             self._draw_log(source, frame)
         elif source:
             self._draw_tensor(source, frame)
         elif desk.subject.files and desk.is_paused:
             frame.read = part("your_data.read", f"{desk.name} has not been read.")
-        subject, sent = desk.subject, upload and {"name": upload.name, "size": upload.size}
-        frame.ways = self._asked + part("your_data.ways", desk.shelf[::-1], desk.is_paused and desk.lacks_some)
+        subject, was_cancelled = desk.subject, desk.is_paused and desk.lacks_some
+        frame.ways = self._asked + part("your_data.ways", desk.shelf[::-1], was_cancelled, subject.reading.answers)
         frame.linkable, frame.unsaved = Signal(not (subject.files or subject.steps)), Signal(desk.has_steps)
-        frame.subject = Signal(
-            {"upload": sent, "reading": subject.reading.answers, "steps": [*map(recipe.form_of, subject.steps)]}
+        frame.subject = Signal(subject.for_the_browser())
+        frame.shelf = Signal(
+            [view.subject.for_the_browser() | {"name": view.name, "settings": view.settings} for view in desk.shelf]
         )
         return frame
 
@@ -97,20 +100,20 @@ class Data(TeachingPage):
         return extras
 
     def on_begin(self, file: Mapping[str, Any]) -> None:
-        """A browser that has lost its connection sends its files `again`, and the page keeps its settings."""
         if self.results.has_failed:  # its error must not stand beside this file's
             self._put_aside()
-        parts = [(str(name), int(size)) for name, size in file.get("parts", ())]
-        upload = Upload(str(file["name"]), int(file["size"]), bool(file["trace"]), parts)
-        if not file.get("again"):
-            self._put_aside()
+        with naming_the_file(str(file["name"])[-200:]):
+            upload = Upload(file)
+        self._put_aside()
         self._desk.subject, self.notices = Subject(upload), []
-        if file.get("again"):
-            self.on_restore(file["again"])
 
-    def on_restore(self, subject: Mapping[str, Any]) -> None:
-        self._desk.change(reading=Reading().answered(subject["reading"]))
-        self._set_steps([*map(recipe.step_from, subject["steps"][: recipe.MOST_STEPS])])
+    def on_restore(self, kept: Mapping[str, Any]) -> None:
+        """Take back what a browser held while its connection was lost. A file is sent again once it is needed."""
+        self._desk.subject = _restored(kept["subject"])
+        self._desk.shelf = []
+        for view in kept["shelf"][-_MOST_RESTORED:]:
+            settings = {str(name): str(text) for name, text in view["settings"].items()}
+            self._desk.shelf.append(View(str(view["name"])[:300], _restored(view), settings))
 
     def on_chunk(self, text: str) -> None:
         """A piece may still arrive after Cancel has gone back to an earlier upload."""
@@ -126,13 +129,18 @@ class Data(TeachingPage):
         self.state.param.update(rank=0, sweep=0, slice=0)
         self.notices = []
 
+    def on_take_back(self, option: str) -> None:
+        """Forget one answer, so that its question is put again."""
+        self._desk.change(reading=self._desk.subject.reading.without(option))
+        self.on_answer({})
+
     def on_prepare(self, form: Mapping[str, Any]) -> None:
         """A form says `after` how many steps it adds its own. A button says nothing, and adds none that is there."""
         steps = self._desk.subject.steps
         try:
             step = recipe.step_from(form)
         except Question as question:
-            self._asked = part("your_data.question", "", question, "prepare", form)
+            self._asked = part("your_data.question", question, "prepare", form)
             return
         if step not in steps[int(form.get("after", 0)) :]:
             self._set_steps([*steps, step])
@@ -240,3 +248,8 @@ class Data(TeachingPage):
     def _upload(self) -> Upload | None:
         files = self._desk.subject.files
         return files if isinstance(files, Upload) else None
+
+
+def _restored(kept: Mapping[str, Any]) -> Subject:
+    steps = tuple(map(recipe.step_from, kept["steps"][: recipe.MOST_STEPS]))
+    return Subject(Upload(kept["file"]) if kept.get("file") else None, Reading().answered(kept["reading"]), steps)

@@ -79,6 +79,8 @@ def step_from(form: Mapping[str, Any]) -> Step:
     if kind is LogRatio:
         return LogRatio(mode, *_numbers(form.get("offset"), 1))
     if kind is MarkMissing:
+        if str(form.get("value")).strip().lower().lstrip("+-−") in ("inf", "infinity", "∞"):
+            return MarkMissing("inf")
         if not (value := _numbers(form.get("value"), 1)):
             raise ValueError("No value was given. Type the one that stands for a missing entry.")
         return MarkMissing(*value)

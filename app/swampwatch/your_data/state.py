@@ -7,7 +7,7 @@ import param
 from cp_engine.readers import LabelledTensor
 from cp_engine.readers.reading import MAX_ENTRIES, MAX_ORDER
 from cp_engine.rules.window import Window
-from cp_engine.verdicts.reading import HIGHEST_RANK
+from cp_engine.verdicts.verdict import HIGHEST_RANK
 from swampwatch.shell.state import FLAGS, WindowState, as_text, choice
 
 MAX_RANK = HIGHEST_RANK

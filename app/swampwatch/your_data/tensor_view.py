@@ -3,11 +3,14 @@
 from collections.abc import Callable, Hashable
 from functools import partial
 
+import numpy as np
+
 from cp_engine.checks.split_half import SplitHalf
 from cp_engine.experiments.error_curves import ErrorCurves
 from cp_engine.experiments.grid import STARTS
 from cp_engine.notation import listed, shape
 from cp_engine.preparing.scatter import CutScatter, wavelength_axes
+from cp_engine.preparing.selections import MarkMissing
 from cp_engine.preparing.steps import Step
 from cp_engine.readers import LabelledTensor
 from cp_engine.verdicts.diagnosis import Diagnosis
@@ -19,6 +22,7 @@ from swampwatch.your_data.desk import Desk
 from swampwatch.your_data.frame import YourDataFrame
 from swampwatch.your_data.state import DataState, modes_text
 
+_MARK_INFINITE = "Mark the infinite entries as missing"
 _SPLIT_UNASKED = 500_000
 """Entries. Past this, the eleven fits of a split-half take long enough to ask first."""
 
@@ -44,6 +48,8 @@ class TensorView:
         order, scan = len(tensor.modes), scan_key(desk, state, self.taken)
         switches = [(name, axis in held, modes_text({*held} ^ {axis}, order)) for axis, name in enumerate(tensor.modes)]
         self._frame.held_modes = part("your_data.held_modes", switches) if held else ""
+        if desk.keep(self._key("infinite"), lambda: {"has": np.isinf(tensor.values).any()})["has"]:
+            self._frame.offers = part("your_data.offers", [(recipe.form_of(MarkMissing(np.inf)), _MARK_INFINITE)], 0)
         if not (report := desk.run("Fitting the ranks", scan, analysis.scan, tensor, state.rank_limit, held)):
             return
         rank, key = state.rank or report.rank, rank_key(desk, state, self.taken)
@@ -55,7 +61,7 @@ class TensorView:
         where = f" in {listed([tensor.modes[axis] for axis in held])}" if 0 < len(held) < order else ""
         kind = f"non-negative{where}, " if held else ""
         self.settings = f"{kind}rank {rank} shown, largest rank {state.max_rank}"
-        self.files = downloads.factor_files(found, tensor, self.taken)
+        self.files = downloads.factor_files(found)
         fitted = partial(panels.fitted, tensor, report, found, self._setting)
         self._frame.fitted = desk.keep(self._key("terms", report, found), fitted)
         self.shown += ["tensor-results", "tensor-files", "marks", "files-panel"]
@@ -76,7 +82,7 @@ class TensorView:
         key = (*desk.source_key, steps, "prepared")
         prepare = partial(desk.run, "Preparing the data", key, recipe.prepared, raw, steps, queue=READS)
         if not (done := prepare() if steps else recipe.Prepared(raw)):
-            waiting = [recipe.StepResult(step, repr(step)) for step in steps]
+            waiting = [recipe.StepResult(step, str(step)) for step in steps]
             frame.steps, frame.step_forms = part("your_data.steps", waiting, ""), _step_forms(raw, len(steps))
             return None
         self.taken = done.taken
@@ -151,7 +157,7 @@ class TensorView:
 
     @property
     def _setting(self) -> str:
-        return "; ".join([self._desk.title, *map(repr, self.taken), self.settings])
+        return "; ".join([self._desk.title, *map(str, self.taken), self.settings])
 
     def _key(self, *more: Hashable) -> Hashable:
         return (*self._desk.source_key, self.taken, *more)

@@ -2,8 +2,9 @@
 
 import base64
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping
 from itertools import accumulate
+from typing import Any
 
 from cp_engine.progress import Progress
 from cp_engine.readers import Limits, Reading, error_logs, format_of
@@ -15,8 +16,12 @@ from swampwatch.your_data import analysis
 class Upload:
     """Every check comes before the bytes do."""
 
-    def __init__(self, name: str, size: int, is_trace: bool, parts: Sequence[tuple[str, int]] = ()) -> None:
-        """Several files arrive end to end, and `parts` has the name and size of each."""
+    def __init__(self, file: Mapping[str, Any]) -> None:
+        """`file` is the browser's word of it. Several files arrive end to end, and `parts` names and sizes each."""
+        name, size, is_trace = str(file["name"]), int(file["size"]), bool(file["trace"])
+        parts = [(str(path), int(length)) for path, length in file.get("parts", ())]
+        self.announced: int | None = int(file.get("id", 0))
+        """The browser's own number for it, by which it is sent again after a lost connection."""
         self._parts = [(path[-400:], length) for path, length in parts or [(name, size)]]
         if is_trace:
             error_logs.check_bytes(size)
@@ -47,4 +52,5 @@ class Upload:
     def read(self, reading: Reading, progress: Progress) -> analysis.Source:
         ends = accumulate(length for _, length in self._parts)
         files = {path: bytes(self.data[end - length : end]) for (path, length), end in zip(self._parts, ends)}
-        return isolated(f"Reading {self.name}", analysis.read, files, self.is_trace, reading, progress=progress)
+        arguments = self.name, files, self.is_trace, reading
+        return isolated(f"Reading {self.name}", analysis.read, *arguments, progress=progress)

@@ -18,7 +18,7 @@ from cp_engine.experiments.studies.tables import Row, mean, rate
 from cp_engine.fitting import record
 from cp_engine.rules.ratio import ratio_rule
 from cp_engine.rules.rule import Usual
-from cp_engine.search.models import Model
+from cp_engine.search.candidates import Candidate
 from cp_engine.search.search import Search
 from cp_engine.solvers.starts import random_start
 from cp_engine.tensors import Array, compose
@@ -101,13 +101,13 @@ def by_consistency(tensor: Array) -> int:
     return named
 
 
-def _tensorly(tensor: Array, rank: int, seed: int) -> Model:
+def _tensorly(tensor: Array, rank: int, seed: int) -> Candidate:
     seen = ~np.isnan(tensor)
     _, factors = import_module("tensorly.decomposition").parafac(
         _filled(tensor), rank, _SWEEPS, init="random", random_state=seed,
         mask=None if seen.all() else seen,
     )  # fmt: skip
-    return Model(factors, float(np.linalg.norm((tensor - compose(factors))[seen])))
+    return Candidate(factors, float(np.linalg.norm((tensor - compose(factors))[seen])))
 
 
 def _filled(tensor: Array) -> Array:

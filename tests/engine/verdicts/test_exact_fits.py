@@ -127,6 +127,8 @@ SHRINKING = {
     "centred twice": lambda x: cp.prepare(x, cp.Centre(2), cp.Centre(0)),
     "log-ratios": lambda x: cp.prepare(np.exp(x), cp.LogRatio(2)),
     "a repeated slice": lambda x: np.dstack([x[:, :, :2], x[:, :, 0]]),
+    "centred, and then a hole": lambda x: cp.prepare(x, cp.Centre(2), cp.MarkEntries((0, 0, 0))),
+    "repeated, with a hole": lambda x: cp.prepare(np.dstack([x[:, :, :2], x[:, :, 0]]), cp.MarkEntries((0, 0, 0))),
     "a slice of totals": lambda x: np.dstack([x[:, :, :2], x[:, :, :2].sum(axis=2)]),
 }
 

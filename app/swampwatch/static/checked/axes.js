@@ -41,27 +41,37 @@ const Axes = (() => {
       .sort((a, b) => a.at - b.at)
   }
 
-  /** @param {Axis} axis @param {number[]} ends @param {number} pixels @param {Look} look @param {boolean} isAcross */
+  /** @param {Axis} axis @param {number[]} ends @param {number} pixels @param {Look} look @param {boolean} isAcross
+   * Whether the texts lie along the axis. */
   const ticksOf = (axis, ends, pixels, look, isAcross) => {
     const all = candidates(axis, ends, Math.max(3, pixels / look.size / (isAcross ? 3.6 : 2.3)))
     const sizes = all.map(({ text }) =>
-      isAcross ? Swampwatch.textWidth(text, fontOf(look)) + GAP_PIXELS : 1.3 * look.size,
+      isAcross ? Swampwatch.textWidth(text, fontOf(look)) + GAP_PIXELS : (axis.names ? 0.9 : 1.3) * look.size,
     )
     const [scale, widest] = [pixels / Math.abs(ends[1] - ends[0]), Math.max(...sizes)]
     let last = -1
     const kept = all.filter(({ at }, index) => {
-      const needed = all.length > FEW ? 1.5 * widest : (sizes[index] + sizes[last]) / 2
+      const needed = all.length > FEW && !axis.names ? 1.5 * widest : (sizes[index] + sizes[last]) / 2
       if (last < 0 || (at - all[last].at) * scale >= needed) last = index
       return last === index
     })
     return axis.shows === "grid" ? kept.map(({ at }) => ({ at, text: "" })) : kept
   }
 
+  /** Numbers can be thinned out, but a name cannot be read off its neighbours. So crowded names stand on their side.
+   * @param {Axis} axis @param {number} pixels @param {Look} look @returns {number} 0 where they lie flat. */
+  const heightOfNames = (axis, pixels, look) => {
+    if (!axis.names || !Array.isArray(axis.ticks)) return 0
+    if (ticksOf(axis, axis.range, pixels, look, true).length === axis.ticks.length) return 0
+    return Math.ceil(Math.max(...axis.ticks.map(([, text]) => Swampwatch.textWidth(text ?? "", fontOf(look))))) + 4
+  }
+
   /** All log axes get the same room, so that small charts line up and a glide moves nothing else.
    * @param {Plot} plot @param {number[]} ends Of its y axis. @param {{ clientWidth: number, clientHeight: number }} size @param {Look} look @returns {Box} */
   const boxOf = ({ x, y }, ends, { clientWidth, clientHeight }, look) => {
     const line = 1.25 * look.size
-    const below = 4 + (x.shows === "grid" ? 0 : line + 2) + (x.label && !x.shows ? line + 5 : 0)
+    const standing = heightOfNames(x, clientWidth - 4 * look.size, look)
+    const below = 4 + (x.shows === "grid" ? 0 : (standing || line) + 2) + (x.label && !x.shows ? line + 5 : 0)
     const top = y.shows === "grid" ? 2 : Math.ceil(0.6 * look.size)
     const height = Math.max(10, Math.floor(clientHeight - top - below))
     const texts = ticksOf(y, ends, height, look, false).map(({ text }) => text)
@@ -69,6 +79,7 @@ const Axes = (() => {
     const widest = Math.max(0, ...[...texts, ...least].map((text) => Swampwatch.textWidth(text, fontOf(look))))
     const left = Math.ceil(4 + (widest && widest + 3) + (y.label && !y.shows ? line + 5 : 0))
     return {
+      areNamesTurned: standing > 0,
       left,
       top,
       height,

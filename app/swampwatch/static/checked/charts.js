@@ -68,6 +68,7 @@ class BokehPainter {
       }
       axis.setv(sides[side])
     }
+    this.chart.below[0].major_label_orientation = box.areNamesTurned ? "vertical" : "horizontal"
     for (const grid of this.chart.center) grid.setv({ grid_line_color: rule, grid_line_alpha: 0.6 })
     const font = {
       text_font: { value: look.family },

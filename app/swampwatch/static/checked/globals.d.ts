@@ -42,6 +42,7 @@ type Axis = {
   ticks?: "whole" | [number, string?][]
   categories?: Value[]
   shows?: "ticks" | "grid"
+  names?: boolean
 }
 type Plot = { x: Axis; y: Axis; marks: Mark[]; setting?: string }
 type Cube = { faces: string; unit: number; full: number; tone: string; edges: number[][][] }
@@ -82,7 +83,7 @@ type Scene = {
 type Shape = { mark: Mark; xs: number[]; ys: number[]; opacity: number; isSolid?: boolean }
 /** The ends of both axes as places, and the shapes between them. */
 type View = { x: number[]; y: number[]; shapes: Shape[] }
-type Box = { left: number; top: number; width: number; height: number }
+type Box = { left: number; top: number; width: number; height: number; areNamesTurned?: boolean }
 type Tick = { at: number; text: string }
 type Look = { size: number; family: string; scale: number; colour(tone: string): string }
 /** Pixels from the box's corner. */

@@ -46,6 +46,11 @@ class SvgPainter {
       text(-5, Math.min(y(tick.at), box.height - 0.3 * size) + 0.35 * size, tick.text, 'text-anchor="end"'),
     )
     for (const tick of ticks[0]) {
+      if (box.areNamesTurned) {
+        const [across, down] = [x(tick.at) + 0.35 * size, box.height + 5]
+        texts.push(text(across, down, tick.text, `text-anchor="end" transform="rotate(-90 ${across} ${down})"`))
+        continue
+      }
       const half = Swampwatch.textWidth(tick.text, Axes.fontOf(look)) / 2
       texts.push(
         text(

@@ -93,7 +93,10 @@ class Picture {
       .map((shape) => this.faded(Shapes.cut(shape, last)))
       .concat(labels.flatMap((label) => Labelling.leader(label, view, target.box)))
     const { width, height } = target.box
-    const ticks = [Axes.ticksOf(plot.x, view.x, width, look, true), Axes.ticksOf(plot.y, view.y, height, look, false)]
+    const ticks = [
+      Axes.ticksOf(plot.x, view.x, width, look, !target.box.areNamesTurned),
+      Axes.ticksOf(plot.y, view.y, height, look, false),
+    ]
     this.painting = { ...view, shapes, plot, box: target.box, ticks, labels, look }
     this.painter.paint(this.painting)
     this.node.toggleAttribute("data-moving", done < 1 || fading > 0)

@@ -1,20 +1,27 @@
 """Results as CSV, JSON and terminal text."""
 
 import csv
-import io
 import json
 import math
 import re
 from collections.abc import Iterable
+from types import SimpleNamespace
 from typing import Any
 
+_FORMULA = re.compile(r"'*\s*[-=+@]")
 _NUMBER = re.compile(r"-?\d+\.?\d*(e[-+]?\d+)?")
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows([_cell(value) for value in row] for row in rows)
-    return out.getvalue()
+    lines: list[str] = []
+    # The writer quotes a line break in a cell only if its own lines end with that character, so they end with both.
+    csv.writer(SimpleNamespace(write=lines.append)).writerows([_cell(value) for value in row] for row in rows)
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
+
+
+def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
+    """With the mark by which Excel knows that labels are UTF-8."""
+    return csv_text(rows).encode("utf-8-sig")
 
 
 def json_text(value: object) -> str:
@@ -32,8 +39,8 @@ def as_typed(cell: str) -> str:
 
 
 def _cell(value: object) -> object:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(value):
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe, even if it has one already."""
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
         return f"'{value}"
     return _finite(value)
 

@@ -14,7 +14,7 @@ CANCELLING = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Candidate:
     """A fit to the tensor at unit scale."""
 
     factors: Factors
@@ -54,5 +54,5 @@ class Space:
     def outward(self, factors: Factors) -> Factors:
         return factors if self.bases is None else [basis @ f for basis, f in zip(self.bases, factors)]
 
-    def model(self, step: Iterate) -> Model:
-        return Model(self.outward(step.factors), math.sqrt(step.square + self.outside))
+    def model(self, step: Iterate) -> Candidate:
+        return Candidate(self.outward(step.factors), math.sqrt(step.square + self.outside))

@@ -1,0 +1,1 @@
+"""A fitted model: what it carries, its files, and its use on new samples."""
