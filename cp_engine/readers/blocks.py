@@ -118,10 +118,10 @@ def _is_one_table(blocks: list[Block]) -> bool:
 def _are_labels(lines: list[Row], corner: str = "0") -> bool:
     """From the same row or column of every block."""
     first = lines[0]
-    if any(line != first for line in lines):
-        return all(map(is_word, first))
     if all(map(is_word, first)) or not corner:
         return True
+    if any(line != first for line in lines):
+        return False
     steps = np.diff([number_in(cell, "." if "." in cell else ",") for cell in first])
     is_long_enough = len(first) >= _FEWEST_LABELS or is_word(corner)
     return is_long_enough and bool((steps > 0).all() or (steps < 0).all())
