@@ -4,7 +4,6 @@ from cp_engine.callbacks import tensorly_callback
 from cp_engine.checks.outliers import Outliers, outliers, residual
 from cp_engine.checks.split_half import SplitHalf, split_half
 from cp_engine.fitting import Fit, record, run
-from cp_engine.floors import Floor
 from cp_engine.inputs.labelled import LabelledTensor
 from cp_engine.models.loading import load
 from cp_engine.models.model import Model
@@ -16,8 +15,6 @@ from cp_engine.preparing.selections import Drop, Keep, MarkDiagonal, MarkEntries
 from cp_engine.preparing.steps import Step
 from cp_engine.preparing.transforms import Centre, Log, LogRatio, Scale, Sqrt
 from cp_engine.problems import BorderRank, Leaning, Peaks, Random, Turning
-from cp_engine.progress import Cancelled
-from cp_engine.rate import als_rate
 from cp_engine.readers import read_tensor
 from cp_engine.rules.agreement import Agreement
 from cp_engine.rules.collinearity import CollinearityWindow
@@ -33,11 +30,14 @@ from cp_engine.solvers.gauss_newton import GaussNewton
 from cp_engine.solvers.hals import Hals
 from cp_engine.solvers.line_search import LineSearch
 from cp_engine.solvers.solver import Solver
+from cp_engine.support.progress import Cancelled
+from cp_engine.theory.floors import Floor
+from cp_engine.theory.pencil_test import PencilTest, pencil_test
+from cp_engine.theory.rate import als_rate
 from cp_engine.trace import Trace
 from cp_engine.verdicts.choosing import RankChoice, choose_rank
 from cp_engine.verdicts.diagnosis import Diagnosis, Regime, diagnose, examine
 from cp_engine.verdicts.evidence import Evidence
-from cp_engine.verdicts.pencil_test import PencilTest, pencil_test
 
 __all__ = [
     "TOOL_DEFAULTS",

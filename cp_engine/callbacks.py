@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from cp_engine.floors import FloorOf
 from cp_engine.inputs.observed import observed
-from cp_engine.notation import number
 from cp_engine.rules.agreement import Agreement
 from cp_engine.rules.rule import Reason, Rule, checked_rule
+from cp_engine.support.notation import number
 from cp_engine.tensors import (
     EXACT,
     Array,
@@ -24,6 +23,7 @@ from cp_engine.tensors import (
     unit_columns,
     unit_scaled,
 )
+from cp_engine.theory.floors import FloorOf
 from cp_engine.trace import COLUMNS, Trace
 
 _RISE = 1.01

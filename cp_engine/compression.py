@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import numpy as np
 from scipy.linalg import qr
 
-from cp_engine.metering import spend
+from cp_engine.support.metering import spend
 from cp_engine.tensors import BLOCK_ENTRIES, Array, Factors, unfold
 
 _SVD_WORK = 6
@@ -59,7 +59,7 @@ def _while_ticking(rows: Array, tick: Callable[[], object]) -> tuple[Array, Arra
     return future.result()
 
 
-def project(tensor: Array, bases: Sequence[Array]) -> Array:
+def core_in(tensor: Array, bases: Sequence[Array]) -> Array:
     """The Tucker core in these orthonormal bases."""
     for basis in reversed(bases):  # a search has its longest mode last. Each product moves its mode to the front
         tensor = (basis.T @ tensor.reshape(-1, len(basis)).T).reshape(-1, *tensor.shape[:-1])

@@ -5,6 +5,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ Modes = bool | str | Sequence[int | str]
 
 @dataclass(frozen=True)
 class Constraint:
-    """None at all."""
+    """The base of all constraints, which itself leaves every loading free."""
 
     order: int = 0
     modes: tuple[int, ...] = ()
@@ -77,7 +78,7 @@ class Constraint:
         return [f if self.may_mix(mode) else np.maximum(f, least) for mode, f in enumerate(positive)]
 
     def cure(self, is_data_nonnegative: bool) -> str:
-        """For terms that grow and cancel."""
+        """Return the advice for terms that grow and cancel."""
         return "fit it non-negatively" if is_data_nonnegative else "add a ridge"
 
 
@@ -108,20 +109,27 @@ FREE = Constraint()
 
 
 def constraint_of(nonnegative: object, tensor: LabelledTensor | Slices, solver: Solver | None = None) -> Constraint:
-    """Or a refusal. Where none is asked for, a solver's own holds."""
-    order = len(tensor.modes)
+    """Return the constraint that `nonnegative` asks for. If it asks for none, a non-negative solver's own holds.
+
+    Raise ValueError if it names a mode that the tensor lacks, or is neither a flag nor modes.
+    """
     if nonnegative is False and isinstance(solver, Hals):
         nonnegative = True if solver.modes is None else solver.modes
+    order = len(tensor.modes)
     if isinstance(nonnegative, bool | np.bool_):
-        nonnegative = range(order * bool(nonnegative))
-    named = [nonnegative] if isinstance(nonnegative, str) else nonnegative
-    is_a_list = isinstance(named, list | tuple | range | set | frozenset) or (
-        isinstance(named, np.ndarray) and named.ndim == 1
-    )
-    if not is_a_list or any(isinstance(mode, bool | np.bool_) for mode in named):  # type: ignore[attr-defined]
+        return NonNegative(order, tuple(range(order))) if nonnegative else FREE
+    modes = tuple(sorted({tensor.axis(mode) for mode in _named_modes(nonnegative)}))
+    return NonNegative(order, modes) if modes else FREE
+
+
+def _named_modes(nonnegative: Any) -> list[Any]:
+    if isinstance(nonnegative, str):
+        return [nonnegative]
+    is_a_vector = isinstance(nonnegative, np.ndarray) and nonnegative.ndim == 1
+    is_a_list = is_a_vector or isinstance(nonnegative, list | tuple | range | set | frozenset)
+    if not is_a_list or any(isinstance(mode, bool | np.bool_) for mode in nonnegative):
         raise Refusal(
             f"nonnegative is {nonnegative!r}. Give True, False, or a list of modes by name or by number from 0, "
             "such as [1, 2]."
         )
-    modes = tuple(sorted({tensor.axis(mode) for mode in named}))  # type: ignore[attr-defined]
-    return NonNegative(order, modes) if modes else FREE
+    return list(nonnegative)

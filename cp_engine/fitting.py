@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 from cp_engine.constraints import Modes, constraint_of
-from cp_engine.floors import FloorOf
 from cp_engine.inputs.observed import observed
-from cp_engine.metering import spend, sweep_work
 from cp_engine.models.misses import misses_of
 from cp_engine.models.model import Model
-from cp_engine.notation import counted, listed, number, shape
-from cp_engine.progress import Progress, silent
 from cp_engine.rules.rule import Reason, Rule, Stop, Usual, checked_rule
 from cp_engine.solvers.als import Als
 from cp_engine.solvers.solver import Solver
 from cp_engine.solvers.starts import NAMED_STARTS
-from cp_engine.summaries import Rows
+from cp_engine.support.metering import spend, sweep_work
+from cp_engine.support.notation import counted, listed, number, shape
+from cp_engine.support.progress import Progress, silent
+from cp_engine.support.summaries import Rows
 from cp_engine.tensors import Array, Factors, checked_count, terms_of, unit_columns, unit_scaled
+from cp_engine.theory.floors import FloorOf
 from cp_engine.trace import COLUMNS, DEFAULT_CAP, Trace
 
 _FIRST_CHUNK = 32
@@ -196,7 +196,28 @@ def record(
     progress: Progress = silent,
     solver: Solver | None = None,
 ) -> list[Trace]:
-    """The traces that `run` would give for many fits of one shape and rank, run side by side."""
+    """Return the traces that `run` would give for many fits of one shape and rank, run side by side.
+
+    Parameters
+    ----------
+    tensors : sequence of ndarray
+        One for each fit. The same array may stand several times.
+    starts : sequence of factors
+        One for each fit: a matrix for each mode, with a column for each term.
+    max_sweeps, stop, ridge, progress, solver
+        As for `run`.
+
+    Returns
+    -------
+    list of Trace
+        In the order of the starts.
+
+    Examples
+    --------
+    >>> starts = [[np.random.default_rng(seed).random((6, 3))] * 3 for seed in (0, 1)]
+    >>> [len(trace) for trace in cp.record([cp.Leaning().tensor()] * 2, starts, max_sweeps=20)]
+    [20, 20]
+    """
     distinct = {id(tensor): tensor for tensor in tensors}
     units = {key: unit_scaled(tensor) for key, tensor in distinct.items()}
     floors = {key: FloorOf(tensor, starts[0][0].shape[1], units[key][1]) for key, tensor in distinct.items()}

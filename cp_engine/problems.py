@@ -51,7 +51,18 @@ class Problem:
 
 @dataclass(frozen=True, kw_only=True)
 class Random(Problem):
-    """Standard normal factors."""
+    """A test tensor of three terms with standard normal factors.
+
+    Parameters
+    ----------
+    size, noise, seed, index
+        As for every test family: each mode's length, the noise's norm over the signal's, and which tensor is drawn.
+
+    Examples
+    --------
+    >>> cp.Random(size=8, noise=0.01).tensor().shape
+    (8, 8, 8)
+    """
 
     def factors(self) -> Factors:
         return list(self._normal())
@@ -59,7 +70,23 @@ class Random(Problem):
 
 @dataclass(frozen=True, kw_only=True)
 class Leaning(Problem):
-    """Unit columns at exactly `cosine` in every mode; weights 1, 1/spread and one between."""
+    """A test tensor whose three terms lean on each other at exactly one cosine, which makes ALS slow.
+
+    Parameters
+    ----------
+    cosine : float
+        The cosine between two terms' vectors in each mode.
+    spread : float, default 20
+        The largest weight over the smallest. The third lies between them.
+    size, noise, seed, index
+        As for every test family: each mode's length, the noise's norm over the signal's, and which tensor is drawn.
+
+    Examples
+    --------
+    >>> a, b, _ = cp.Leaning(cosine=0.9).factors()[1].T
+    >>> round(float(a @ b), 6)
+    0.9
+    """
 
     cosine: float = 0.9
     spread: float = 20.0
@@ -80,9 +107,23 @@ class Leaning(Problem):
 
 @dataclass(frozen=True, kw_only=True)
 class Peaks(Leaning):
-    """Three bell-shaped peaks in every mode, like overlapping spectra. Neighbours are at about `cosine`.
+    """A test tensor of three bell-shaped peaks in every mode, like overlapping spectra.
 
-    The weights are those of `Leaning`. The peaks' order is drawn afresh for each mode.
+    Neighbouring peaks are at about `cosine`. Their order is drawn afresh for each mode.
+
+    Parameters
+    ----------
+    cosine : float
+        The cosine between two terms' vectors in each mode.
+    spread : float, default 20
+        The largest weight over the smallest. The third lies between them.
+    size, noise, seed, index
+        As for every test family: each mode's length, the noise's norm over the signal's, and which tensor is drawn.
+
+    Examples
+    --------
+    >>> bool((cp.Peaks().tensor() >= 0).all())
+    True
     """
 
     size: int = 12
@@ -111,10 +152,22 @@ def with_noise(clean: Array, noise: float, rng: np.random.Generator) -> Array:
 
 @dataclass(frozen=True, kw_only=True)
 class BorderRank(Problem):
-    """a∘a∘b + a∘b∘a + b∘a∘a: two terms come arbitrarily close, and never arrive."""
+    """The test tensor a∘a∘b + a∘b∘a + b∘a∘a, to which two terms come arbitrarily close, and never arrive.
+
+    Parameters
+    ----------
+    beside : float, default 0
+        The weight of a fourth term at cosine 0.9 to a. With it, three terms have no best fit.
+    size, noise, seed, index
+        As for every test family: each mode's length, the noise's norm over the signal's, and which tensor is drawn.
+
+    Examples
+    --------
+    >>> cp.pencil_test(cp.BorderRank().tensor(), 2).boundary
+    True
+    """
 
     beside: float = 0.0
-    """The weight of a fourth term at cosine 0.9 to a. With it, three terms have no best fit."""
 
     def factors(self) -> Factors:
         basis = np.linalg.qr(self._normal()[0])[0]
@@ -125,7 +178,20 @@ class BorderRank(Problem):
 
 @dataclass(frozen=True, kw_only=True)
 class Turning(Problem):
-    """Two 2×2 slices, one the other turned through an angle: two terms have no best fit, even with a little noise."""
+    """A test tensor of two 2×2 slices, one the other turned through an angle.
+
+    Two terms have no best fit to it, even with a little noise.
+
+    Parameters
+    ----------
+    size, noise, seed, index
+        As for every test family: each mode's length, the noise's norm over the signal's, and which tensor is drawn.
+
+    Examples
+    --------
+    >>> print(cp.diagnose(cp.Turning().tensor(), 2).regime)
+    boundary
+    """
 
     def factors(self) -> Factors:
         # The slices are I and a rotation with one axis stretched, whose eigenvalues are not real.

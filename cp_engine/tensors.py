@@ -117,7 +117,7 @@ def leading_vectors(tensors: Array) -> Factors:
 
 
 def residual_norm(tensor: Array, factors: Sequence[Array], weights: Array | float = 1.0) -> float:
-    """Over the observed entries."""
+    """Return the norm of the tensor less the fit, over the observed entries."""
     square, flat = 0.0, tensor.ravel()
     for entries, block in composed_blocks(factors, weights):
         block -= flat[entries]

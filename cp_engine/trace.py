@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cp_engine.floors import OF_A_LOG, Floor, FloorOf
-from cp_engine.notation import counted, number
-from cp_engine.summaries import Rows, Summarised
+from cp_engine.support.notation import counted, number
+from cp_engine.support.summaries import Rows, Summarised
 from cp_engine.tensors import EXACT, Array
+from cp_engine.theory.floors import OF_A_LOG, Floor, FloorOf
 
 COLUMNS = ("error", "largest_term", "cosine", "condition")
 DEFAULT_CAP = 6000
@@ -20,18 +20,33 @@ FAR = 10
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace(Summarised):
-    """Columns of one length. Index 0 holds the value after sweep 1."""
+    """The course of one run, as columns of one length. Index 0 holds the value after sweep 1.
+
+    Attributes
+    ----------
+    error : ndarray
+        ‖X − fit‖ / ‖X‖ over the observed entries.
+    largest_term : ndarray
+        The norm of the largest rank-one term over ‖X‖. Far above 1, terms are cancelling.
+    cosine : ndarray
+        The signed cosine of the two most aligned terms. Near −1 they cancel. It is 0 at rank 1.
+    condition : ndarray
+        The 1-norm condition number of the sweep's last r×r subproblem.
+    cost : ndarray
+        The multiplications spent so far, over those of one plain ALS sweep. Left out, it counts the sweeps.
+
+    Examples
+    --------
+    >>> trace = cp.run(cp.Leaning().tensor(), 3, max_sweeps=50).trace
+    >>> len(trace), bool(trace.error[-1] < trace.error[0])
+    (50, True)
+    """
 
     error: Array
-    """‖X − fit‖ / ‖X‖ over the observed entries."""
     largest_term: Array
-    """Norm of the largest rank-one term over ‖X‖. Far above 1, terms are cancelling."""
     cosine: Array
-    """Signed cosine of the two most aligned terms. Near −1 they cancel; 0 at rank 1."""
     condition: Array
-    """1-norm condition number of the sweep's last r×r subproblem."""
     cost: Array = field(default_factory=lambda: np.empty(0))
-    """The multiplications spent so far, over those of one plain ALS sweep. Left out, it counts the sweeps."""
     floor_of: FloorOf | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:

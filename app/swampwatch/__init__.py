@@ -4,11 +4,29 @@ from typing import Any
 
 
 def plot(result: object, kind: str | None = None, *, x: str = "sweep", label: str = "") -> Any:
-    """A fit, trace, diagnosis or rank choice as a HoloViews object, to overlay with `*` and restyle with `.opts`.
+    """Draw a result as a HoloViews object, to overlay with `*` and restyle with `.opts`.
 
-    `kind` is a trace's column (`error`, `largest_term`, `cosine` or `condition`), `ranks` or `loadings`. Without it, a
-    fit gives its error, a rank choice its errors by rank, and a diagnosis its loadings. A trace is drawn against `x`,
-    which is `sweep` or `cost`, and `label` names it in a legend.
+    Parameters
+    ----------
+    result : Fit, Trace, Diagnosis or RankChoice
+        What to draw.
+    kind : str, optional
+        A trace's column (`error`, `largest_term`, `cosine` or `condition`), `ranks` or `loadings`. Without it, a
+        fit gives its error, a rank choice its errors by rank, and a diagnosis its loadings.
+    x : {"sweep", "cost"}
+        What a trace is drawn against.
+    label : str, optional
+        Names it in a legend.
+
+    Returns
+    -------
+    holoviews.core.Dimensioned
+        It shows itself in a notebook.
+
+    Examples
+    --------
+    >>> type(swampwatch.plot(cp.run(cp.Leaning().tensor(), 3))).__name__
+    'Curve'
     """
     from swampwatch import notebook  # HoloViews takes a second to import, which the command line must not pay
 
@@ -16,7 +34,23 @@ def plot(result: object, kind: str | None = None, *, x: str = "sweep", label: st
 
 
 def example(name: str) -> Any:
-    """One of the Your data page's examples, such as "spectra"."""
+    """Return one of the Your data page's examples.
+
+    Parameters
+    ----------
+    name : str
+        Such as "spectra", "plateau" or "swamp". A wrong name is answered with all of them.
+
+    Returns
+    -------
+    LabelledTensor
+        The example “trace” is an error log instead.
+
+    Examples
+    --------
+    >>> swampwatch.example("swamp").shape
+    (6, 6, 6)
+    """
     from swampwatch.your_data import examples
 
     return examples.example(name)

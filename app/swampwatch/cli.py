@@ -14,7 +14,7 @@ _NUMBERS = re.compile(r"[-+−]?[\d.,]+([eE][-+]?\d+)?")
 
 
 def _number(text: str) -> float:
-    from cp_engine.notation import typed_number  # which loads the engine, and so only if a number is given
+    from cp_engine.support.notation import typed_number  # which loads the engine, and so only if a number is given
 
     try:
         return typed_number(text)
@@ -222,7 +222,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         return 0
     except (ValueError, OSError) as problem:
-        from cp_engine.plain_text import printable  # which loads the engine
+        from cp_engine.support.plain_text import printable  # which loads the engine
 
         print(f"swampwatch: {printable(str(problem))}", file=sys.stderr)
         return 1

@@ -7,8 +7,8 @@ import numpy as np
 from cp_engine.inputs.conversion import as_labelled
 from cp_engine.inputs.labelled import LabelledTensor
 from cp_engine.models.model import Model
-from cp_engine.notation import number, percent, shape
-from cp_engine.summaries import Rows, Summarised
+from cp_engine.support.notation import number, percent, shape
+from cp_engine.support.summaries import Rows, Summarised
 from cp_engine.tensors import TINY, Array, compose
 
 _LISTED = 5
@@ -16,14 +16,30 @@ _LISTED = 5
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Outliers(Summarised):
-    """A value for each slice of one mode. One that is high in both has bent the fit, and is still missed by it."""
+    """Two values for each slice of one mode. One that is high in both has bent the fit, and is still missed by it.
+
+    Attributes
+    ----------
+    mode : str
+        The mode's name.
+    labels : tuple of str
+        The slices' labels.
+    leverage : ndarray
+        From 0 to 1: how much of a term the slice has to itself. They add up to the rank.
+    residual : ndarray
+        The slice's share of the squared residual.
+
+    Examples
+    --------
+    >>> data = cp.Peaks(noise=0.01).tensor()
+    >>> round(float(cp.outliers(data, cp.fit(data, 3)).leverage.sum()), 6)
+    3.0
+    """
 
     mode: str
     labels: tuple[str, ...]
     leverage: Array
-    """From 0 to 1: how much of a term the slice has to itself. They add up to the rank."""
     residual: Array
-    """The slice's share of the squared residual."""
 
     @property
     def is_too_few(self) -> bool:
@@ -48,7 +64,26 @@ class Outliers(Summarised):
 
 
 def residual(tensor: object, fit: Model) -> LabelledTensor:
-    """The data less the fit, with the data's labels."""
+    """Return the data less the fit.
+
+    Parameters
+    ----------
+    tensor : array_like or LabelledTensor
+        The data, with NaN where an entry is missing.
+    fit : Model
+        A fit to that tensor.
+
+    Returns
+    -------
+    LabelledTensor
+        What the fit leaves over, with the data's labels.
+
+    Examples
+    --------
+    >>> data = cp.Peaks().tensor()
+    >>> np.allclose(cp.residual(data, cp.fit(data, 3)).values, 0)
+    True
+    """
     given = as_labelled(tensor)
     if not isinstance(fit, Model):
         raise ValueError(f"A {type(fit).__name__} is not one fit. Give a fit, a diagnosis, or `choice.evidence[rank]`.")
@@ -61,6 +96,30 @@ def residual(tensor: object, fit: Model) -> LabelledTensor:
 
 
 def outliers(tensor: object, fit: Model, mode: int | str = 0) -> Outliers:
+    """Find the slices that bend a fit, or that it misses.
+
+    Parameters
+    ----------
+    tensor : array_like or LabelledTensor
+        The data, with NaN where an entry is missing.
+    fit : Model
+        A fit to that tensor, such as a diagnosis.
+    mode : int or str, default 0
+        The mode whose slices are judged.
+
+    Returns
+    -------
+    Outliers
+        Each slice's leverage, and its share of the residual.
+
+    Examples
+    --------
+    >>> data = cp.Peaks(noise=0.01).tensor()
+    >>> model = cp.fit(data, 3)
+    >>> data[4] += 0.1
+    >>> int(cp.outliers(data, model).residual.argmax())
+    4
+    """
     left = residual(tensor, fit)
     axis, squares = left.axis(mode), left.values
     squares /= fit.weights.max() + TINY  # squares may overflow

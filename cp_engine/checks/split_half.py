@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cp_engine.blas_threads import one_thread
 from cp_engine.constraints import Constraint, Modes, constraint_of
 from cp_engine.inputs.labelled import LabelledTensor, Labels
 from cp_engine.inputs.observed import Observed, observed
 from cp_engine.matching import SAME_TERM, partners
-from cp_engine.notation import counted
-from cp_engine.progress import Progress, part, silent
 from cp_engine.search.fate import Fate
-from cp_engine.summaries import Rows, Summarised
+from cp_engine.support.blas_threads import one_thread
+from cp_engine.support.notation import counted
+from cp_engine.support.progress import Progress, part, silent
+from cp_engine.support.summaries import Rows, Summarised
 from cp_engine.tensors import EXACT, Array, Factors, checked_count, term_cosines
 from cp_engine.verdicts.evidence import Evidence
 from cp_engine.verdicts.scan import Scan
@@ -26,16 +26,34 @@ _VANISHED, _PARALLEL = 1e-6, 0.995
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SplitHalf(Summarised):
+    """What `split_half` found.
+
+    Attributes
+    ----------
+    mode : int
+        The mode that was split.
+    congruences : ndarray
+        By split and term: the product, over the other modes, of the cosines between the two halves' loadings. It is
+        0 for a term that has vanished in a half, or has merged with another.
+    halves : pair of factors
+        Those of the median split, with like terms in like places. In the split mode, the other half's rows are NaN.
+    modes, labels
+        The data's own.
+    doubt : str
+        Why the fit to the whole has no such terms to replicate, however well the halves agree.
+
+    Examples
+    --------
+    >>> cp.split_half(cp.Random(size=12, noise=0.01).tensor(), 3, splits=3).congruences.shape
+    (3, 3)
+    """
+
     mode: int
     congruences: Array
-    """By split and term: the product, over the other modes, of the cosines between the two halves' loadings.
-    It is 0 for a term that has vanished in a half, or has merged with another."""
     halves: tuple[Factors, Factors]
-    """Of the median split, with like terms in like places. In the split mode, the other half's rows are NaN."""
     modes: tuple[str, ...]
     labels: Labels
     doubt: str = ""
-    """Why the fit to the whole has no such terms to replicate, however well the halves agree."""
 
     @property
     def congruence(self) -> float:
@@ -101,7 +119,37 @@ def split_half(
     progress: Progress = silent,
     nonnegative: Modes = False,
 ) -> SplitHalf:
-    """Each half is fitted from scratch. The fit to the whole numbers the terms, as `diagnose` does."""
+    """Test whether two halves of the samples give the same terms.
+
+    Each half is fitted from scratch. The fit to the whole numbers the terms, as `diagnose` does.
+
+    Parameters
+    ----------
+    tensor : array_like or LabelledTensor
+        The data, with NaN where an entry is missing.
+    rank : int
+        The number of terms.
+    mode : int or str, default 0
+        The mode that holds the samples.
+    splits : int, optional
+        How many random splits are tried.
+    seed : int, default 0
+        Draws the splits.
+    progress : callable, optional
+        Called often with the share that is done. Whatever it raises ends the work.
+    nonnegative : bool or sequence of modes, default False
+        The modes whose loadings may not be negative. True is all of them.
+
+    Returns
+    -------
+    SplitHalf
+        `replicates` is the verdict, and `congruences` the evidence.
+
+    Examples
+    --------
+    >>> bool(cp.split_half(cp.Random(size=12, noise=0.01).tensor(), 3).replicates)
+    True
+    """
     data, rank, splits = observed(tensor), checked_count("rank", rank), checked_count("splits", splits)
     given = data.given
     axis, slices = given.axis(mode), splittable(data, mode)
@@ -141,7 +189,7 @@ def splittable(data: Observed, mode: int | str) -> np.ndarray:
 
 
 def _best_fit(tensor: LabelledTensor, rank: int, constraint: Constraint, progress: Progress) -> tuple[Evidence, str]:
-    """And what is wrong with it, if anything."""
+    """Return the best fit found, and a sentence on what is wrong with it, if anything is."""
     scan = Scan(observed(tensor), progress, constraint)
     scan.search.check_rank(rank)
     while scan.top < rank:

@@ -8,7 +8,7 @@ import numpy as np
 
 from cp_engine.inputs.labelled import LabelledTensor, label_text, labelled, quoted
 from cp_engine.inputs.questions import Refusal
-from cp_engine.notation import shape
+from cp_engine.support.notation import shape
 
 MOST_DENSE_ENTRIES = 100_000_000
 """A sparse tensor or a table is written out in full, which at this size takes 800 MB."""

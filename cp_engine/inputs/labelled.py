@@ -10,8 +10,8 @@ from numpy.typing import DTypeLike
 
 from cp_engine.inputs.questions import Answer, Refusal
 from cp_engine.inputs.slices import Labels, Slices
-from cp_engine.notation import counted, listed, number, shape
-from cp_engine.summaries import Rows, Summarised
+from cp_engine.support.notation import counted, listed, number, shape
+from cp_engine.support.summaries import Rows, Summarised
 from cp_engine.tensors import Array
 
 if TYPE_CHECKING:
@@ -24,19 +24,42 @@ _FIRST_LABELS, _CORNER = 5, 4
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LabelledTensor(Summarised):
+    """An array with names for its modes and slices, as `read_tensor` and `prepare` give it.
+
+    Attributes
+    ----------
+    values : ndarray
+        NaN where an entry is missing.
+    modes : tuple of str
+        A name for each mode.
+    labels : tuple
+        For each mode, its slices' labels, or None.
+    notes : tuple of str
+        What was decided, changed or left out on the way here.
+    variable : str
+        The name that it had in its file.
+    choices : tuple of str
+        Every variable that its file could have given.
+    alternatives : tuple
+        The other ways to read its file that the notes speak of.
+    steps : tuple
+        The steps of preparation that it has been through.
+
+    Examples
+    --------
+    >>> data = swampwatch.example("spectra")
+    >>> data.modes[0], data.labels[0][:2], data.shape
+    ('sample', ('A', 'B'), (8, 31, 16))
+    """
+
     values: Array
-    """NaN where an entry is missing."""
     modes: tuple[str, ...]
     labels: Labels
     notes: tuple[str, ...] = ()
-    """What was decided, changed or left out on the way here."""
     variable: str = ""
     choices: tuple[str, ...] = ()
-    """Every variable that its file could have given."""
     alternatives: tuple[Answer, ...] = ()
-    """The other ways to read its file that the notes speak of."""
     steps: "tuple[LearnedStep, ...]" = ()
-    """The steps of preparation that it has been through."""
 
     @property
     def slices(self) -> Slices:

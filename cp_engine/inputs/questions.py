@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from cp_engine.notation import listed
+from cp_engine.support.notation import listed
 
 
 class Refusal(ValueError):

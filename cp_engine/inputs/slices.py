@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cp_engine.inputs.questions import Refusal
-from cp_engine.notation import listed
+from cp_engine.support.notation import listed
 
 Labels = tuple[tuple[str, ...] | None, ...]
 """For each mode, a label for each slice; None if it has none."""

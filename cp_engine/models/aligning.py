@@ -8,7 +8,7 @@ import numpy as np
 from cp_engine.inputs.labelled import LabelledTensor, label_numbers, quoted
 from cp_engine.inputs.questions import Refusal
 from cp_engine.inputs.slices import Slices
-from cp_engine.notation import shape
+from cp_engine.support.notation import shape
 
 _SAME_NUMBER = 1e-6
 """Of a label's size. Single precision keeps seven digits, and an axis that was computed in it loses one more."""
@@ -42,6 +42,8 @@ def with_slices_of(new: LabelledTensor, known: Slices, samples: int) -> Labelled
             continue
         if theirs and not ours and new.shape[axis] != known.shape[axis]:
             ours = known.slice_labels(axis) if {*theirs} <= {*known.slice_labels(axis)} else None
+        if ours and not theirs and new.shape[axis] != known.shape[axis]:  # the model's data had lost some slices
+            theirs = new.slice_labels(axis) if {*ours} <= {*new.slice_labels(axis)} else None
         if theirs and ours and theirs != ours:
             places = _matched(theirs, ours, known.modes[axis])
             values = np.where(

@@ -12,9 +12,9 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from cp_engine.plain_text import csv_bytes
 from cp_engine.preparing.steps import LearnedStep
-from cp_engine.saving import check_target, write_file
+from cp_engine.support.plain_text import csv_bytes
+from cp_engine.support.saving import check_target, write_file
 
 if TYPE_CHECKING:
     from cp_engine.models.model import Model

@@ -24,9 +24,9 @@ from cp_engine.inputs.slices import Labels, Slices
 from cp_engine.models.files import RECORD_MARK, VERSION
 from cp_engine.models.misses import Misses
 from cp_engine.models.model import Model, Unstated
-from cp_engine.plain_text import as_typed
 from cp_engine.preparing import STEPS
 from cp_engine.preparing.steps import LearnedStep
+from cp_engine.support.plain_text import as_typed
 from cp_engine.tensors import Array, Factors
 
 _TERMS = re.compile(r"(weights|factor_\d+)\.npy")

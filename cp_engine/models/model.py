@@ -10,9 +10,9 @@ from cp_engine.inputs.labelled import LabelledTensor
 from cp_engine.inputs.slices import Labels, Slices
 from cp_engine.models import files
 from cp_engine.models.misses import Misses
-from cp_engine.notation import counted, listed, number, shape
 from cp_engine.preparing.steps import LearnedStep
-from cp_engine.summaries import Rows, Summarised
+from cp_engine.support.notation import counted, listed, number, shape
+from cp_engine.support.summaries import Rows, Summarised
 from cp_engine.tensors import Array, Factors, compose
 
 

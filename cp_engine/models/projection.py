@@ -7,8 +7,8 @@ import numpy as np
 from cp_engine.inputs.labelled import quoted
 from cp_engine.models.files import term_names
 from cp_engine.models.misses import Misses
-from cp_engine.notation import number
-from cp_engine.summaries import Summary
+from cp_engine.support.notation import number
+from cp_engine.support.summaries import Summary
 from cp_engine.tensors import ROUNDED, Array
 
 _FAR_WORSE = 2

@@ -6,14 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from cp_engine.inputs.labelled import LabelledTensor, label_numbers
+from cp_engine.inputs.labelled import LabelledTensor, label_numbers, quoted
 from cp_engine.inputs.observed import check_finite
 from cp_engine.inputs.questions import Answer, Question, Refusal
 from cp_engine.models.aligning import places_of, with_modes_of, with_slices_of
 from cp_engine.models.model import Model, Unstated
-from cp_engine.notation import listed
 from cp_engine.preparing.steps import LearnedStep
 from cp_engine.readers.label_order import is_sequence, natural
+from cp_engine.support.notation import listed
 
 PREPARED = Answer("Take the samples as they are", "prepared", True)
 ORDERS = {
@@ -37,12 +37,29 @@ def as_the_model_saw(
             new = with_slices_of(new, learned.before, samples)
         if learned.step.changes_values:
             check_finite(new)
+        _check_nothing_is_lacking(learned, new, model, samples)
         new = learned.step.reapply(learned, new, samples)
     if Unstated.ORDER in model.unstated:
         new = _in_the_old_order(new, samples, label_order)
     new = with_slices_of(new, model.slices, samples)
     check_finite(new)
     return new
+
+
+def _check_nothing_is_lacking(learned: LearnedStep, new: LabelledTensor, model: Model, samples: int) -> None:
+    """A sample's own mean or size is taken over all its slices. Without one, it would not be what the model knows."""
+    if learned.numbers is None or _learned_from_the_samples(learned, new, model, samples):
+        return
+    is_missing = np.isnan(new.values)
+    for axis in (axis for axis, size in enumerate(learned.numbers.shape) if size == 1 and axis != samples):
+        is_absent = np.ravel(is_missing.all(axis=tuple(m for m in range(is_missing.ndim) if m != axis)))
+        is_fitted = ~np.isnan(model.factors[axis]).all(axis=1)
+        fitted = {*np.array(model.slices.slice_labels(axis))[is_fitted]}
+        if lacking := [label for label, absent in zip(new.slice_labels(axis), is_absent) if absent and label in fitted]:
+            raise Refusal(
+                f"In {new.modes[axis]}, the new samples lack {quoted(lacking)}, which “{learned.step}” takes its "
+                "numbers from. Give those values, or fit the model again without them."
+            )
 
 
 def _steps_to_take(new: LabelledTensor, model: Model, samples: int) -> tuple[LabelledTensor, Sequence[LearnedStep]]:

@@ -127,7 +127,7 @@ class CutScatter(Step):
 
 
 def _largest(tensor: LabelledTensor, axes: Axes) -> Array:
-    """At each pair of wavelengths, over the samples."""
+    """Return the largest value over the samples, at each pair of wavelengths."""
     others = tuple(axis for axis in range(len(tensor.modes)) if axis not in axes)
     return np.fmax.reduce(np.abs(tensor.values), others, keepdims=True)
 

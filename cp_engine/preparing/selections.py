@@ -8,8 +8,8 @@ import numpy as np
 
 from cp_engine.inputs.labelled import LabelledTensor, quoted
 from cp_engine.inputs.questions import Refusal
-from cp_engine.notation import counted, number
 from cp_engine.preparing.steps import LearnedStep, Mode, Step, finite, mode_words
+from cp_engine.support.notation import counted, number
 
 _INFINITE = "inf"
 

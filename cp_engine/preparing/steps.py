@@ -9,7 +9,7 @@ import numpy as np
 from cp_engine.inputs.labelled import LabelledTensor
 from cp_engine.inputs.questions import Refusal
 from cp_engine.inputs.slices import Slices
-from cp_engine.labels import class_words
+from cp_engine.support.labels import class_words
 from cp_engine.tensors import Array
 
 Mode = int | str

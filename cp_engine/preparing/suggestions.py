@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from cp_engine.inputs.labelled import LabelledTensor, quoted
-from cp_engine.notation import number
 from cp_engine.preparing.scatter import CutScatter, wavelength_axes
 from cp_engine.preparing.steps import Step
 from cp_engine.preparing.transforms import Scale, Sqrt
+from cp_engine.support.notation import number
 from cp_engine.tensors import BLOCK_ENTRIES, Array
 
 _OTHER_UNITS = 10
@@ -50,7 +50,7 @@ def suggestions(tensor: LabelledTensor) -> tuple[Suggestion, ...]:
 
 
 def is_nonnegative(values: Array) -> bool:
-    """But for noise."""
+    """Whether no value is negative by more than noise would make it."""
     peak, below, total = max(np.nanmax(values), -np.nanmin(values)), 0.0, 0.0
     for block in _blocks(values):
         below, total = below + np.sum((block[block < 0] / peak) ** 2), total + np.nansum((block / peak) ** 2)

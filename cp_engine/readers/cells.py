@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from cp_engine.caching import cached_property
 from cp_engine.inputs.labelled import quoted
 from cp_engine.inputs.questions import Answer, Question, Refusal
 from cp_engine.readers.written_numbers import BLANKS, mark_shown_by, number_in
+from cp_engine.support.caching import cached_property
 from cp_engine.tensors import Array
 
 _ADORNED = re.compile(r"(?:[<>≤≥~≈$€£¥(] ?|[A-Z]{3} )?[-+−]?[$€£¥]?\d[\d.,' ]*(?:[eE][-+]?\d+)?(?:[^\d]{1,8}[23]?)?")
@@ -53,7 +53,7 @@ class Column:
 
     @cached_property
     def empty(self) -> np.ndarray:
-        """For each row."""
+        """Whether each row's cell is empty."""
         return (self.blank if self.is_parsed else self.texts == "")[self.codes]
 
     @cached_property
@@ -111,7 +111,7 @@ class Column:
 
     @property
     def counts_rows(self) -> bool:
-        """From 0 or from 1."""
+        """Whether it only numbers the rows, from 0 or from 1."""
         is_distinct = len(self.texts) == len(self.codes) > 0
         return is_distinct and self.parsed[0] in (0, 1) and bool((np.diff(self.parsed) == 1).all())
 
@@ -148,7 +148,7 @@ class Column:
         return replace(self, codes=codes, texts=self.texts[kept], lines=self.lines[rows])
 
     def holding(self, cells: np.ndarray) -> "Column":
-        """With these texts in place of its own."""
+        """Return the column with these texts in place of its own."""
         codes, texts = pd.factorize(cells)
         return replace(self, codes=codes, texts=texts)
 

@@ -16,9 +16,9 @@ import numpy as np
 
 from cp_engine.inputs.labelled import LabelledTensor, label_text, labelled, quoted
 from cp_engine.inputs.questions import Answer, Question
-from cp_engine.notation import listed, shape
 from cp_engine.readers.offers import NO_ARRAY, Names, Offer, named, refused
 from cp_engine.readers.reading import MAX_ORDER, Reading
+from cp_engine.support.notation import listed, shape
 
 _COUNTS = ("nsample", "nem", "nex")
 """drEEM's and DOMFluor's sizes, in the order of the modes."""
@@ -27,6 +27,8 @@ _AXIS = re.compile(
     rf"{_EMISSION.pattern}|{_EXCITATION.pattern}|.*(ax$|axis|wave|lambda|time|freq|ppm|mz|depth|year|day)"
 )
 _NAMES = re.compile(r"name|label|^samples?$|ids?$")
+_OF_MODES = re.compile(r"dim(s|names)?$|modes?$|axes$|units?$")
+"""Words that there is one of for each mode, and not for each slice."""
 _SPECTRAL = ("emission", "excitation")
 _FOLDS = {
     "last": Answer("Fold it as NumPy does, last index fastest", "fold", "last"),
@@ -141,6 +143,8 @@ def _with_axes(offer: Offer, scope: Mapping[str, Offer], reading: Reading) -> La
 
 def _axes_for(name: str, vector: Offer, tensor: LabelledTensor) -> list[int]:
     axes = [axis for axis, size in enumerate(tensor.shape) if size == max(vector.shape) and not tensor.labels[axis]]
+    if isinstance(vector, Names) and _OF_MODES.match(name.lower()) and vector.shape[0] == len(tensor.modes):
+        return []
     if isinstance(vector, Names):
         return axes if axes and len(set(filter(None, vector.texts()))) == vector.shape[0] else []
     if not axes or not _AXIS.match(name.lower()):

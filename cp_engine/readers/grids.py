@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from cp_engine.inputs.questions import Answer, Question
-from cp_engine.notation import span
 from cp_engine.readers.cells import Column
 from cp_engine.readers.layout import Header, header_of, is_comment
 from cp_engine.readers.reading import Reading
 from cp_engine.readers.written_numbers import REPEATS, is_number
+from cp_engine.support.notation import span
 
 MAX_COLUMNS = 10_000
 SHORT_ROWS = "short-rows"
@@ -40,7 +40,7 @@ class Grid:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ParsedTable:
     columns: list[Column]
     header: Header
     left_out: tuple[str, ...] = ()
@@ -61,10 +61,10 @@ class Table:
             raise Question(f"{problem} Mend it if it is a slip, or no part of the table.", [answer])
 
 
-def table_of(grid: Grid, reading: Reading, is_matrix: bool = False) -> Table:
+def table_of(grid: Grid, reading: Reading, is_matrix: bool = False) -> ParsedTable:
     """A matrix's first row is its header, even if it is of numbers."""
     if not (used := [k for k, cells in enumerate(zip(*grid.head)) if any(cells)]):
-        return Table([], Header(0))
+        return ParsedTable([], Header(0))
     header = header_of([row[used[0] :] for row in grid.head], is_matrix)
     body = grid.below(header.first).iloc[:, used[0] :]
     lines = header.first + grid.first_line + np.arange(len(body))
@@ -80,7 +80,7 @@ def table_of(grid: Grid, reading: Reading, is_matrix: bool = False) -> Table:
         columns = [replace(column, name=name) for column, name in zip(columns, ["", *(c.name for c in columns)])]
     _settle_marks(columns[is_matrix:], columns, grid.separator, reading)
     filled = columns if len(columns) and len(columns[0].codes) else []
-    return Table(filled, header, left_out, _fault(columns, grid.separator), grid.lengths)
+    return ParsedTable(filled, header, left_out, _fault(columns, grid.separator), grid.lengths)
 
 
 def _entries(columns: list[Column], reading: Reading) -> tuple[list[Column], tuple[str, ...]]:

@@ -24,7 +24,7 @@ _MOST_FLAGS = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Key:
+class KeyColumn:
     """A column read as a mode."""
 
     column: Column
@@ -33,21 +33,21 @@ class Key:
     labels: Sequence[str] | np.ndarray
 
     @classmethod
-    def of(cls, column: Column) -> "Key":
+    def of(cls, column: Column) -> "KeyColumn":
         return cls(column, column.codes, column.texts)
 
     @property
     def size(self) -> int:
         return len(self.labels)
 
-    def merged(self, names: Sequence[object]) -> "Key":
+    def merged(self, names: Sequence[object]) -> "KeyColumn":
         """Labels with the same name become one, which is the first of them."""
         codes, _ = pd.factorize(np.array(names, dtype=object))
         firsts = np.unique(codes, return_index=True)[1]
-        return Key(self.column, codes[self.codes], [self.labels[first] for first in firsts])
+        return KeyColumn(self.column, codes[self.codes], [self.labels[first] for first in firsts])
 
 
-def cells(keys: Sequence[Key]) -> np.ndarray:
+def cells(keys: Sequence[KeyColumn]) -> np.ndarray:
     """Equal numbers for rows with equal keys."""
     found, room = np.zeros(len(keys[0].codes), dtype=np.int64), 1
     for key in keys:
@@ -57,18 +57,18 @@ def cells(keys: Sequence[Key]) -> np.ndarray:
     return found
 
 
-def distinct(keys: Sequence[Key]) -> int:
+def distinct(keys: Sequence[KeyColumn]) -> int:
     places = cells(keys)
     flags = np.zeros(places.max() + 1, dtype=bool)
     flags[places] = True
     return int(np.count_nonzero(flags))
 
 
-def determines(key: Key, other: Key) -> bool:
+def determines(key: KeyColumn, other: KeyColumn) -> bool:
     return other.size <= key.size == distinct([key, other])
 
 
-def likely_keys(columns: list[Key]) -> list[Key]:
+def likely_keys(columns: list[KeyColumn]) -> list[KeyColumn]:
     """The columns that give each row its own cell in the tightest grid.
 
     A few rows may share a cell: they are then refused as duplicates, not explained away by a value column.
@@ -83,13 +83,13 @@ def likely_keys(columns: list[Key]) -> list[Key]:
     is_wide = len(candidates) > _MOST_CANDIDATES
     candidates.sort(key=lambda key: (key in numeric, places[key]) if is_wide else (False, key.size))
 
-    def cost(keys: Sequence[Key], told_apart: int) -> tuple[float, int, int]:
+    def cost(keys: Sequence[KeyColumn], told_apart: int) -> tuple[float, int, int]:
         looseness = sum(math.log(key.size) + key.size / rows for key in keys) + 50 * (1 - told_apart / rows)
         return round(looseness, 9), len(numeric & {*keys}), sum(places[key] for key in keys)
 
     sets = (keys for count in range(2, MAX_ORDER + 2) for keys in combinations(candidates[:_MOST_CANDIDATES], count))
     at_best = {keys: cost(keys, min(rows, math.prod(key.size for key in keys))) for keys in sets if numeric - {*keys}}
-    costs: dict[tuple[Key, ...], tuple[float, int, int]] = {}
+    costs: dict[tuple[KeyColumn, ...], tuple[float, int, int]] = {}
     for choice in sorted(at_best, key=at_best.__getitem__):
         if not costs or at_best[choice] < min(costs.values()):
             costs[choice] = cost(choice, distinct(choice))
@@ -100,13 +100,13 @@ def likely_keys(columns: list[Key]) -> list[Key]:
     return sorted(keys, key=places.__getitem__)
 
 
-def with_spellings_settled(key: Key, others: list[Key], reading: Reading) -> tuple[Key, list[str]]:
+def with_spellings_settled(key: KeyColumn, others: list[KeyColumn], reading: Reading) -> tuple[KeyColumn, list[str]]:
     """And the labels that are kept apart, though they differ only as typing makes labels differ.
 
     Co and CO are two if rows would otherwise collide, or if each site keeps to one of them. Mixed freely, s2 and S2
     may be either, so the user is asked.
     """
-    typed = Key(key.column, key.codes, key.column.labels())
+    typed = KeyColumn(key.column, key.codes, key.column.labels())
     if key.column.is_numeric and len(np.unique(key.column.parsed.round(12))) == key.size:
         return typed, []
     typed = typed.merged([*map(plain, typed.labels)])

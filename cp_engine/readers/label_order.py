@@ -72,7 +72,7 @@ def is_sequence(labels: Sequence[str]) -> bool:
 
 
 def _count_up_as_versions(labels: Sequence[str]) -> bool:
-    """As 1.8, 1.9 and 1.10 do: a zero at the end that shorter labels lack, and in the file's own order."""
+    """Whether they run as 1.8, 1.9 and 1.10 do, in the file's order, with a last zero that shorter labels lack."""
     decimals = [label.partition(".")[2] for label in labels]
     fewest = min(map(len, decimals))
     has_tens = any(len(digits) > fewest > 0 for digits in decimals if digits.endswith("0"))

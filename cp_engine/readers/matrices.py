@@ -18,7 +18,7 @@ _EXCITATION = re.compile(r"_EX_(\d+(?:[.,]\d+)?)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class SampleMatrix:
     """What may be one. Whether it is depends on its labels, so a refusal of its values waits until that is known."""
 
     name: str
@@ -28,19 +28,19 @@ class Sample:
     matrix: LabelledTensor | Refusal | None = None
 
     @classmethod
-    def of(cls, name: str, label: str, matrix: LabelledTensor | None) -> "Sample":
+    def of(cls, name: str, label: str, matrix: LabelledTensor | None) -> "SampleMatrix":
         return (
             cls(name, label, (matrix.slice_labels(0), matrix.slice_labels(1)), matrix) if matrix else cls(name, label)
         )
 
 
-def sample_of(name: str, label: str, grid: Grid, reading: Reading) -> Sample:
+def sample_of(name: str, label: str, grid: Grid, reading: Reading) -> SampleMatrix:
     excitations = _pairs_of_columns(grid)
     table = table_of(_first_block(grid) if excitations else grid, reading, is_matrix=True)
     columns = table.columns
     if len(columns) < 3:
         labels = (tuple(columns[0].labels()), tuple(c.name for c in columns[1:])) if columns else ((), ())
-        return Sample(name, label, labels, Refusal("It has one column of values or none, and so is no matrix."))
+        return SampleMatrix(name, label, labels, Refusal("It has one column of values or none, and so is no matrix."))
     wavelengths = columns[::2] if excitations else columns[:1]
     if excitations:
         columns = [columns[0], *(replace(column, name=text) for column, text in zip(columns[1::2], excitations))]
@@ -59,27 +59,32 @@ def sample_of(name: str, label: str, grid: Grid, reading: Reading) -> Sample:
         _check_labels(down, across, wavelengths)
         values = np.column_stack([column.numbers() for column in rest])
     except Refusal as refusal:
-        return Sample(name, label, (down, across), refusal)
+        return SampleMatrix(name, label, (down, across), refusal)
     matrix = labelled(values, ["emission", "excitation"] if excitations else ["row", "column"], [down, across])
     left_out = (*table.left_out, *not_wavelengths)
-    return Sample.of(name, label, matrix.noted(*left_out, alternatives=[KEEP_ALL] * bool(left_out)))
+    return SampleMatrix.of(name, label, matrix.noted(*left_out, alternatives=[KEEP_ALL] * bool(left_out)))
 
 
 def _only_wavelengths(columns: list[Column]) -> tuple[list[Column], tuple[str, ...]]:
     """An instrument may put a row such as “Normalized by” among its wavelengths, or a column. Leave those out."""
     first, *rest = columns
-    down = first.parsed[first.codes]
-    across = np.array([number_in(column.name, "." if "." in column.name else ",") for column in rest])
+    down = np.array([*map(_wavelength, first.labels())])[first.codes]
+    across = np.array([_wavelength(column.name) for column in rest])
     if not (_are_wavelengths(down) and _are_wavelengths(across)):
         return columns, ()
     is_word = np.isnan(down) & ~first.empty
     names = [
         *map(first.text, np.flatnonzero(is_word).tolist()),
-        *(c.name for c in rest if c.name and not is_number(c.name)),
+        *(column.name for column, number in zip(rest, across) if column.name and np.isnan(number)),
     ]
     kept = [first, *(column for column in rest if column.name not in names)]
     notes = (f"Left out, as no wavelength: {quoted(names)}.",) if names else ()
     return [column.taken(np.flatnonzero(~is_word)) for column in kept] if names else columns, notes
+
+
+def _wavelength(label: str) -> float:
+    """Return the number in “300” or “300 nm”, or NaN."""
+    return number_in(label.removesuffix("nm").strip(), "." if "." in label else ",")
 
 
 def _are_wavelengths(labels: np.ndarray) -> bool:

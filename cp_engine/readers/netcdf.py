@@ -8,10 +8,10 @@ import netCDF4
 import numpy as np
 
 from cp_engine.inputs.labelled import LabelledTensor, labelled
-from cp_engine.notation import counted
 from cp_engine.readers.hdf5 import opened
 from cp_engine.readers.offers import Offer
 from cp_engine.readers.reading import DECOMPRESSED, KEEP_ALL, Limits, Reading
+from cp_engine.support.notation import counted
 
 _MARKS_OF_MISSING = {"_FillValue", "missing_value", "valid_range", "valid_min", "valid_max"}
 

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import NoReturn
 
-from cp_engine import notation
 from cp_engine.inputs.labelled import LabelledTensor, label_text
 from cp_engine.inputs.questions import Answer, Question, Refusal
+from cp_engine.support import notation
 
 ABSENT_ARE_ZERO = "Entries that the file does not list are zero."
 

@@ -17,7 +17,7 @@ _TOTAL = "Total"
 
 
 def spelled_out(levels: list[np.ndarray]) -> list[np.ndarray]:
-    """From the outermost level in. “East Total” over an empty cell becomes East, and then Total."""
+    """Fill in a pivot's labels from the outermost level in. “East Total” over a blank becomes East, then Total."""
     found, in_total = [], np.zeros(len(levels[0]), dtype=bool)
     for level, inner in zip(levels, [*levels[1:], None]):
         labels = np.where(in_total & (level == ""), _TOTAL, level)

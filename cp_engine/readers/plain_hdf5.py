@@ -7,12 +7,12 @@ import numpy as np
 
 from cp_engine.inputs.labelled import LabelledTensor, label_text, labelled
 from cp_engine.inputs.questions import Refusal
-from cp_engine.notation import counted
 from cp_engine.readers import matlab, netcdf
 from cp_engine.readers.companions import with_companions
 from cp_engine.readers.hdf5 import opened
 from cp_engine.readers.offers import Names, Offer
 from cp_engine.readers.reading import KEEP_ALL, Reading
+from cp_engine.support.notation import counted
 
 _NETCDF_MARKS = {"_NCProperties", "_FillValue", "missing_value", "valid_range", "scale_factor", "add_offset"}
 

@@ -20,7 +20,7 @@ from cp_engine.inputs.questions import Refusal
 from cp_engine.readers.archives import inflated
 from cp_engine.readers.companions import with_companions
 from cp_engine.readers.grids import Grid, table_of
-from cp_engine.readers.matrices import Sample
+from cp_engine.readers.matrices import SampleMatrix
 from cp_engine.readers.offers import Claim, Names, Offer, refused
 from cp_engine.readers.reading import DECOMPRESSED, Reading
 from cp_engine.readers.stacks import stacked
@@ -102,7 +102,7 @@ def _offers(name: str, value: Any, reading: Reading) -> Iterator[tuple[str, Offe
         shapes = [matrix.shape for *_, matrix in matrices if matrix]
         # A model's loadings are a list of matrices too, but they differ in their rows or are called A, B and C.
         if len(shapes) == len(parts) > 1 and [*parts] != [*"ABC"] and 2 * max(map(shapes.count, shapes)) > len(shapes):
-            samples = [Sample.of(*each) for each in matrices]
+            samples = [SampleMatrix.of(*each) for each in matrices]
             yield name, Offer((len(shapes), *shapes[0]), partial(stacked, samples, reading), Claim.STACK)
             return
         for key, part in parts.items():

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from cp_engine import notation
 from cp_engine.inputs.questions import Answer, Refusal
+from cp_engine.support import notation
 
 MAX_ENTRIES = 10_000_000
 MAX_ORDER = 6

@@ -11,7 +11,7 @@ from cp_engine.inputs.questions import Refusal
 from cp_engine.readers import delimited, numpy_files, workbook
 from cp_engine.readers.formats import FORMATS, ending
 from cp_engine.readers.label_order import natural
-from cp_engine.readers.matrices import Sample, sample_of
+from cp_engine.readers.matrices import SampleMatrix, sample_of
 from cp_engine.readers.offers import Offer, as_damage
 from cp_engine.readers.reading import KEEP_ALL, Reading
 from cp_engine.readers.stacks import in_file, stacked
@@ -56,13 +56,13 @@ def _sample_labels(names: list[str]) -> dict[str, str]:
 
 def _samples(
     name: str, label: str, data: bytes, reading: Reading, hidden: list[str], encodings: set[str]
-) -> list[Sample]:
+) -> list[SampleMatrix]:
     """The names of a workbook's hidden sheets are added to `hidden`, and a text's encoding to `encodings`."""
     short = label + name[-len(ending(name)) :]
     try:
         with as_damage("It"):
             if ending(name) == ".npy":
-                return [Sample.of(short, label, _plain_matrix(data, reading))]
+                return [SampleMatrix.of(short, label, _plain_matrix(data, reading))]
             if not data.strip():
                 raise Refusal("The file is empty. Save it again, or take it out.")
             if ending(name) != ".xlsx":

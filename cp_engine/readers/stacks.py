@@ -10,17 +10,17 @@ import numpy as np
 
 from cp_engine.inputs.labelled import LabelledTensor, label_text, labelled, quoted
 from cp_engine.inputs.questions import Question, Refusal
-from cp_engine.notation import shape
 from cp_engine.readers.keys import ONE_LABEL
 from cp_engine.readers.label_order import plain, spelling
-from cp_engine.readers.matrices import Sample
+from cp_engine.readers.matrices import SampleMatrix
 from cp_engine.readers.reading import Reading
 from cp_engine.readers.written_numbers import is_number
+from cp_engine.support.notation import shape
 
 _MOST_NOTES = 3
 
 
-def stacked(samples: Iterable[Sample], reading: Reading) -> LabelledTensor:
+def stacked(samples: Iterable[SampleMatrix], reading: Reading) -> LabelledTensor:
     """A file is left out only if it has nothing of the others' grid, as a page of notes or a list of samples has."""
     given, entries = [], 0
     for sample in samples:
@@ -32,7 +32,7 @@ def stacked(samples: Iterable[Sample], reading: Reading) -> LabelledTensor:
     counts = Counter(_grid(sample, same) for sample in matrices)
     orders = Counter(sample.labels for sample in matrices)
 
-    def standing(sample: Sample) -> tuple[int, bool, int]:
+    def standing(sample: SampleMatrix) -> tuple[int, bool, int]:
         return counts[_grid(sample, same)], isinstance(sample.matrix, LabelledTensor), orders[sample.labels]
 
     model = max(matrices, key=standing, default=None)
@@ -68,29 +68,29 @@ def _level(label: str) -> str:
     return f"{Decimal(label).normalize():f}" if is_decimal else plain(label)
 
 
-def _shape(sample: Sample) -> tuple[int, ...]:
+def _shape(sample: SampleMatrix) -> tuple[int, ...]:
     return tuple(map(len, sample.labels))
 
 
-def _grid(sample: Sample, same: Callable[[str], str]) -> tuple[frozenset[str], ...]:
+def _grid(sample: SampleMatrix, same: Callable[[str], str]) -> tuple[frozenset[str], ...]:
     return tuple(frozenset(map(same, labels)) for labels in sample.labels)
 
 
-def _may_be_a_sample(sample: Sample, model: Sample) -> bool:
+def _may_be_a_sample(sample: SampleMatrix, model: SampleMatrix) -> bool:
     _, across = sample.labels
     has_numbered_columns = len(across) > 1 and all(map(is_number, across))
     down, across_too = (ours & theirs for ours, theirs in zip(_grid(sample, spelling), _grid(model, spelling)))
     return has_numbered_columns or bool(across_too) or 2 * len(down) > len(model.labels[0])
 
 
-def _matrix(sample: Sample) -> LabelledTensor:
+def _matrix(sample: SampleMatrix) -> LabelledTensor:
     if isinstance(sample.matrix, Refusal):
         raise in_file(sample.name, sample.matrix)
     assert sample.matrix
     return sample.matrix
 
 
-def _aligned(matrix: LabelledTensor, model: Sample, same: Callable[[str], str]) -> np.ndarray:
+def _aligned(matrix: LabelledTensor, model: SampleMatrix, same: Callable[[str], str]) -> np.ndarray:
     values = matrix.values
     for axis, labels in enumerate(model.labels):
         if matrix.slice_labels(axis) != labels:
@@ -101,7 +101,7 @@ def _aligned(matrix: LabelledTensor, model: Sample, same: Callable[[str], str]) 
     return values
 
 
-def _differing(sample: Sample, model: Sample, is_alone: bool) -> Refusal:
+def _differing(sample: SampleMatrix, model: SampleMatrix, is_alone: bool) -> Refusal:
     if _shape(sample) != _shape(model):
         difference = f"it is {shape(_shape(sample))} and not {shape(_shape(model))}"
     else:

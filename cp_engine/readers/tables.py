@@ -11,8 +11,16 @@ import pandas as pd
 from cp_engine.inputs.labelled import LabelledTensor, labelled, quoted
 from cp_engine.inputs.questions import Answer, Question, Refusal
 from cp_engine.readers.cells import Column
-from cp_engine.readers.grids import Table
-from cp_engine.readers.keys import ONE_LABEL, Key, cells, determines, distinct, likely_keys, with_spellings_settled
+from cp_engine.readers.grids import ParsedTable
+from cp_engine.readers.keys import (
+    ONE_LABEL,
+    KeyColumn,
+    cells,
+    determines,
+    distinct,
+    likely_keys,
+    with_spellings_settled,
+)
 from cp_engine.readers.label_order import ordered
 from cp_engine.readers.offers import Claim, Offer, named
 from cp_engine.readers.pivots import with_row_labels
@@ -36,7 +44,7 @@ Levels = list[tuple[str, list[str]]]
 class _Parts:
     """What each column of a table is."""
 
-    keys: list[Key]
+    keys: list[KeyColumn]
     values: list[Column]
     describing: list[Column]
     """Numbers that one mode determines, such as a sample's weight."""
@@ -45,12 +53,12 @@ class _Parts:
     """Those of `describing` that stand among a wide table's value columns, and so may be data as well."""
 
 
-def check_has_rows(table: Table) -> None:
+def check_has_rows(table: ParsedTable) -> None:
     if table.header.names and not table.columns:
         raise Refusal("It has a header and no rows under it. Save it again with its data.")
 
 
-def table_offers(table: Table, reading: Reading) -> dict[str, Offer]:
+def table_offers(table: ParsedTable, reading: Reading) -> dict[str, Offer]:
     if table.fault:
         raise Refusal(table.fault)
     check_has_rows(table)
@@ -78,7 +86,7 @@ def _refuse(problem: str) -> LabelledTensor:
     raise Refusal(problem)
 
 
-def _without_row_numbers(table: Table) -> list[Column]:
+def _without_row_numbers(table: ParsedTable) -> list[Column]:
     """pandas and R add a column of them each time that a table is read and saved."""
     columns = table.columns
     while len(columns) > 3 and not table.header.keys and _numbers_rows(*columns):
@@ -105,7 +113,7 @@ def _parts(columns: list[Column], stated_keys: int, reading: Reading) -> _Parts:
     """A column that is no key and holds any number is data, however many of its cells say ND."""
     unwanted = {named([column.name for column in columns], name) for name in reading.leave_out}
     columns = [column for column in columns if column.name not in unwanted]
-    every = {column.name: Key.of(column) for column in columns}
+    every = {column.name: KeyColumn.of(column) for column in columns}
     keys = [every[named(list(every), mode)] for mode in reading.modes] or list(every.values())[:stated_keys]
     keys = keys or likely_keys([key for key in every.values() if not key.column.blank.all()])
     if stated_keys:
@@ -151,7 +159,7 @@ def _with_their_like(values: list[Column], rest: list[Column], columns: list[Col
     ]
 
 
-def _is_identifier(key: Key) -> bool:
+def _is_identifier(key: KeyColumn) -> bool:
     is_named_so = re.search(r"(?i:(^|[\W_])(id|index|no|nr)\.?$)|[a-z]I[Dd]$", key.column.name)
     return bool(is_named_so) and key.size == len(key.codes) and bool((key.column.parsed % 1 == 0).all())
 
@@ -167,13 +175,15 @@ def _is_series(columns: list[Column]) -> bool:
     return len(stems) > 2 and len({*stems}) == 1 and stems[0] != "column #"
 
 
-def _name_across(table: Table, keys: int) -> str:
+def _name_across(table: ParsedTable, keys: int) -> str:
     """Excel writes it over the first value column, and nothing over the others."""
     names = table.header.above[min(keys, len(table.columns) - 1) :]
     return names[0] if any(names[:1]) and not any(names[1:]) and not is_number(names[0]) else ""
 
 
-def _tensor(table: Table, parts: _Parts, reading: Reading, values: list[Column], levels: Levels) -> LabelledTensor:
+def _tensor(
+    table: ParsedTable, parts: _Parts, reading: Reading, values: list[Column], levels: Levels
+) -> LabelledTensor:
     if levels and parts.doubtful:
         doubtful = [column.name for column in parts.doubtful]
         raise Question(
@@ -222,13 +232,13 @@ def _tensor(table: Table, parts: _Parts, reading: Reading, values: list[Column],
     return tensor.noted(*table.left_out, alternatives=[KEEP_ALL] * bool(table.left_out))
 
 
-def _refuse_empty_labels(keys: list[Key]) -> None:
+def _refuse_empty_labels(keys: list[KeyColumn]) -> None:
     for column in (key.column for key in keys):  # among words, NA may be a label
         if (empty := column.blank if column.is_numeric else column.texts == "").any():
             raise Refusal(f"{column.where(empty)} is no label. Every row needs one in each mode's column.")
 
 
-def _refuse_duplicates(keys: list[Key]) -> None:
+def _refuse_duplicates(keys: list[KeyColumn]) -> None:
     if distinct(keys) < len(keys[0].codes):
         places = cells(keys)
         row = int(pd.Series(places).duplicated().to_numpy().argmax())
@@ -237,7 +247,7 @@ def _refuse_duplicates(keys: list[Key]) -> None:
         raise Refusal(f"Lines {lines[0]} and {lines[1]} are duplicates: both hold {name}. Keep one, or average them.")
 
 
-def _refuse_stray_labels(keys: list[Key]) -> None:
+def _refuse_stray_labels(keys: list[KeyColumn]) -> None:
     """A label used once, in an otherwise full table that lacks just that row, is a slip and not a new slice."""
     for key in keys if len(keys) > 1 else ():
         counts = np.bincount(key.codes)

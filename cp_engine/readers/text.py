@@ -1,22 +1,25 @@
 """Bytes -> text. A byte-order mark says which Unicode it is, and what is not UTF-8 is as Excel saves it in the West."""
 
+import codecs
 from collections.abc import Iterable
 from typing import TypeVar
 
 from bs4 import UnicodeDammit
 
 from cp_engine.inputs.labelled import LabelledTensor
-from cp_engine.inputs.questions import Answer
-from cp_engine.notation import listed
+from cp_engine.inputs.questions import Answer, Refusal
 from cp_engine.readers.offers import Offer
+from cp_engine.support.notation import listed
 
 Noted = TypeVar("Noted", Offer, LabelledTensor)
 _OTHERS = {"windows-1250": "Central European", "windows-1251": "Cyrillic"}
 
 
 def decoded(data: bytes, encoding: str | None = None) -> tuple[str, str]:
-    """Return the text, and the encoding that it was read in. The user's own is tried first."""
+    """Return the text, and the encoding that it was read in. One that the user names must fit."""
     found = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=["utf-8", "windows-1252"])
+    if encoding and codecs.lookup(found.original_encoding or "utf-8").name != codecs.lookup(encoding).name:
+        raise Refusal(f"The text is not in {encoding}. Name another encoding, or none.")
     return found.unicode_markup or "", found.original_encoding or "utf-8"
 
 

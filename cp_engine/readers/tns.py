@@ -10,12 +10,12 @@ from typing import Literal
 
 import numpy as np
 
-from cp_engine import notation
 from cp_engine.inputs.labelled import LabelledTensor, labelled
 from cp_engine.inputs.questions import Refusal
 from cp_engine.readers.offers import ABSENT_ARE_ZERO, Claim, Offer
 from cp_engine.readers.reading import Reading
 from cp_engine.readers.text import decoded
+from cp_engine.support import notation
 from cp_engine.tensors import Array, compose
 
 Shape = tuple[int, ...]

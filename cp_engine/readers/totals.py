@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 
 from cp_engine.inputs.labelled import LabelledTensor, quoted
-from cp_engine.notation import listed
 from cp_engine.readers.reading import KEEP_ALL
+from cp_engine.support.notation import listed
 from cp_engine.tensors import Array
 
 _TOTAL = re.compile(
@@ -41,7 +41,10 @@ def without_totals(tensor: LabelledTensor) -> LabelledTensor:
 
 
 def _proven(values: Array, named: list[list[int]]) -> dict[tuple[int, int], bool]:
-    """By axis and place. A grand total with no subtotals shows only where it crosses another mode's total."""
+    """Return the totals that the values bear out, by axis and place.
+
+    A grand total with no subtotals shows only where it crosses another mode's total.
+    """
     plain = [np.delete(np.arange(size), places) for size, places in zip(values.shape, named)]
     data, proven = values[np.ix_(*plain)], dict[tuple[int, int], bool]()
     crossings = sorted(product(*([None, *places] for places in named)), key=lambda one: -one.count(None))

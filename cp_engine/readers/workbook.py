@@ -13,7 +13,7 @@ from cp_engine.inputs.labelled import label_text, quoted
 from cp_engine.inputs.questions import Question, Refusal
 from cp_engine.readers.archives import opened_zip
 from cp_engine.readers.blocks import block_offers
-from cp_engine.readers.grids import MAX_COLUMNS, Grid, Table, table_of
+from cp_engine.readers.grids import MAX_COLUMNS, Grid, ParsedTable, table_of
 from cp_engine.readers.matrices import sample_of
 from cp_engine.readers.offers import Offer
 from cp_engine.readers.reading import KEEP_ALL, Reading
@@ -94,7 +94,7 @@ def _is_label(cells: np.ndarray, row: int, left: int, right: int) -> bool:
     return any(cells[row - 1, : left - 1]) or any(cells[row - 1, right:])
 
 
-def _is_labelled_matrix(table: Table) -> bool:
+def _is_labelled_matrix(table: ParsedTable) -> bool:
     """Each row has a label of its own, and no later column holds labels that repeat."""
     first, second, *rest = table.columns
     has_words = any(not (column.has_numbers or column.blank.all()) for column in (second, *rest))

@@ -14,8 +14,20 @@ from cp_engine.trace import Trace
 class Agreement(Window):
     """The window test, which also waits until another start's error is within δ of this one's.
 
-    The starts advance in step, and one that has stopped keeps its last error. A lone start is
-    never stopped by this rule.
+    The starts advance in step, and one that has stopped keeps its last error. A lone start is never stopped by it.
+
+    Parameters
+    ----------
+    delta : float, default 0.001
+        The share of itself by which the error must fall for the run to go on.
+    window : int, default 10
+        The number of sweeps over which that fall is measured.
+
+    Examples
+    --------
+    >>> traces = [cp.run(cp.Random(noise=0.01).tensor(), 3, seed=seed).trace for seed in range(3)]
+    >>> len(cp.Agreement().stops(traces))
+    3
     """
 
     reads_only_errors = False

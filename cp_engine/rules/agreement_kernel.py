@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cp_engine.compiling import kernel
+from cp_engine.support.compiling import kernel
 from cp_engine.tensors import Array
 
 

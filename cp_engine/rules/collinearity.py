@@ -12,10 +12,25 @@ from cp_engine.trace import Trace
 
 @dataclass(frozen=True)
 class CollinearityWindow(Window):
-    """The window test, which also waits until the two most aligned terms stop turning."""
+    """The window test, which also waits until the two most aligned terms stop turning.
+
+    Parameters
+    ----------
+    delta : float, default 0.001
+        The share of itself by which the error must fall for the run to go on.
+    window : int, default 10
+        The number of sweeps over which that fall is measured.
+    strictness : float, default 1
+        Their cosine's magnitude must move by less than δ over this.
+
+    Examples
+    --------
+    >>> trace = cp.run(cp.Leaning().tensor(), 3).trace
+    >>> cp.CollinearityWindow(0.01).stop(trace).sweep >= cp.Window(0.01).stop(trace).sweep
+    True
+    """
 
     strictness: float = 1.0
-    """Their cosine's magnitude must move by less than δ over this."""
 
     reads_only_errors = False
 

@@ -13,10 +13,27 @@ VANISHED = 1e-4
 
 
 def elasticity(trace: Trace, window: int = 20) -> Array:
-    """How much the largest term grew for the error's fall, both as logarithms, over the last `window` sweeps.
+    """Measure how much the largest term grew for the error's fall, both as logarithms.
 
-    Near 0 the terms are still; near ½ a fit is paying for its error with ever larger terms.
-    NaN where it is undefined: in the first window, and wherever the error has not fallen.
+    Near 0 the terms are still. Near ½, a fit is paying for its error with ever larger terms.
+
+    Parameters
+    ----------
+    trace : Trace
+        One run.
+    window : int, default 20
+        The number of sweeps over which both are measured.
+
+    Returns
+    -------
+    ndarray
+        One value a sweep. It is NaN in the first window, and wherever the error has not fallen.
+
+    Examples
+    --------
+    >>> swamp = cp.run(cp.BorderRank().tensor(), 2, max_sweeps=3000).trace
+    >>> round(float(cp.elasticity(swamp)[-1]), 1)
+    0.5
     """
     gain, growth = (fall(np.log(column + TINY), window) for column in (trace.error, trace.largest_term))
     return np.divide(-growth, gain, out=np.full(len(trace), np.nan), where=np.isfinite(gain) & (gain > VANISHED))
@@ -24,6 +41,24 @@ def elasticity(trace: Trace, window: int = 20) -> Array:
 
 @dataclass(frozen=True)
 class Deadline:
+    """The deadline test, which calls a run a swamp if its terms start to grow early. It stops no run.
+
+    Parameters
+    ----------
+    threshold : float, default 0.25
+        It fires once `elasticity` is above this.
+    window : int, default 20
+        The sweeps over which the elasticity is measured.
+    deadline : int, default 50
+        Firing by this sweep says that no best fit exists.
+
+    Examples
+    --------
+    >>> fired = cp.Deadline().fires(cp.run(cp.BorderRank().tensor(), 2, max_sweeps=200).trace)
+    >>> bool(cp.Deadline().says_boundary(fired))
+    True
+    """
+
     threshold: float = 0.25
     window: int = 20
     deadline: int = 50

@@ -9,9 +9,22 @@ WORTHWHILE = 0.8
 
 
 def ratio_rule(errors: Mapping[int, float]) -> int | None:
-    """The first rank past which one more term cuts the error by less than a fifth.
+    """Name the first rank past which one more term cuts the error by less than a fifth.
 
-    None means that every term helped: the rank is the largest one given, or more.
+    Parameters
+    ----------
+    errors : mapping of int to float
+        The lowest error that was reached at each rank.
+
+    Returns
+    -------
+    int or None
+        None means that every term helped: the rank is the largest one given, or more.
+
+    Examples
+    --------
+    >>> cp.ratio_rule({1: 0.5, 2: 0.1, 3: 0.01, 4: 0.0095})
+    3
     """
     for rank in sorted(errors):
         if rank + 1 in errors and max(errors[rank + 1], EXACT) > WORTHWHILE * max(errors[rank], EXACT):

@@ -10,13 +10,28 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
-from cp_engine.labels import class_words, spelled_out
+from cp_engine.support.labels import class_words, spelled_out
 from cp_engine.tensors import Array
 from cp_engine.trace import Trace
 
 
 class Reason(StrEnum):
-    """Why a run ended. None of these says that the best fit was reached."""
+    """Why a run ended. None of these says that the best fit was reached.
+
+    Attributes
+    ----------
+    RULE
+        The stopping rule fired.
+    UNCHANGED
+        The error stopped changing.
+    BUDGET
+        The sweeps ran out.
+
+    Examples
+    --------
+    >>> cp.run(cp.Leaning().tensor(), 3, max_sweeps=5).stop.reason is cp.Reason.BUDGET
+    True
+    """
 
     RULE = "rule fired"
     UNCHANGED = "error stopped changing"
@@ -25,19 +40,51 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True)
 class Stop:
+    """Where a run ended, and why.
+
+    Attributes
+    ----------
+    sweep : int
+        Counted from 1.
+    reason : Reason
+        What ended it.
+    value : float
+        What the deciding rule measured at that sweep.
+    threshold : float
+        What that was compared with.
+    note : str
+        What the rule lacked, if it could not do its whole job.
+
+    Examples
+    --------
+    >>> stop = cp.run(cp.Leaning().tensor(), 3, stop=cp.Window(0.01)).stop
+    >>> stop.value < stop.threshold
+    True
+    """
+
     sweep: int
     reason: Reason
     value: float
-    """What the deciding rule measured at that sweep."""
     threshold: float
     note: str = ""
-    """What the rule lacked, if it could not do its whole job."""
 
 
 class Rule:
     """Fires at the first sweep where `measure` is below `threshold`. A subclass needs only those two.
 
     Results are looked up by rule, so make it a frozen dataclass.
+
+    Examples
+    --------
+    >>> from dataclasses import dataclass
+    >>> @dataclass(frozen=True)
+    ... class GoodEnough(cp.Rule):
+    ...     threshold: float = 0.02
+    ...
+    ...     def measure(self, trace):
+    ...         return trace.error
+    >>> cp.run(cp.Leaning().tensor(), 3, stop=GoodEnough()).error < 0.02
+    True
     """
 
     reads_only_errors: ClassVar[bool] = True
@@ -114,7 +161,13 @@ class Rule:
 
 @dataclass(frozen=True)
 class Usual(Rule):
-    """The error changes by at most 10⁻¹⁶ over one sweep."""
+    """The error changes by at most 10⁻¹⁶ over one sweep.
+
+    Examples
+    --------
+    >>> print(cp.run(cp.Random(noise=0.01).tensor(), 3, stop=cp.Usual()).stop.reason)
+    error stopped changing
+    """
 
     threshold = 1e-16
     label = "The usual test"
@@ -133,7 +186,13 @@ class Usual(Rule):
 
 @dataclass(frozen=True)
 class Budget(Rule):
-    """Never fires: the run takes all of its sweeps."""
+    """Never fires: the run takes all of its sweeps.
+
+    Examples
+    --------
+    >>> cp.run(cp.Random().tensor(), 3, stop=cp.Budget(), max_sweeps=500).stop.sweep
+    500
+    """
 
     threshold = 0.0
     label = "The budget alone"

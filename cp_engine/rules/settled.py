@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cp_engine.floors import Floor
 from cp_engine.rules.rule import Stop
 from cp_engine.rules.window import Window
 from cp_engine.tensors import EXACT, Array
+from cp_engine.theory.floors import Floor
 from cp_engine.trace import Trace
 
 
@@ -18,10 +18,25 @@ class Settled(Window):
 
     Where it fires, the fit is exact or within `guarantee` times the best fit's error. It refuses a deep plateau and
     does not leave it, so a run that the budget or a frozen error ends may be any height.
+
+    Parameters
+    ----------
+    delta : float, default 0.001
+        The share of itself by which the error must fall for the run to go on.
+    window : int, default 10
+        The number of sweeps over which that fall is measured.
+    margin : float, default 1.5
+        How many times the expected floor counts as near. The best fits of real tensors lie up to 1.4 times above
+        it.
+
+    Examples
+    --------
+    >>> fit = cp.run(cp.Leaning(noise=1e-4).tensor(), 3, init="pencil", stop=cp.Settled())
+    >>> fit.error < 1.5 * fit.trace.floor.expected
+    True
     """
 
     margin: float = 1.5
-    """How many times the expected floor counts as near. The best fits of real tensors lie up to 1.4 times above it."""
 
     reads_only_errors = False
 

@@ -5,15 +5,28 @@ from typing import Self
 
 import numpy as np
 
-from cp_engine.notation import counted, power
 from cp_engine.rules.rule import Rule, fall
+from cp_engine.support.notation import counted, power
 from cp_engine.tensors import TINY, Array, checked_count
 from cp_engine.trace import Trace
 
 
 @dataclass(frozen=True)
 class Window(Rule):
-    """The error has fallen by less than δ of itself over the window."""
+    """The error has fallen by less than δ of itself over the window.
+
+    Parameters
+    ----------
+    delta : float, default 0.001
+        The share of itself by which the error must fall for the run to go on.
+    window : int, default 10
+        The number of sweeps over which that fall is measured.
+
+    Examples
+    --------
+    >>> print(cp.run(cp.Leaning().tensor(), 3, stop=cp.Window(delta=0.01)).stop.reason)
+    rule fired
+    """
 
     delta: float = 1e-3
     window: int = 10

@@ -3,12 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from cp_engine.blas_threads import one_thread
 from cp_engine.constraints import Modes
 from cp_engine.fitting import Fit, Task
-from cp_engine.metering import metered
-from cp_engine.notation import counted, number
-from cp_engine.progress import Progress, part, silent
 from cp_engine.rules.resting import Resting
 from cp_engine.rules.rule import Reason, Rule, checked_rule
 from cp_engine.search.candidates import CANCELLING, Candidate
@@ -22,6 +18,10 @@ from cp_engine.solvers.hals import MASKED_ALS
 from cp_engine.solvers.line_search import LineSearch
 from cp_engine.solvers.solver import Solver
 from cp_engine.solvers.starts import seed_stream
+from cp_engine.support.blas_threads import one_thread
+from cp_engine.support.metering import metered
+from cp_engine.support.notation import counted, number
+from cp_engine.support.progress import Progress, part, silent
 from cp_engine.tensors import checked_count, term_cosines, unit_columns, with_weights
 from cp_engine.trace import DEFAULT_CAP
 

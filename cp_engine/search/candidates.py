@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cp_engine.caching import cached_property
 from cp_engine.solvers.gauss_newton_steps import Iterate
+from cp_engine.support.caching import cached_property
 from cp_engine.tensors import EXACT, Array, Factors, unit_columns
 
 CANCELLING = 5

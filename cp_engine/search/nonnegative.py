@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from cp_engine.caching import cached_property
 from cp_engine.rules.window import Window
 from cp_engine.search.candidates import Candidate, Space
 from cp_engine.search.fate import Fate, follow_slowly
 from cp_engine.search.search import FAINT, STEPS, Search
 from cp_engine.solvers.hals import Hals
 from cp_engine.solvers.solver import Solver
+from cp_engine.support.caching import cached_property
 from cp_engine.tensors import Factors
 
 _SWEEPS_A_STEP, _FIRST_LOOK, _WINDOW = 10, 3, 5

@@ -6,11 +6,9 @@ from itertools import count
 
 import numpy as np
 
-from cp_engine.caching import cached_property
-from cp_engine.compression import error_floor, observed_spectra, orthonormal, project, singular_bases
+from cp_engine.compression import core_in, error_floor, observed_spectra, orthonormal, singular_bases
 from cp_engine.constraints import FREE, Constraint
 from cp_engine.fitting import fits
-from cp_engine.metering import residual_work, spend
 from cp_engine.rules.rule import Budget, Rule
 from cp_engine.rules.window import Window
 from cp_engine.search.candidates import Candidate, Space
@@ -24,6 +22,8 @@ from cp_engine.solvers.line_search import LineSearch
 from cp_engine.solvers.pencil import Pencil
 from cp_engine.solvers.solver import Solver
 from cp_engine.solvers.starts import grown_start
+from cp_engine.support.caching import cached_property
+from cp_engine.support.metering import residual_work, spend
 from cp_engine.tensors import (
     BLOCK_ENTRIES,
     ROUNDED,
@@ -192,7 +192,7 @@ class Search:
         residual = self.residual(factors)
         pulls = Products(residual)
         bases = [orthonormal(f, pulls.right_side(factors, mode).T) for mode, f in enumerate(factors)]
-        inside = project(residual, bases)
+        inside = core_in(residual, bases)
         outside = max(0.0, float(np.vdot(residual, residual) - np.vdot(inside, inside)))
         return Space(inside + compose([basis.T @ f for basis, f in zip(bases, factors)]), bases, outside)
 
@@ -220,7 +220,7 @@ class Search:
         side = next(n for n in count(rank + 1) if math.prod(min(size, n + 1) for size in tensor.shape) > entries)
         most = (tensor.size // 2 + BLOCK_ENTRIES) // sum(tensor.shape)  # a long mode's basis could outgrow the tensor
         bases = self._bases_around(model.factors, min(side, max(rank + 1, most)))
-        core = project(tensor, bases)
+        core = core_in(tensor, bases)
         return Space(core, bases, max(0.0, float(np.vdot(tensor, tensor) - np.vdot(core, core))))
 
     def runs_wild(self, model: Candidate) -> bool:
@@ -313,7 +313,7 @@ class Search:
             self._singular = singular_bases(tensor, self.tick)
         singular = self._singular
         bases = [vectors[:, : rank + 1] for vectors, _ in singular]
-        core = project(tensor, bases)
+        core = core_in(tensor, bases)
         if (outside := float(np.vdot(tensor, tensor) - np.vdot(core, core))) < 1e-12:  # lost to rounding
             outside = max(error_floor([values], rank + 1) for _, values in singular) ** 2
         return Space(core, bases, outside)

@@ -17,7 +17,13 @@ _BLAS_STRIDE, _BLAS_CHUNK_WORK = 8, 20 * _CHUNK_WORK
 
 @dataclass(frozen=True)
 class Als(Solver):
-    """Plain ALS."""
+    """Plain alternating least squares: each sweep solves for one mode at a time, with the others held still.
+
+    Examples
+    --------
+    >>> cp.run(cp.Random().tensor(), 3, solver=cp.Als()).error < 1e-9
+    True
+    """
 
     label = "ALS"
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cp_engine.metering import sweep_work
 from cp_engine.solvers.gauss_newton_steps import LARGEST_SYSTEM, Iterate, gauss_newton, trial_work, unknowns
 from cp_engine.solvers.solver import RIDGE, Iteration, Solver
+from cp_engine.support.metering import sweep_work
 from cp_engine.tensors import Array, Factors, unit_columns
 
 _CHUNK_WORK = 3_000_000
@@ -16,7 +16,13 @@ _CHUNK_WORK = 3_000_000
 
 @dataclass(frozen=True)
 class GaussNewton(Solver):
-    """Moves all factors at once, and so crosses the valleys in which ALS crawls."""
+    """Moves all factors at once, and so crosses the valleys in which ALS crawls.
+
+    Examples
+    --------
+    >>> cp.run(cp.Leaning(spread=1).tensor(), 3, solver=cp.GaussNewton()).error < 1e-9
+    True
+    """
 
     label = "Gauss-Newton"
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from cp_engine.metering import residual_work, spender
+from cp_engine.support.metering import residual_work, spender
 from cp_engine.tensors import BLOCK_ENTRIES, Array, Factors
 
 ROUNDING = 1e-30

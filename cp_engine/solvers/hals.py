@@ -11,17 +11,31 @@ from cp_engine.tensors import Array, Factors
 
 @dataclass(frozen=True)
 class Hals(Solver):
-    """No loading is ever negative in the modes that it holds, where a start's signs are dropped.
+    """Hierarchical ALS. No loading is ever negative in the modes that it holds, where a start's signs are dropped.
 
     Other modes are solved for outright. Every slice has normal equations of its own, over its observed entries. Where
     holes are many or lie in bands, that needs far fewer sweeps than filling them from the fit.
+
+    Parameters
+    ----------
+    line_search : bool, default True
+        Whether it jumps ahead after each sweep, as `LineSearch` does.
+    modes : tuple of int, optional
+        Those that it holds, from 0. None is all of them.
+    bases : factors, optional
+        Orthonormal columns for each mode. With them, only that part of a complete tensor is fitted, at far less
+        cost.
+
+    Examples
+    --------
+    >>> fit = cp.run(cp.Peaks().tensor(), 3, solver=cp.Hals())
+    >>> all((factor >= 0).all() for factor in fit.factors)
+    True
     """
 
     line_search: bool = True
     modes: tuple[int, ...] | None = None
-    """Those that it holds, from 0. None is all of them."""
     bases: Factors | None = field(default=None, repr=False, compare=False)
-    """Orthonormal columns for each mode. With them, only that part of a complete tensor is fitted, at far less cost."""
 
     @property
     def label(self) -> str:
@@ -29,7 +43,10 @@ class Hals(Solver):
         return f"Non-negative ALS{held}{' with line search' * self.line_search}"
 
     def begin(self, tensors: Sequence[Array], starts: Sequence[Factors], ridge: float) -> list[Iteration]:
-        from cp_engine.solvers.compiled.hals import CompiledHals, problem_of  # Numba is loaded only when it is needed
+        from cp_engine.solvers.compiled.nonnegative import (
+            CompiledHals,
+            problem_of,
+        )  # Numba is loaded only when it is needed
 
         distinct = {id(tensor): tensor for tensor in tensors}
         held = [self.modes is None or mode in self.modes for mode in range(tensors[0].ndim)]

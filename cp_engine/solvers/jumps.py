@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cp_engine.metering import residual_work, sweep_work
+from cp_engine.support.metering import residual_work, sweep_work
 
 FIRST, SHORTEST, LONGEST = 0.5, 0.1, 3.0
 GROWTH, SHRINKAGE = 1.2, 0.7

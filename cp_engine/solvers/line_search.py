@@ -11,6 +11,11 @@ class LineSearch(Als):
     """After each sweep, carry on along the line from the last sweep's result through this one's.
 
     The jump is kept if it lowers the error. It grows while that succeeds, and shrinks when it fails.
+
+    Examples
+    --------
+    >>> cp.run(cp.Random().tensor(), 3, solver=cp.LineSearch()).error < 1e-9
+    True
     """
 
     label = "ALS with line search"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cp_engine.compression import project, singular_bases
+from cp_engine.compression import core_in, singular_bases
 from cp_engine.tensors import Array, Factors, khatri_rao, leading_vectors, unfold
 
 
@@ -40,4 +40,4 @@ class Pencil:
 def compressed(unit: Array, rank: int) -> tuple[Array, Factors]:
     """The core in the leading `rank` singular vectors of each mode, and those bases."""
     bases = [vectors[:, :rank] for vectors, _ in singular_bases(unit)]
-    return project(unit, bases), bases
+    return core_in(unit, bases), bases

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from cp_engine.labels import spelled_out
+from cp_engine.support.labels import spelled_out
 from cp_engine.tensors import Array, Factors
 
 RIDGE = 1e-14
@@ -35,7 +35,13 @@ class Iteration(Protocol):
 
 
 class Solver:
-    """A way to lower the error. It is a value, and holds no fit of its own."""
+    """A way to lower the error. It is a value, and holds no fit of its own. A subclass needs `label` and `begin`.
+
+    Examples
+    --------
+    >>> isinstance(cp.Als(), cp.Solver), cp.Als().label
+    (True, 'ALS')
+    """
 
     @property
     def label(self) -> str:

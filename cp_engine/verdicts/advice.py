@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from cp_engine.notation import listed, number
 from cp_engine.preparing.suggestions import is_nonnegative
 from cp_engine.search.fate import Fate
+from cp_engine.support.notation import listed, number
 from cp_engine.verdicts.elbows import DECISIVE, ELBOW, WHITE_GAIN, Elbows
 from cp_engine.verdicts.evidence import CLEAR_GAIN, noise_share
 from cp_engine.verdicts.scan import Scan

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from cp_engine.blas_threads import one_thread
 from cp_engine.constraints import Modes
-from cp_engine.metering import Meter, metered
-from cp_engine.notation import counted, listed
 from cp_engine.preparing.scatter import CutScatter
 from cp_engine.preparing.suggestions import Suggestion, suggestions
-from cp_engine.progress import Progress, silent
-from cp_engine.summaries import Rows, Summarised
+from cp_engine.support.blas_threads import one_thread
+from cp_engine.support.metering import Meter, metered
+from cp_engine.support.notation import counted, listed
+from cp_engine.support.progress import Progress, silent
+from cp_engine.support.summaries import Rows, Summarised
 from cp_engine.tensors import checked_count
 from cp_engine.verdicts.evidence import Evidence, evidence_rows
 from cp_engine.verdicts.judging import judge
@@ -19,22 +19,45 @@ from cp_engine.verdicts.verdict import Verdict
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RankChoice(Summarised):
+    """What `choose_rank` found.
+
+    Attributes
+    ----------
+    rank : int or None
+        None if undecided, or if nothing stands above the noise.
+    candidates : tuple of int
+        The rank, or up to three to choose from. It is empty for pure noise.
+    best : int or None
+        The rank, or else the candidate to look at first: a sound one, if any is.
+    explanation : str
+        The reasons, in words.
+    evidence : dict of int to Evidence
+        The best fit at every rank that was fitted.
+    missing : int
+        How many entries are missing.
+    steps : int
+        The Gauss-Newton steps spent.
+    cost : float
+        All the arithmetic spent, in plain ALS sweeps.
+    suggestions : tuple
+        Steps of preparation that the data calls for. The explanation gives their reasons.
+
+    Examples
+    --------
+    >>> choice = cp.choose_rank(cp.Peaks(noise=0.001).tensor())
+    >>> choice.candidates, choice.evidence[choice.best].factors[0].shape
+    ((3,), (12, 3))
+    """
+
     rank: int | None
-    """None if undecided, or if nothing stands above the noise."""
     candidates: tuple[int, ...]
-    """The rank, or up to three to choose from; empty for pure noise."""
     best: int | None
-    """The rank, or else the candidate to look at first: a sound one, if any is."""
     explanation: str
     evidence: dict[int, Evidence]
-    """For every rank that was fitted."""
     missing: int
     steps: int
-    """Gauss-Newton steps spent."""
     cost: float
-    """All the arithmetic spent, in plain ALS sweeps."""
     suggestions: tuple[Suggestion, ...] = ()
-    """Steps of preparation that the data calls for. The explanation gives their reasons."""
 
     def summary(self) -> tuple[str, Rows]:
         """The table runs from two ranks under the candidates to two past them."""
@@ -46,7 +69,30 @@ class RankChoice(Summarised):
 def choose_rank(
     tensor: object, max_rank: int | None = None, progress: Progress = silent, nonnegative: Modes = False
 ) -> RankChoice:
-    """The scan goes on while terms gain, up to rank 20. `max_rank` makes it go so far, and bounds the rank named."""
+    """Say how many terms the data holds, by looking ahead to the best fit at each rank.
+
+    Parameters
+    ----------
+    tensor : array_like or LabelledTensor
+        The data, with NaN where an entry is missing.
+    max_rank : int, optional
+        Fit so far, and name no higher rank. Without it, the scan goes on while terms gain, up to rank 20.
+    progress : callable, optional
+        Called often with the share that is done. Whatever it raises ends the work.
+    nonnegative : bool or sequence of modes, default False
+        The modes whose loadings may not be negative. True is all of them.
+
+    Returns
+    -------
+    RankChoice
+        Its `rank` is None where the data does not decide, and `candidates` then lists the ranks that stand.
+        `explanation` says why, and `evidence` holds the best fit at each rank.
+
+    Examples
+    --------
+    >>> cp.choose_rank(cp.Peaks(noise=0.001).tensor()).rank
+    3
+    """
     limit = None if max_rank is None else checked_count("max_rank", max_rank)
     scan = scan_of(tensor, progress, nonnegative)
     choice = judged(scan, limit)[1]

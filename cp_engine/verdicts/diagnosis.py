@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp_engine.blas_threads import one_thread
 from cp_engine.constraints import Modes
 from cp_engine.fitting import record
-from cp_engine.notation import counted, number
 from cp_engine.preparing.suggestions import is_nonnegative
-from cp_engine.progress import Progress, part, silent
-from cp_engine.rate import rate_with, tenfold_sweeps
 from cp_engine.rules.window import Window
 from cp_engine.search.fate import Fate
 from cp_engine.solvers.als import Als
 from cp_engine.solvers.starts import random_start
-from cp_engine.summaries import Rows, Summary
+from cp_engine.support.blas_threads import one_thread
+from cp_engine.support.notation import counted, number
+from cp_engine.support.progress import Progress, part, silent
+from cp_engine.support.summaries import Rows, Summary
 from cp_engine.tensors import EXACT, checked_count, unit_columns
+from cp_engine.theory.rate import rate_with, tenfold_sweeps
 from cp_engine.verdicts.choosing import RankChoice, judged
 from cp_engine.verdicts.evidence import Evidence, evidence_rows
 from cp_engine.verdicts.judging import judge
@@ -34,23 +34,57 @@ _ENOUGH_ARRIVALS = 3
 
 
 class Regime(StrEnum):
+    """How a fit of one rank ends. Each member equals its name in lower case.
+
+    Attributes
+    ----------
+    CONVERGED
+        A best fit exists, and plain ALS reaches it. The pages call this a floor.
+    SLOW
+        A best fit exists, but plain ALS meets a plateau or a stall on its way.
+    OVERFIT
+        The last term fits nothing but noise.
+    BOUNDARY
+        No best fit exists, and the terms diverge. The pages call this a swamp.
+    UNDECIDED
+        The evidence does not tell.
+
+    Examples
+    --------
+    >>> cp.Regime.BOUNDARY == "boundary"
+    True
+    """
+
     CONVERGED = "converged"
-    """A best fit exists, and plain ALS reaches it."""
     SLOW = "slow"
-    """A best fit exists, but plain ALS plateaus or stalls."""
     OVERFIT = "overfit"
     BOUNDARY = "boundary"
-    """No best fit exists: the terms diverge."""
     UNDECIDED = "undecided"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Diagnosis(Evidence):
+    """What `diagnose` found. It is also the best fit at that rank, with all that `Evidence` holds.
+
+    Attributes
+    ----------
+    regime : Regime
+        How a fit of this rank ends.
+    explanation : str
+        The cause and the remedy.
+    rate : float or None
+        The factor by which plain ALS closes in on the best fit each sweep, where one exists and has no constraint.
+
+    Examples
+    --------
+    >>> found = cp.diagnose(cp.Leaning().tensor(), 3)
+    >>> print(found.regime, found.error < 1e-9)
+    slow True
+    """
+
     regime: Regime
     explanation: str
-    """The cause and the remedy."""
     rate: float | None = None
-    """The factor by which plain ALS closes in on the best fit each sweep, where one exists and has no constraint."""
 
     def summary(self) -> tuple[str, Rows]:
         return f"At rank {self.rank}: {self.regime}. {self.explanation}", evidence_rows([self])
@@ -76,7 +110,29 @@ class Examination(NamedTuple):
 
 @one_thread()
 def diagnose(tensor: object, rank: int, progress: Progress = silent, nonnegative: Modes = False) -> Diagnosis:
-    """The regime at this rank, with the best fit found and its evidence."""
+    """Say how a fit of this rank ends: on a floor, after a plateau, in an overfit or in a swamp.
+
+    Parameters
+    ----------
+    tensor : array_like or LabelledTensor
+        The data, with NaN where an entry is missing.
+    rank : int
+        The number of terms.
+    progress : callable, optional
+        Called often with the share that is done. Whatever it raises ends the work.
+    nonnegative : bool or sequence of modes, default False
+        The modes whose loadings may not be negative. True is all of them.
+
+    Returns
+    -------
+    Diagnosis
+        The `regime` and its `explanation`, with the best fit found and its evidence.
+
+    Examples
+    --------
+    >>> print(cp.diagnose(cp.BorderRank().tensor(), 2).regime)
+    boundary
+    """
     rank = checked_count("rank", rank)
     scan = scan_of(tensor, progress, nonnegative)
     scan.search.check_rank(rank)
@@ -94,7 +150,32 @@ def examine(
     progress: Progress = silent,
     nonnegative: Modes = False,
 ) -> Examination:
-    """The rank, and the regime at each rank up to two past it, from one set of fits."""
+    """Choose the rank, and diagnose each rank up to two past it, from one set of fits.
+
+    Parameters
+    ----------
+    tensor : array_like or LabelledTensor
+        The data, with NaN where an entry is missing.
+    max_rank : int, optional
+        Fit so far, and name no higher rank. Without it, the scan goes on while terms gain, up to rank 20.
+    at_least : int, default 1
+        Diagnose up to this rank, whatever is chosen.
+    progress : callable, optional
+        Called often with the share that is done. Whatever it raises ends the work.
+    nonnegative : bool or sequence of modes, default False
+        The modes whose loadings may not be negative. True is all of them.
+
+    Returns
+    -------
+    Examination
+        A pair: the `RankChoice`, and a `Diagnosis` for each rank.
+
+    Examples
+    --------
+    >>> choice, diagnoses = cp.examine(cp.Random(noise=0.01).tensor())
+    >>> print(choice.rank, diagnoses[4].regime)
+    3 overfit
+    """
     limit = None if max_rank is None else checked_count("max_rank", max_rank)
     scan = scan_of(tensor, part(progress, 0, 2), nonnegative)
     verdict, choice, scan = judged(scan, limit)

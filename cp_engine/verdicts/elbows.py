@@ -10,7 +10,7 @@ import numpy as np
 
 from cp_engine.verdicts.evidence import CLEAR_GAIN, NOISE_GAIN
 from cp_engine.verdicts.scan import Scan
-from cp_engine.verdicts.soundness import LEAST_AGREEMENT, wobble
+from cp_engine.verdicts.soundness import LEAST_AGREEMENT, cramer_rao_bound
 from cp_engine.verdicts.spikes import spikes
 
 WHITE_GAIN = 1.25
@@ -21,7 +21,7 @@ FAR_SHARPER = 10
 """An elbow under this is mild: it may be only a bend within the main structure."""
 DECISIVE = 50
 """A sharpness that marks the end of something. The mean of counts or of an assay made an elbow of up to 20."""
-_MOST_WOBBLE, _MOST_WOBBLE_IF_PLAIN = 0.3, 1.0
+_LOOSEST_TERM, _LOOSEST_TERM_IF_PLAIN = 0.3, 1.0
 """Terms that fitted drift or noise had the first or more. The second, where the data no longer determines the terms,
 is allowed if only white noise follows and no decisive elbow went before."""
 _ONE_ENTRY, _LOOSE = "spends a term on one entry", "has terms that the data does not pin down"
@@ -92,11 +92,11 @@ class Elbows:
 
     def _is_pinned(self, rank: int) -> bool:
         is_plain = rank == self.white_after and all(self.sharpness[r] < DECISIVE for r in range(2, rank))
-        most = _MOST_WOBBLE_IF_PLAIN if is_plain else _MOST_WOBBLE
-        return wobble(self.scan.search.best[rank].factors, self._noise(rank)) <= most
+        most = _LOOSEST_TERM_IF_PLAIN if is_plain else _LOOSEST_TERM
+        return cramer_rao_bound(self.scan.search.best[rank].factors, self._noise(rank)) <= most
 
     def _noise(self, rank: int) -> float:
-        """In each entry. The next term measures it, white or not: it would take (σ Σ√size)² from white noise."""
+        """Return each entry's noise, by what the next term takes. From white noise it would take (σ Σ√size)²."""
         search = self.scan.search
         size = math.sqrt(self._next_fall(rank) * math.prod(search.shape) / search.observed)
         return size / sum(map(math.sqrt, search.shape))

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cp_engine.compression import project
+from cp_engine.compression import core_in
 from cp_engine.models.model import Model
-from cp_engine.notation import explained_share, number, percent
 from cp_engine.preparing.steps import Step
 from cp_engine.search.candidates import Candidate
 from cp_engine.search.search import Search
-from cp_engine.summaries import Rows
+from cp_engine.support.notation import explained_share, number, percent
+from cp_engine.support.summaries import Rows
 from cp_engine.tensors import composed_blocks, parameters, unit_columns
 from cp_engine.verdicts.standard_form import StandardForm
 
@@ -77,7 +77,7 @@ class Evidence(Model):
         return f"The best fit found at rank {self.rank}.", evidence_rows([self])
 
     def cells(self) -> dict[str, str]:
-        """As a table shows it."""
+        """Return the evidence as a row of a table, by heading."""
         consistency = self.core_consistency
         return {
             "rank": str(self.rank),
@@ -160,6 +160,6 @@ def core_consistency(search: Search, model: Candidate) -> float | None:
     if search.is_matrix or rank > min(search.shape):
         return None
     inverses: list[np.ndarray] = [np.linalg.pinv(f * weights ** (1 / len(factors))).T for f in factors]
-    core = project(search.filled(model), inverses)
+    core = core_in(search.filled(model), inverses)
     core[(np.arange(rank),) * core.ndim] -= 1
     return float(100 * (1 - np.vdot(core, core) / rank))

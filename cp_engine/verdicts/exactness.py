@@ -6,8 +6,8 @@ from functools import reduce
 
 import numpy as np
 
-from cp_engine.notation import counted, listed, number
 from cp_engine.search.fate import Fate
+from cp_engine.support.notation import counted, listed, number
 from cp_engine.tensors import EXACT, ROUNDED
 from cp_engine.verdicts.elbows import DECISIVE, ELBOW, FAR_SHARPER, Elbows
 from cp_engine.verdicts.scan import SMALL, Scan
@@ -116,7 +116,10 @@ def _fewest_exact(scan: Scan) -> int | None:
 
 
 def _fits_exactly(scan: Scan, rank: int) -> str:
-    """And what lies below. Following a fit to its end is dear, so a large tensor's must be able to be exact."""
+    """Return whether this rank fits exactly, and what is known of the ranks below it.
+
+    Following a fit to its end is dear, so a large tensor's is followed only if it could be exact.
+    """
     text = f"{counted(rank, 'term fits', 'terms fit')} exactly"
     if rank == 1:
         return f"{text}."

@@ -6,14 +6,14 @@ and leaves a doubt, it is read again with its slices scaled alike.
 
 from dataclasses import replace
 
-from cp_engine.notation import counted, listed
+from cp_engine.support.notation import counted, listed
 from cp_engine.verdicts.advice import MOST_CANDIDATES, unless_held_back
 from cp_engine.verdicts.elbows import DECISIVE, FAR_SHARPER
-from cp_engine.verdicts.evening import evened, with_even_noise
 from cp_engine.verdicts.reading import read
 from cp_engine.verdicts.scan import Scan
 from cp_engine.verdicts.spikes import Entry, spike_suggestion, spikes_in, still_far_out, without
 from cp_engine.verdicts.suspects import is_a_pattern, suspect_in
+from cp_engine.verdicts.uneven_noise import scaled_to_equal_noise, with_scaling_noted
 from cp_engine.verdicts.verdict import Verdict
 
 _MOST_ROUNDS = 5
@@ -30,8 +30,8 @@ def judge(scan: Scan, max_rank: int | None = None) -> tuple[Verdict, Scan]:
     current, verdict, spikes = _past_spikes(current, verdict, max_rank)
     has_only_the_same_doubts = not verdict.sharpness and set(verdict.candidates) == set(first.candidates)
     described = scan if verdict is first or has_only_the_same_doubts else current
-    if verdict.sharpness < DECISIVE and (values := evened(current, verdict)) is not None:
-        even = with_even_noise(read(scan.of(values), max_rank))
+    if verdict.sharpness < DECISIVE and (values := scaled_to_equal_noise(current, verdict)) is not None:
+        even = with_scaling_noted(read(scan.of(values), max_rank))
         verdict = _weighed(verdict, even, "with its slices scaled to equal noise")
     offers += [spike_suggestion(scan.data, spikes)] if spikes else []
     verdict = unless_held_back(current, verdict)

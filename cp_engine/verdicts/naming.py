@@ -2,7 +2,7 @@
 
 import math
 
-from cp_engine.notation import counted, number
+from cp_engine.support.notation import counted, number
 from cp_engine.verdicts.elbows import DECISIVE, FAR_SHARPER, WHITE_GAIN, Elbows
 from cp_engine.verdicts.evidence import CLEAR_GAIN
 from cp_engine.verdicts.spikes import spikes

@@ -32,7 +32,7 @@ def read(scan: Scan, max_rank: int | None) -> Verdict:
 
 
 def _without_an_exact_fit(elbows: Elbows, max_rank: int | None) -> Verdict | None:
-    """None if more ranks should be fitted first."""
+    """Return the verdict where no rank fits exactly, or None if more ranks should be fitted first."""
     if elbows.white_after == 0 and max(elbows.sharpness.values()) < ELBOW:
         return no_terms(elbows.scan)
     verdict = by_elbow(elbows, is_long=elbows.ended or elbows.scan.top >= _LONG_SCAN)

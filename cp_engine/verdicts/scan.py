@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from cp_engine.caching import cached_property
 from cp_engine.constraints import FREE, Constraint, Modes, NonNegative, constraint_of
 from cp_engine.inputs.observed import Observed, observed
 from cp_engine.matching import have_same_terms
 from cp_engine.models.misses import misses_of
 from cp_engine.models.model import Model
 from cp_engine.preparing.steps import Step
-from cp_engine.progress import Progress
 from cp_engine.search.candidates import CANCELLING
 from cp_engine.search.fate import Fate
 from cp_engine.search.fresh_starts import FreshStarts
 from cp_engine.search.nonnegative import NonNegativeSearch
 from cp_engine.search.search import Search
+from cp_engine.support.caching import cached_property
+from cp_engine.support.progress import Progress
 from cp_engine.tensors import EXACT, Array, Factors, parameters
 from cp_engine.verdicts.evidence import Evidence, evidence_at, gain_over_noise, noise_share
 from cp_engine.verdicts.standard_form import StandardForm

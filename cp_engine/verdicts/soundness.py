@@ -3,6 +3,7 @@
 import numpy as np
 
 from cp_engine.tensors import TINY, Array, Factors, unit_columns
+from cp_engine.theory.gauss_newton_matrix import gauss_newton_matrix
 
 LEAST_AGREEMENT = 0.25
 """Two starts of eight, so that one lucky start does not count."""
@@ -14,25 +15,19 @@ def concentration(factors: Factors) -> Array:
     return np.prod([peak / (np.einsum("ir,ir->r", f, f) + TINY) for peak, f in zip(peaks, factors)], axis=0)
 
 
-def wobble(factors: Factors, noise: float) -> float:
+def cramer_rao_bound(factors: Factors, noise: float) -> float:
     """How far noise of this size in each entry moves the least steady term, as a share of that term's size.
 
-    It is the Cramér–Rao bound, within the space that the terms span. Past 1, the data does not determine the terms:
+    The bound is taken within the space that the terms span. Past 1, the data does not determine the terms:
     other mixtures of them fit as well, as when two share a vector.
     """
     weights, units = unit_columns(factors)
     small = [np.linalg.qr(unit).R for unit in units]
-    grams, rank, modes = [f.T @ f for f in small], len(weights), range(len(small))
-
-    def block(m: int, n: int) -> Array:
-        """The inner products of the moves of mode m's vectors with those of mode n's."""
-        others = np.prod([np.ones((rank, rank)), *(grams[mode] for mode in modes if mode not in (m, n))], axis=0)
-        if m != n:
-            return np.einsum("is,jr,rs->irjs", small[m], small[n], others).reshape(small[m].size, -1)
-        # Only the first mode may change a term's size, so the others are held to their lengths.
-        held = np.einsum("ir,jr,rs->irjs", small[m], small[m], np.eye(rank) * bool(m))
-        return (np.einsum("ij,rs->irjs", np.eye(len(small[m])), others) + held).reshape(small[m].size, -1)
-
-    values, vectors = np.linalg.eigh(np.block([[block(m, n) for n in modes] for m in modes]))
+    rank = len(weights)
+    matrix, rows = gauss_newton_matrix(small)
+    # Only the first mode may change a term's size, so the others are held to their lengths.
+    for vectors, own in zip(small[1:], rows[1:]):
+        matrix[own, own] += np.einsum("ir,jr,rs->irjs", vectors, vectors, np.eye(rank)).reshape(vectors.size, -1)
+    values, vectors = np.linalg.eigh(matrix)
     variances = (vectors**2 @ (1 / np.maximum(values, 1e-15))).reshape(-1, rank).sum(axis=0)
     return float(noise * (np.sqrt(variances) / (weights + TINY)).max())

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from cp_engine.inputs.observed import Observed
-from cp_engine.notation import counted, listed
 from cp_engine.preparing.selections import MarkEntries
 from cp_engine.preparing.suggestions import Suggestion
+from cp_engine.support.notation import counted, listed
 from cp_engine.tensors import Array, compose
 from cp_engine.verdicts.evidence import NOISE_GAIN
 from cp_engine.verdicts.scan import SMALL, Scan

@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from cp_engine.inputs.observed import Observed
-from cp_engine.notation import counted, number
 from cp_engine.preparing.selections import MarkDiagonal, MarkMissing
 from cp_engine.preparing.suggestions import Suggestion
+from cp_engine.support.notation import counted, number
 from cp_engine.tensors import Array
 
 _NEIGHBOURS = 5

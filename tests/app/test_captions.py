@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import cp_engine as cp
-from cp_engine.experiments.error_curves import ErrorCurves
-from cp_engine.experiments.grid import GRID, NOISES, RANKS, TENSORS
-from cp_engine.experiments.store import Store
-from cp_engine.experiments.survey import stored_survey
+from cp_engine.store.cache import Store
+from cp_engine.store.error_curves import ErrorCurves
+from cp_engine.store.grid import GRID, NOISES, RANKS, TENSORS
+from cp_engine.store.survey import stored_survey
 from swampwatch.common.captions import rank_caption, stop_caption
 
 RULES = [cp.Window(1e-1, 2), cp.Window(1e-3), cp.Window(1e-6, 100), cp.Usual()]

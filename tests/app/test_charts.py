@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from swampwatch.figure.drawings import DrawingSpec, drawings_store
-from swampwatch.findings.studies import FIGURES
+from swampwatch.findings.studies import DRAWN
 from swampwatch.shell.page import TITLES
 from tests.driving import drawn
 
@@ -45,7 +45,7 @@ def test_the_frame_and_the_declarations_match_the_template(visit, name):
 @pytest.mark.parametrize("family", ["mixed", "slow", "noisy"])
 def test_every_studys_points_and_bars_lie_within_its_axes(visit, family):
     frame = visit(page="findings", family=family).settle()
-    for chart in (f"{name}-study" for name in FIGURES):
+    for chart in (f"{name}-study" for name in DRAWN):
         plot, bars = frame[f"plot:{chart}"], drawn(frame, "intervals", chart)
         for side in "xy":
             ends, categories = plot[side]["range"], plot[side].get("categories")

@@ -5,13 +5,13 @@ import pytest
 from scipy.stats import binomtest
 
 import cp_engine as cp
-from cp_engine.experiments.store import Store
-from cp_engine.experiments.studies import StudySpec
-from cp_engine.experiments.studies.tables import Table
+from cp_engine.store.cache import Store
 from swampwatch.cli import main
 from swampwatch.findings.claims import claims
 from swampwatch.findings.essay_claims import CLAIMS
 from swampwatch.findings.evidence import Count, Happens, Seldom, Value
+from swampwatch.findings.studies import StudySpec
+from swampwatch.findings.tables import StudyTable
 
 MADE = [claim for made in CLAIMS.values() for claim in made]
 # The spreads at which each claim is not borne out, read off the study's table. All other claims replicate.
@@ -62,7 +62,7 @@ def test_each_claim_can_pass_and_can_fail(table, claim):
             row | {"count": 300, "value": v, "value_low": v, "value_high": v}
             for row, v in zip(table.where(measure=claim.measure), values)
         ]
-        return claims(Table([*(row for row in table if row["measure"] != claim.measure), *rows]))[
+        return claims(StudyTable([*(row for row in table if row["measure"] != claim.measure), *rows]))[
             MADE.index(claim)
         ].verdict
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import weakref
 
-from cp_engine.experiments.survey import SurveySpec
+from cp_engine.store.survey import SurveySpec
 from swampwatch.jobs import results
 from tests.driving import ROOT
 

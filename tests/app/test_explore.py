@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import cp_engine as cp
-from cp_engine.experiments.grid import COSINES, NOISES, Setting
-from cp_engine.experiments.store import Store
-from cp_engine.notation import number
+from cp_engine.store.cache import Store
+from cp_engine.store.grid import COSINES, NOISES, Setting
+from cp_engine.support.notation import number
 from swampwatch.explore.scenes import SCENES
 from swampwatch.jobs import results
 from tests.driving import drawn

@@ -7,11 +7,10 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from cp_engine.experiments.store import Store
-from cp_engine.experiments.studies import NAMES, StudySpec
+from cp_engine.store.cache import Store
 from swampwatch.cli import main
 from swampwatch.explore.state import ExploreState
-from swampwatch.findings.answers import ANSWERS
+from swampwatch.findings.studies import DRAWN, NAMES, StudySpec, study
 
 
 @pytest.fixture
@@ -20,10 +19,10 @@ def tables():
 
 
 def test_an_answer_follows_its_table(tables):
-    assert ANSWERS["collinearity"](tables["collinearity"])[0] == "No."
+    assert study("collinearity").answer(tables["collinearity"])[0] == "No."
     for row in tables["collinearity"]:
         row["kept"] = 1.0
-    assert ANSWERS["collinearity"](tables["collinearity"])[0] == "Yes."
+    assert study("collinearity").answer(tables["collinearity"])[0] == "Yes."
 
 
 @pytest.mark.parametrize("noise", ["0", "0.01"])
@@ -58,7 +57,7 @@ def test_the_spread_dial_moves_only_the_figures_of_leaning_terms(visit):
 @pytest.mark.parametrize("family", ["slow", "noisy"])
 def test_answers_hold_no_raw_numbers(visit, family):
     frame = visit(page="findings", family=family).look()
-    for name in ANSWERS:
+    for name in DRAWN:
         assert not re.search(r"\de-\d|\.\d{7}|\bnan\b|undefined", frame[f"html:{name}-answer"])
 
 

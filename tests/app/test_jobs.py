@@ -117,7 +117,7 @@ import sys
 import numpy as np
 import swampwatch.your_data.preloading
 from cp_engine import Random
-from cp_engine.progress import silent
+from cp_engine.support.progress import silent
 from cp_engine.readers import Reading
 from swampwatch.your_data import analysis
 

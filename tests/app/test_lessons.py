@@ -5,9 +5,9 @@ from urllib.parse import parse_qsl
 import numpy as np
 import pytest
 
-from cp_engine.experiments.store import Store
-from cp_engine.experiments.studies import StudySpec
-from cp_engine.notation import percent
+from cp_engine.store.cache import Store
+from cp_engine.support.notation import percent
+from swampwatch.findings.studies import StudySpec
 from swampwatch.lessons import LESSONS, order
 from tests.driving import drawn
 

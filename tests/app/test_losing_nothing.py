@@ -14,8 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cp_engine as cp
-from cp_engine import notation
-from cp_engine.saving import write_file
+from cp_engine.support import notation
+from cp_engine.support.saving import write_file
 from swampwatch.cli import main
 from swampwatch.jobs import memory
 from swampwatch.jobs.isolation import isolated

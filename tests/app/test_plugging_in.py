@@ -27,8 +27,8 @@ LINE = '\nfrom cp_engine.rules.good_enough import GoodEnough; OFFERED["enough"] 
 LOOK = """
 import json, time
 import cp_engine as cp
-from cp_engine.experiments.shipped import SHIPPED
-from cp_engine.experiments.store import Store
+from swampwatch.site.shipped import SHIPPED
+from cp_engine.store.cache import Store
 from swampwatch.site import open_page
 
 def settled(**query):

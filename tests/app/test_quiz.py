@@ -1,8 +1,8 @@
 from urllib.parse import parse_qsl
 
 import cp_engine as cp
-from cp_engine.experiments.endings import STILL, Ending
-from cp_engine.experiments.quiz import RULE, question
+from swampwatch.common.endings import STILL, Ending
+from swampwatch.quiz.rounds import RULE, question
 from tests.driving import drawn
 
 

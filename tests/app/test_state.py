@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cp_engine.notation import number, percent, power, thousands
+from cp_engine.support.notation import number, percent, power, thousands
 from swampwatch.explore.state import ExploreState
 
 

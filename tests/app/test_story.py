@@ -8,10 +8,10 @@ from urllib.parse import parse_qsl, urlsplit
 import numpy as np
 import pytest
 
-from cp_engine.experiments.store import Store
-from cp_engine.experiments.story import StorySpec, what_works
-from cp_engine.notation import number, percent
+from cp_engine.store.cache import Store
+from cp_engine.support.notation import number, percent
 from swampwatch.story import FIGURES
+from swampwatch.story.computing import StorySpec, what_works
 from tests.driving import drawn
 
 

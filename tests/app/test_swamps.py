@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import cp_engine as cp
-from cp_engine.experiments.endings import Ending
-from cp_engine.experiments.gallery import GallerySpec
-from cp_engine.experiments.shipped import SHIPPED
-from cp_engine.experiments.store import Store
+from cp_engine.store.cache import Store
+from swampwatch.common.endings import Ending
+from swampwatch.common.gallery import GallerySpec
+from swampwatch.site.shipped import SHIPPED
 from tests.driving import drawn
 
 

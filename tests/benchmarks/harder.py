@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 
 import cp_engine as cp
-from cp_engine.blas_threads import one_thread
-from cp_engine.experiments.studies.scoreboard import by_consistency, by_gap
+from cp_engine.support.blas_threads import one_thread
+from swampwatch.findings.studies.scoreboard import by_consistency, by_gap
 from tests.benchmarks import further_kinds
 from tests.conftest import SHARED
 

@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 
-from cp_engine.experiments import grid
+from cp_engine.store import grid
 from swampwatch.shell.state import as_text
 from tests.benchmarks.visitors import Visitor
 from tests.driving import PANEL_SERVE, SWAMPWATCH_SERVE, serving

@@ -8,7 +8,7 @@ from tensorly.cp_tensor import CPTensor
 from tensorly.decomposition import non_negative_parafac, non_negative_parafac_hals
 
 import cp_engine as cp
-from cp_engine.blas_threads import one_thread
+from cp_engine.support.blas_threads import one_thread
 from cp_engine.tensors import compose
 from tests.conftest import SHARED
 

@@ -13,9 +13,9 @@ from tensorly.decomposition import parafac
 from threadpoolctl import threadpool_limits
 
 import cp_engine as cp
-from cp_engine.experiments.grid import RANKS, TENSORS, Setting
-from cp_engine.experiments.survey import SurveySpec, dial_rules, traces_by_tensor
 from cp_engine.solvers.starts import random_start
+from cp_engine.store.grid import RANKS, TENSORS, Setting
+from cp_engine.store.survey import SurveySpec, dial_rules, traces_by_tensor
 from tests.conftest import SHARED
 from tests.reference import planted
 

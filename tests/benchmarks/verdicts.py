@@ -11,7 +11,7 @@ import numpy as np
 from tensorly.decomposition import parafac
 
 import cp_engine as cp
-from cp_engine.blas_threads import one_thread
+from cp_engine.support.blas_threads import one_thread
 from cp_engine.tensors import compose
 from tests.conftest import SHARED
 

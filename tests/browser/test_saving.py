@@ -11,14 +11,13 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from cp_engine.experiments.endings import Ending
-from cp_engine.experiments.gallery import GallerySpec
-from cp_engine.experiments.store import Store
-from cp_engine.experiments.studies import StudySpec
 from cp_engine.rules.deadline import Deadline
+from cp_engine.store.cache import Store
+from swampwatch.common.endings import Ending
+from swampwatch.common.gallery import GallerySpec
 from swampwatch.figure.marks import Guide
 from swampwatch.figure.plot import Cube, Plot
-from swampwatch.findings.studies import FIGURES
+from swampwatch.findings.studies import DRAWN, StudySpec, study
 from swampwatch.lessons import order, step_at
 from swampwatch.shell.frame import Parts, Placed
 from swampwatch.site.rehearsal import Unwatched
@@ -119,12 +118,13 @@ def test_the_story_the_essays_and_the_claims_save_as_images(visit, query, names)
 
 
 def test_every_point_of_a_study_is_in_one_row_of_its_table():
-    for name, (draw, _) in FIGURES.items():
-        study = Store().load(StudySpec(name))
-        study = study.where(family="mixed") if name == "cost" else study
-        comparison = replace(draw(study), lies_down=False)
+    for name in DRAWN:
+        draw = study(name).chart
+        measured = Store().load(StudySpec(name))
+        measured = measured.where(family="mixed") if name == "cost" else measured
+        comparison = replace(draw(measured), lies_down=False)
         for _, x, y in true_points(mark for mark in comparison.plot("").marks if mark.tag == "points"):
-            rows = [row.values() for row in study if x in row.values()]
+            rows = [row.values() for row in measured if x in row.values()]
             assert any(y in (value, 100 * value) for row in rows for value in row if isinstance(value, float)), name
 
 

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import cp_engine as cp
-from cp_engine.notation import number
+from cp_engine.support.notation import number
 from tests.browser.proxy import proxied
 from tests.driving import PANEL_SERVE, SWAMPWATCH_SERVE, serving, settle, source
 

@@ -4,7 +4,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import cp_engine as cp
-from cp_engine.experiments.story import valley
+from swampwatch.story.computing import valley
 from tests.driving import settle
 
 

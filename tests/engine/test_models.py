@@ -205,3 +205,21 @@ def test_where_a_file_lacks_the_old_means_the_new_ones_do_not_stand_in(shared):
     water = cp.read_tensor(shared / "data/saved_models/water.csv")
     with pytest.raises(ValueError, match="took its numbers from the new samples"):
         cp.project(cp.load(shared / "data/saved_models/63a3882.csv"), cp.prepare(water, cp.Centre("site")))
+
+
+@pytest.mark.parametrize("step", [cp.Scale(0), cp.Centre(1)])
+def test_a_step_that_takes_each_samples_own_numbers_needs_all_its_slices(step):
+    data = cp.Peaks().tensor()
+    model = cp.fit(cp.prepare(data, step), 3)
+    data[:, 2] = np.nan
+    with pytest.raises(ValueError, match="the new samples lack “3”"):
+        cp.project(model, data)
+
+
+def test_a_model_whose_file_had_an_empty_slice_takes_complete_samples(tmp_path):
+    data = cp.Peaks().tensor()
+    holed = data.copy()
+    holed[:, 2] = np.nan
+    np.save(tmp_path / "holed.npy", holed)
+    model = cp.fit(cp.read_tensor(tmp_path / "holed.npy"), 3)
+    assert np.allclose(cp.project(model, data), model.factors[0], atol=1e-6)

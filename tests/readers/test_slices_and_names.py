@@ -149,3 +149,62 @@ def test_a_note_names_the_encoding_and_another_can_be_named(read, tmp_path):
 def test_every_refusal_names_its_file(read, text, name, cause):
     with pytest.raises(ValueError, match=f"“{name}”: .*{cause}"):
         read(text, name)
+
+
+def _typed(tmp_path, text, **options):
+    (path := tmp_path / "typed.csv").write_text(text.replace("/", "\n") + "\n")
+    return cp.read_tensor(path, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [
+        ("1 0 5/0 1 3//0 0 2/1 1 7", (2, 2, 3)),
+        ("1 1 1/1 0 0//0 1 1/0 0 1", (2, 2, 3)),
+        ("# slice 0/1 2 3/4 5 6//# slice 1/7 8 9/1 5 2", (2, 2, 3)),
+        ("year,zn,fe/2019,.1,.2/2020,.3,.4//year,zn,fe/2019,.6,.7/2020,.4,.5", (2, 2, 2)),
+        ("250,260,270/1.5,2.5,3.1/4.1,5.2,6.3//250,260,270/1.7,2.4,3.9/4.4,5.8,6.1", (2, 2, 3)),
+        (
+            ",250,260/300,1,2/302,3,4/304,5,7/Normalized by,9,9//,250,260/300,2,2/302,3,1/304,5,6/Normalized by,8,8",
+            (2, 3, 2),
+        ),
+        (
+            ",250,260/300 nm,1,2/302 nm,3,4/304 nm,5,7/Sum,9,9//,250,260/300 nm,2,2/302 nm,3,1/304 nm,5,6/Sum,8,8",
+            (2, 3, 2),
+        ),
+        ("depth,year,v/5,2019,.1/5,2020,.2//depth,year,v/10,2019,.3/10,2020,.4", (2, 2)),
+        ("v,depth,year/.1,5,2019/.2,5,2020//v,depth,year/.3,10,2019/.4,10,2020", (2, 2)),
+    ],
+)
+def test_blocks_keep_their_values_and_no_labels_among_them(tmp_path, text, shape):
+    assert _typed(tmp_path, text).shape == shape
+
+
+def test_numbered_rows_are_aligned_between_blocks_or_the_odd_one_is_named(tmp_path):
+    text = "depth,zn,fe/5,.1,.2/10,.3,.4/20,.5,.6//depth,zn,fe/20,.6,.7/10,.4,.5/5,.2,.3"
+    assert _typed(tmp_path, text).values[1].tolist() == [[0.2, 0.3], [0.4, 0.5], [0.6, 0.7]]
+    with pytest.raises(ValueError, match="a row labelled “25”"):
+        _typed(tmp_path, text.replace("fe/20", "fe/25"))
+
+
+def test_numbers_that_were_taken_as_labels_are_noted_and_can_be_kept(tmp_path):
+    text = "1 0 0/2 1 0/3 5 1//1 2 4/2 0 5/3 5 0"
+    assert "taken as its labels" in " ".join(_typed(tmp_path, text).notes)
+    assert _typed(tmp_path, text, keep_all=True).shape == (2, 3, 3)
+
+
+def test_the_keys_of_titled_long_tables_are_never_fitted(tmp_path):
+    table = "year,depth,v/2019,5,1.1/2019,10,2.2/2020,5,1.4/2020,10,2.7"
+    with pytest.raises(ValueError, match="a long table of its own"):
+        _typed(tmp_path, f"A/{table}//B/{table}")
+
+
+def test_an_encoding_that_does_not_fit_is_refused(tmp_path):
+    (path := tmp_path / "t.csv").write_bytes("a,b,v\nŠ,x,1\nŠ,y,2\nz,x,3\nz,y,5\n".encode("cp1250"))
+    with pytest.raises(ValueError, match="not in utf-8"):
+        cp.read_tensor(path, encoding="utf-8")
+
+
+def test_the_names_of_the_modes_label_no_samples(tmp_path):
+    np.savez(tmp_path / "x.npz", X=np.ones((3, 4, 5)), dims=["sample", "em", "ex"])
+    assert not any(cp.read_tensor(tmp_path / "x.npz").labels)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from cp_engine.experiments.store import Result_co, Spec, Store
-from cp_engine.progress import Progress
-from cp_engine.saving import opening_of
+from cp_engine.store.cache import Result_co, Spec, Store
+from cp_engine.support.progress import Progress
+from cp_engine.support.saving import opening_of
 
 _BAR = "{l_bar}{bar}| {elapsed}"
 
@@ -18,7 +18,7 @@ _BAR = "{l_bar}{bar}| {elapsed}"
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
     """Shown once the work has taken a second, and only at a terminal."""
-    from cp_engine.compiling import on_compiling  # which loads Numba
+    from cp_engine.support.compiling import on_compiling  # which loads Numba
 
     with (
         tqdm(total=1, desc=label, delay=1, leave=False, miniters=0, bar_format=_BAR, disable=None) as bar,

@@ -1,10 +1,10 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from cp_engine.experiments.studies import StudySpec
-from cp_engine.plain_text import json_text
+from cp_engine.support.plain_text import json_text
 from swampwatch.commands import stored_or_computed
 from swampwatch.findings.claims import claims
+from swampwatch.findings.studies import StudySpec
 
 
 def run(options: Namespace) -> None:

@@ -1,9 +1,9 @@
 import sys
 from argparse import Namespace
 
-from cp_engine.experiments.store import FOLDER
-from cp_engine.plain_text import printable
-from cp_engine.saving import check_target, is_a_stream, write_file
+from cp_engine.store.cache import FOLDER
+from cp_engine.support.plain_text import printable
+from cp_engine.support.saving import check_target, is_a_stream, write_file
 from swampwatch.commands import page_kind, progress_bar
 from swampwatch.export import OFFERS, site
 from swampwatch.export.steps import off_the_grid

@@ -13,7 +13,7 @@ from cp_engine.inputs.observed import observed
 from cp_engine.inputs.questions import naming_the_file, ways_to
 from cp_engine.inputs.slices import Slices
 from cp_engine.readers import Limits, Reading, read_paths
-from cp_engine.summaries import Rows
+from cp_engine.support.summaries import Rows
 from cp_engine.verdicts.diagnosis import Diagnosis
 from swampwatch.commands import progress_bar, saving
 from swampwatch.commands.reporting import as_flags, naming_the_flag, preview, report
@@ -23,7 +23,7 @@ from swampwatch.your_data.desk import Subject
 from swampwatch.your_data.recipe import step_from
 
 
-class Prepared:
+class CommandInput:
     """The files of a command, read and taken through its steps."""
 
     def __init__(self, options: Namespace) -> None:
@@ -46,7 +46,7 @@ class Prepared:
             self.tensor = prepare(raw, *steps)
 
 
-class Analysis(Prepared):
+class Analysis(CommandInput):
     def __init__(self, options: Namespace) -> None:
         saving.check_targets(options)
         super().__init__(options)

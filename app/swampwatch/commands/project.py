@@ -6,14 +6,14 @@ from cp_engine.constraints import Modes
 from cp_engine.inputs.questions import naming_the_file
 from cp_engine.models.files import term_names
 from cp_engine.models.projecting import named_after
-from cp_engine.plain_text import csv_text, json_text, printable
-from swampwatch.commands.fitting import Prepared, asked_modes
+from cp_engine.support.plain_text import csv_text, json_text, printable
+from swampwatch.commands.fitting import CommandInput, asked_modes
 from swampwatch.commands.reporting import naming_the_flag
 
 
 def run(options: Namespace) -> None:
     model = load(options.factors)
-    new = Prepared(options)
+    new = CommandInput(options)
     slices = named_after(model, new.tensor.modes).slices
     held: Modes | None = False if options.signed else asked_modes(slices, options.nonnegative) or None
     with naming_the_flag(), naming_the_file(new.name):

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from cp_engine.inputs.questions import Answer, Question
-from cp_engine.plain_text import json_text, printable
 from cp_engine.readers import LabelledTensor
-from cp_engine.summaries import Rows, aligned
+from cp_engine.support.plain_text import json_text, printable
+from cp_engine.support.summaries import Rows, aligned
 
 
 def as_flags(answer: Answer) -> str:

@@ -5,9 +5,9 @@ from argparse import Namespace
 from dataclasses import dataclass, field
 
 from cp_engine.models.files import check_model_target
-from cp_engine.progress import Progress, silent
 from cp_engine.readers import LabelledTensor, Reading
-from cp_engine.saving import check_target, write_file
+from cp_engine.support.progress import Progress, silent
+from cp_engine.support.saving import check_target, write_file
 from cp_engine.verdicts.diagnosis import Diagnosis
 from cp_engine.verdicts.verdict import HIGHEST_RANK
 from swampwatch.commands import page_kind

@@ -2,12 +2,12 @@ import re
 from argparse import Namespace
 from pathlib import Path
 
-from cp_engine.experiments.store import Store
-from cp_engine.experiments.studies import NAMES, StudySpec, study
-from cp_engine.experiments.studies.samples import Sample
-from cp_engine.plain_text import csv_text, json_text
-from cp_engine.saving import check_target, opening_of, write_file
+from cp_engine.store.cache import Store
+from cp_engine.support.plain_text import csv_text, json_text
+from cp_engine.support.saving import check_target, opening_of, write_file
 from swampwatch.commands import progress_bar
+from swampwatch.findings.samples import Sample
+from swampwatch.findings.studies import NAMES, StudySpec, study
 
 
 def run(options: Namespace) -> None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from cp_engine.experiments.error_curves import Cut, ErrorCurves, Outcome, outcome
-from cp_engine.notation import counted, listed, number, percent, power
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.ratio import WORTHWHILE, ratio_rule
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.settled import Settled
+from cp_engine.store.error_curves import Cut, ErrorCurves, Outcome, outcome
+from cp_engine.support.notation import counted, listed, number, percent, power
 from cp_engine.tensors import EXACT
 from cp_engine.trace import excess
 

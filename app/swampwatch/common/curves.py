@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from cp_engine.experiments.error_curves import Cut, ErrorCurves, Outcome, outcome
-from cp_engine.experiments.grid import FIXED_DELTAS
-from cp_engine.notation import number, span
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
+from cp_engine.store.error_curves import Cut, ErrorCurves, Outcome, outcome
+from cp_engine.store.grid import FIXED_DELTAS
+from cp_engine.support.notation import number, span
 from cp_engine.tensors import EXACT
 from cp_engine.trace import DEFAULT_CAP, LOWEST, excess
 from swampwatch.figure.marks import SERIES, Dots, Label, Line, Mark, Shape, Tone
@@ -41,7 +41,7 @@ def sweep_axis(cap: float = DEFAULT_CAP) -> Axis:
 
 
 def error_axis(low: float, high: float = 1) -> Axis:
-    """For a panel whose title names it."""
+    """Return an axis of errors with no title, for a panel whose own title names it."""
     return Axis("error", (low, high), log=True, shows="ticks")
 
 
@@ -80,7 +80,7 @@ def whole_lines(runs: ErrorCurves, until: Rule | None = None) -> list[Line]:
 
 
 def stop_marks(runs: ErrorCurves, rule: Rule, neutral: bool = False) -> list[Mark]:
-    """To go over the whole lines. `neutral` markers pass no judgement, and point out no fall."""
+    """Mark where the rule stops each line. `neutral` markers pass no judgement, and point out no fall."""
     pairs = list(zip(runs.cuts(rule), runs.cuts(Usual())))
     missed, kept, stops = list[Mark](), list[Mark](), list[Mark]()
     for start, ((cut, end), first) in enumerate(zip(pairs, runs.curves[:, 0].tolist()), 1):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cp_engine.notation import number
+from cp_engine.support.notation import number
 from cp_engine.tensors import EXACT
 from cp_engine.trace import LOWEST
 from swampwatch.figure.marks import ANY, Dots, Guide, Line, Mark

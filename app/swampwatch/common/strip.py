@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cp_engine.experiments.endings import Ending
-from cp_engine.experiments.gallery import Gallery
 from cp_engine.rules.deadline import Deadline
 from cp_engine.trace import DEFAULT_CAP
+from swampwatch.common.endings import Ending
+from swampwatch.common.gallery import Gallery
 from swampwatch.figure.marks import ANY, Dots, Guide, Mark
 from swampwatch.figure.plot import Axis, Key, Plot
 

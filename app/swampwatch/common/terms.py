@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cp_engine.experiments.snapshots import Snapshots
 from swampwatch.common.curves import sweep_axis
+from swampwatch.common.snapshots import Snapshots
 from swampwatch.figure.marks import SERIES, Bars, Dots, Line, Mark
 from swampwatch.figure.plot import Axis, Plot
 

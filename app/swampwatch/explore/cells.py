@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cp_engine.experiments.look_ahead import TensorVerdict
-from cp_engine.experiments.survey import Survey
-from cp_engine.notation import power
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.window import Window
+from cp_engine.store.look_ahead import TensorVerdict
+from cp_engine.store.survey import Survey
+from cp_engine.support.notation import power
 from swampwatch.common.captions import BURIED, judgement, rank_caption
 from swampwatch.common.ranks import ranks_plot
 from swampwatch.explore.state import ExploreState
@@ -23,7 +23,7 @@ class Cells(Parts):
 
 
 @dataclass(slots=True)
-class Reason(Parts):
+class RankReason(Parts):
     """Why the chosen cell names its rank."""
 
     why: Html
@@ -31,7 +31,7 @@ class Reason(Parts):
 
 
 @dataclass(frozen=True)
-class Column:
+class CellColumn:
     key: str
     rule: Rule | None
     """None for the look-ahead."""
@@ -55,7 +55,7 @@ def cells(state: ExploreState, survey: Survey, verdicts: list[TensorVerdict] | N
     return Cells(Table(part("explore.cells", columns, survey.buried), _rows(columns, state), setting))
 
 
-def reason(state: ExploreState, survey: Survey, verdicts: list[TensorVerdict] | None) -> Reason:
+def reason(state: ExploreState, survey: Survey, verdicts: list[TensorVerdict] | None) -> RankReason:
     tensor, rule = state.tensor - 1, state.shown_rule
     if state.column == "opinion" and verdicts:
         named, name = verdicts[tensor].rank, "the look-ahead"
@@ -69,7 +69,7 @@ def reason(state: ExploreState, survey: Survey, verdicts: list[TensorVerdict] | 
     plot = ranks_plot(
         errors, named, "bad" if _verdict(named, survey.buried[tensor]) == "wrong" else "good", setting, finished
     )
-    return Reason(part("explore.why", title, why), plot)
+    return RankReason(part("explore.why", title, why), plot)
 
 
 def _excuse(state: ExploreState, survey: Survey, named: int | None) -> str:
@@ -82,13 +82,13 @@ def _excuse(state: ExploreState, survey: Survey, named: int | None) -> str:
     return ""
 
 
-def _rule_column(key: str, rule: Rule, survey: Survey) -> Column:
+def _rule_column(key: str, rule: Rule, survey: Survey) -> CellColumn:
     head = {"yours": "your rule", "settled": "settled test", "usual": "usual test"}.get(
         key, rule.title().removesuffix(" test")
     )
     rows = zip(survey.named_ranks(rule), survey.buried, survey.sweeps_spent(rule))
     beyond = f"{max(survey.spec.ranks)}+"
-    return Column(
+    return CellColumn(
         key,
         rule,
         (head, f"δ = {power(rule.delta)}" if isinstance(rule, Window) else ""),
@@ -96,15 +96,15 @@ def _rule_column(key: str, rule: Rule, survey: Survey) -> Column:
     )
 
 
-def _look_ahead_column(verdicts: list[TensorVerdict] | None, survey: Survey) -> Column:
+def _look_ahead_column(verdicts: list[TensorVerdict] | None, survey: Survey) -> CellColumn:
     cells = [
         (str(found.rank), _verdict(found.rank, buried), found.cost) if found.rank else ("?", "undecided", found.cost)
         for found, buried in zip(verdicts or (), survey.buried)
     ]
-    return Column("opinion", None, ("look-ahead", ""), cells or [("…", "unasked", 0)] * len(survey.buried))
+    return CellColumn("opinion", None, ("look-ahead", ""), cells or [("…", "unasked", 0)] * len(survey.buried))
 
 
-def _rows(columns: Sequence[Column], state: ExploreState) -> list[list[object]]:
+def _rows(columns: Sequence[CellColumn], state: ExploreState) -> list[list[object]]:
     """The table for a spreadsheet: a row for each cell, with plain numbers and its setting."""
     setting = {name: getattr(state, name) for name in state.data_names}
     rows: list[list[object]] = [["tensor", "rule", "delta", "window", "rank", "or_more", "verdict", "sweeps", *setting]]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp_engine.experiments.error_curves import ErrorCurves, Outcome
-from cp_engine.experiments.grid import DELTAS, WINDOWS
-from cp_engine.notation import counted, percent
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.window import Window
+from cp_engine.store.error_curves import ErrorCurves, Outcome
+from cp_engine.store.grid import DELTAS, WINDOWS
+from cp_engine.support.notation import counted, percent
 from cp_engine.tensors import EXACT
 from swampwatch.common.curves import point
 from swampwatch.figure.marks import Area, Dots, Label, Line, Mark

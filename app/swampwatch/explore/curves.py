@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cp_engine.experiments.error_curves import ErrorCurves
-from cp_engine.experiments.look_ahead import RankVerdict
+from cp_engine.store.error_curves import ErrorCurves
+from cp_engine.store.look_ahead import RankVerdict
 from cp_engine.tensors import EXACT
 from swampwatch.common import curves as common
 from swampwatch.common.captions import stop_caption

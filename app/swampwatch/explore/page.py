@@ -5,21 +5,22 @@ from dataclasses import dataclass
 from typing import ClassVar
 from urllib.parse import urlencode
 
-from cp_engine.experiments import grid
-from cp_engine.experiments.error_curves import ErrorCurves
-from cp_engine.experiments.look_ahead import LookAheadSpec, TensorVerdict, look_ahead
-from cp_engine.experiments.term_misses import TermMisses, TermMissesSpec
 from cp_engine.rules import OFFERED
+from cp_engine.store import grid
+from cp_engine.store.error_curves import ErrorCurves
+from cp_engine.store.look_ahead import LookAheadSpec, TensorVerdict, look_ahead
+from cp_engine.store.term_misses import TermMisses, TermMissesSpec
 from swampwatch.explore import scenes
-from swampwatch.explore.cells import Cells, Reason, cells, reason
+from swampwatch.explore.cells import Cells, RankReason, cells, reason
 from swampwatch.explore.close_up import ACROSS, UP, CloseUp, close_up
 from swampwatch.explore.curves import Curves, LookAhead, curves
-from swampwatch.explore.state import PINNED, ExploreState
+from swampwatch.explore.facts import explore_facts
+from swampwatch.explore.state import ExploreState
 from swampwatch.explore.terms import Terms, terms
 from swampwatch.figure.plot import BLANK, Plot
 from swampwatch.jobs.queue import Watcher
 from swampwatch.lessons import LessonStep
-from swampwatch.lessons.facts import Facts, explore_facts
+from swampwatch.lessons.facts import Facts
 from swampwatch.shell.frame import Frame, Html, Signal
 from swampwatch.shell.markup import part
 from swampwatch.shell.teaching import TeachingPage
@@ -34,7 +35,7 @@ class ExploreFrame(Frame):
     source: Html = ""
     curves: Curves | None = None
     cells: Cells | None = None
-    reason: Reason | None = None
+    reason: RankReason | None = None
     terms: Terms | None = None
 
 
@@ -48,8 +49,8 @@ class Explore(TeachingPage):
         "grips": (ACROSS._asdict(), UP._asdict()),
     }
     controls = (
-        "noise", "cosine", "spread", "delta", "window", "tensor", "rank", "opinion", "zoom", "player", "rule", "ridge",
-        "marks", "pin", "presets", "cells", "terms", "scenes", "box", "start", "slope",
+        *ExploreState.dials, "tensor", "rank", "opinion", "zoom", "player", "rule", "marks", "pin",
+        "presets", "cells", "terms", "scenes", "box", "start", "slope",
     )  # fmt: skip
     parts = (
         "curves-panel", "cells-panel", "terms-panel", "side", "dials", "data-dials", "column-usual", "column-opinion",
@@ -103,7 +104,7 @@ class Explore(TeachingPage):
 
     def on_pin(self, _: object) -> None:
         texts = self.state.texts()
-        self.state.pin = "" if self.state.pin else urlencode({name: texts[name] for name in PINNED})
+        self.state.pin = "" if self.state.pin else urlencode({name: texts[name] for name in self.state.pinned_names()})
 
     def _verdicts(self, state: ExploreState) -> list[TensorVerdict] | None:
         """Off the grid they are worked out whenever their column is in view."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp_engine.experiments.error_curves import ErrorCurves
-from cp_engine.experiments.survey import Survey, SurveySpec
+from cp_engine.store.error_curves import ErrorCurves
+from cp_engine.store.survey import Survey, SurveySpec
 from cp_engine.trace import LOWEST
 from swampwatch.explore.state import ExploreState
 from swampwatch.figure.marks import Line, Tone
@@ -14,13 +14,10 @@ from swampwatch.figure.plot import Axis, Plot
 
 _EVERY = 5
 """Of a curve's points, the picture takes one in so many."""
-_OF_A_SCENE = (
-    "noise", "cosine", "spread", "family", "tensor", "rank", "delta", "window", "column", "rule", "start", "size",
-    "seed", "cap", "sweep", "slope",
-)  # fmt: skip
+_OF_A_SCENE = (*ExploreState.of_the_fits, "tensor", "rank", "delta", "window", "column", "rule", "sweep", "slope")
 
 
-class Scene(NamedTuple):
+class Preset(NamedTuple):
     title: str
     words: str
     tone: Tone
@@ -32,12 +29,12 @@ class Scene(NamedTuple):
 
 
 SCENES = {
-    "floor": Scene(
+    "floor": Preset(
         "A noisy floor", "Flat, and finished", "good", {"noise": "0.01", "cosine": "random", "tensor": "1", "rank": "4"}
     ),
-    "plateau": Scene("A plateau", "Flat, but far too high", "bad", {}),
-    "slow": Scene("A slow fit", "Steady, but slow", "ink", {"spread": "1", "slope": "1"}),
-    "swamp": Scene("A swamp", "No answer to reach", "swamp", {"family": "swamp", "tensor": "1", "rank": "2"}),
+    "plateau": Preset("A plateau", "Flat, but far too high", "bad", {}),
+    "slow": Preset("A slow fit", "Steady, but slow", "ink", {"spread": "1", "slope": "1"}),
+    "swamp": Preset("A swamp", "No answer to reach", "swamp", {"family": "swamp", "tensor": "1", "rank": "2"}),
 }
 
 

@@ -7,58 +7,78 @@ from urllib.parse import parse_qsl
 
 import param
 
-from cp_engine.experiments import grid
-from cp_engine.experiments.error_curves import ErrorCurves
-from cp_engine.experiments.survey import STORED_KINDS, Survey, SurveySpec, dial_rules, stored_survey
-from cp_engine.notation import percent
 from cp_engine.rules import OFFERED
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.settled import Settled
 from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
 from cp_engine.rules.window import Window
+from cp_engine.store import grid
+from cp_engine.store.error_curves import ErrorCurves
+from cp_engine.store.survey import STORED_KINDS, Survey, SurveySpec, dial_rules, stored_survey
+from cp_engine.support.notation import percent
 from cp_engine.trace import DEFAULT_CAP
-from swampwatch.shell.state import RIDGE_DIAL, Dial, WindowState, as_text, choice
+from swampwatch.shell.state import RIDGE_DIAL, Dial, WindowState, as_text, choice, declared
 
 COLUMNS = {"usual": None, "yours": None, "settled": None} | {as_text(delta): delta for delta in grid.FIXED_DELTAS}
 
-PINNED = (
-    "noise", "cosine", "spread", "family", "size", "seed", "cap", "rule", "ridge", "delta", "window", "tensor", "rank",
-    "column", "start",
-)  # fmt: skip
-_SINCE_VERSION_1 = {"family", "start"}
+_OF_THE_CURVES = ("rule", "ridge", "delta", "window", "tensor", "rank", "column")
+_IN_EVERY_PIN = {"noise", "cosine", "spread", "size", "seed", "cap", *_OF_THE_CURVES}
+"""What version 1 of the links pins. A pin that lacks one of these has been cut short."""
 _OF_LEANING = ("cosine", "spread", "family")
 _WITH_RIDGE = {"ridge": "window test and ridge"}
 
 
 class ExploreState(WindowState):
-    noise = param.Number(0.0, bounds=(0, 1), label="Noise", doc="Random error added to the data.")
-    cosine = param.Number(0.9, bounds=(0, 0.999), allow_None=True, label="Cosine", doc="How alike the true terms are.")
-    spread = param.Number(20.0, bounds=(1, 1000), label="Spread", doc="Strongest term over the weakest.")
-    size = param.Integer(6, bounds=(3, 12), label="Size", doc="Entries along each side.")
-    rule = choice("window", "Rule", {name: kind.title() for name, kind in OFFERED.items()} | _WITH_RIDGE)
-    ridge = param.Number(grid.DEFAULT_RIDGE, bounds=(0, 1), label="Ridge", doc="A penalty on large terms.")
-    cap = param.Integer(DEFAULT_CAP, bounds=(10, 20_000), label="Cap", doc="The budget of each fit.")
+    noise = declared(
+        param.Number(0.0, bounds=(0, 1), label="Noise", doc="Random error added to the data."),
+        Dial(grid.NOISES, lambda noise: percent(noise, 3) if noise else "none"),
+        fits=True,
+    )
+    cosine = declared(
+        param.Number(0.9, bounds=(0, 0.999), allow_None=True, label="Cosine", doc="How alike the true terms are."),
+        Dial(grid.COSINES, as_text),
+        fits=True,
+    )
+    spread = declared(
+        param.Number(20.0, bounds=(1, 1000), label="Spread", doc="Strongest term over the weakest."),
+        Dial(grid.SPREADS, as_text),
+        fits=True,
+    )
+    size = declared(param.Integer(6, bounds=(3, 12), label="Size", doc="Entries along each side."), fits=True)
+    rule = declared(
+        choice("window", "Rule", {name: kind.title() for name, kind in OFFERED.items()} | _WITH_RIDGE), behind_more=True
+    )
+    ridge = declared(
+        param.Number(grid.DEFAULT_RIDGE, bounds=(0, 1), label="Ridge", doc="A penalty on large terms."), RIDGE_DIAL
+    )
+    cap = declared(
+        param.Integer(DEFAULT_CAP, bounds=(10, 20_000), label="Cap", doc="The budget of each fit."),
+        behind_more=True,
+        fits=True,
+    )
     tensor = param.Integer(5, bounds=(1, grid.TENSORS), label="Tensor")
     rank = param.Integer(3, bounds=(min(grid.RANKS), max(grid.RANKS)), label="Rank")
     column = param.Selector(default="yours", objects=[*COLUMNS, "opinion"])
     opinion = param.Boolean(False, label="Look ahead")
-    zoom = param.Boolean(True, label="Fit the axis")
+    zoom = declared(param.Boolean(True, label="Fit the axis"), behind_more=True)
     more = param.Boolean(False, label="More")
-    family = choice(
-        "leaning", "Terms", {"leaning": "leaning vectors", "peaks": "overlapping peaks", "swamp": "a swamp"}
+    family = declared(
+        choice("leaning", "Terms", {"leaning": "leaning vectors", "peaks": "overlapping peaks", "swamp": "a swamp"}),
+        fits=True,
     )
-    start = choice("random", "Start", {"random": "random", "svd": "from the SVD", "pencil": "from the pencil"})
+    start = declared(
+        choice("random", "Start", {"random": "random", "svd": "from the SVD", "pencil": "from the pencil"}),
+        behind_more=True,
+        fits=True,
+    )
     slope = param.Boolean(False, label="Predicted slope")
-    pin = param.String("", regex=r"^[\w=&.%+-]{0,400}$", doc="The link of the curves kept for comparison.")
+    pin = declared(
+        param.String("", regex=r"^[\w=&.%+-]{0,400}$", doc="The link of the curves kept for comparison."),
+        behind_more=True,
+    )
 
-    behind_more: ClassVar[tuple[str, ...]] = ("rule", "start", "marks", "pin", "zoom", "seed", "cap")
-    dials: ClassVar[dict[str, Dial]] = {
-        "noise": Dial(grid.NOISES, lambda noise: percent(noise, 3) if noise else "none"),
-        "cosine": Dial(grid.COSINES, as_text),
-        "spread": Dial(grid.SPREADS, as_text),
-        "ridge": RIDGE_DIAL,
-        **WindowState.dials,
-    }
+    behind_more: ClassVar[tuple[str, ...]] = ("marks", "seed")
+    """Of the values that it inherits."""
 
     def apply(self, texts: Mapping[str, str]) -> list[str]:
         # Turning the δ dial while another column is shown would seem to do nothing.
@@ -77,15 +97,23 @@ class ExploreState(WindowState):
     def pinned(self) -> "ExploreState | None":
         """The state that `pin` holds; None unless all of it can be read."""
         texts, pinned = dict(parse_qsl(self.pin)), ExploreState()
-        is_whole = texts.keys() >= set(PINNED) - _SINCE_VERSION_1
-        return pinned if is_whole and texts.keys() <= set(PINNED) and not pinned.apply(texts) else None
+        is_whole = _IN_EVERY_PIN <= texts.keys() <= set(self.pinned_names())
+        return pinned if is_whole and not pinned.apply(texts) else None
+
+    @classmethod
+    def pinned_names(cls) -> tuple[str, ...]:
+        """Return the values that the curves and their stops depend on."""
+        return (*cls.of_the_fits, *_OF_THE_CURVES)
 
     @property
     def data_names(self) -> tuple[str, ...]:
         """The values that the tensors and their fits depend on."""
         shape = ("family",) if self.family == "swamp" else ("cosine",) if self.cosine is None else _OF_LEANING
-        extras = ["ridge"] * (self.rule == "ridge" and self.ridge > 0) + ["start"] * (self.start != "random")
-        return ("noise", *shape, "size", "seed", "cap", *extras)
+        names = ["noise", *shape, "size", "seed", "cap"]
+        if self.setting.ridge:
+            names.append("ridge")
+        others = (name for name in self.of_the_fits if name not in (*names, *_OF_LEANING))
+        return (*names, *(name for name in others if getattr(self, name) != self.param[name].default))
 
     @property
     def idle(self) -> dict[str, str]:
@@ -103,11 +131,8 @@ class ExploreState(WindowState):
 
     @property
     def setting(self) -> grid.Setting:
-        family = {
-            name: getattr(self, name)
-            for name in ("noise", "cosine", "spread", "family", "size", "seed", "cap", "start")
-        }
-        return grid.Setting(**family, ridge=self.ridge if self.rule == "ridge" else 0.0)
+        values = {name: getattr(self, name) for name in self.of_the_fits}
+        return grid.Setting(**values, ridge=self.ridge if self.rule == "ridge" else 0.0)
 
     @property
     def kind(self) -> type[Rule]:

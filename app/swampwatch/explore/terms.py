@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from cp_engine.experiments.error_curves import ErrorCurves
-from cp_engine.experiments.term_misses import FOUND, TermMisses
-from cp_engine.notation import number, percent
 from cp_engine.rules.rule import Rule
+from cp_engine.store.error_curves import ErrorCurves
+from cp_engine.store.term_misses import FOUND, TermMisses
+from cp_engine.support.notation import number, percent
 from swampwatch.common.curves import sweep_axis
 from swampwatch.figure.marks import ANY, SERIES, Guide, Line, Mark
 from swampwatch.figure.plot import Axis, Key, Plot

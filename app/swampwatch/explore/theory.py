@@ -4,13 +4,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from cp_engine.experiments.error_curves import ErrorCurves
-from cp_engine.notation import number
 from cp_engine.problems import PLANTED_RANK, Problem
-from cp_engine.rate import als_rate, tenfold_sweeps
 from cp_engine.rules.rule import Usual
 from cp_engine.rules.settled import Settled
+from cp_engine.store.error_curves import ErrorCurves
+from cp_engine.support.notation import number
 from cp_engine.tensors import EXACT
+from cp_engine.theory.rate import als_rate, tenfold_sweeps
 from swampwatch.common.curves import Range, sweep_axis
 from swampwatch.figure.marks import ANY, Area, Guide, Label, Line, Mark
 from swampwatch.figure.plot import Axis, Key, Request

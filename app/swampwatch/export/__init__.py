@@ -7,7 +7,7 @@ import gc
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from cp_engine.progress import Progress
+from cp_engine.support.progress import Progress
 from swampwatch.export import explore, pages, steps
 from swampwatch.export.parcels import packed
 from swampwatch.lessons import LESSONS, order

@@ -3,10 +3,10 @@
 from itertools import product
 from typing import Any
 
-from cp_engine.experiments import grid
-from cp_engine.experiments.look_ahead import LookAheadSpec
-from cp_engine.experiments.term_misses import TermMissesSpec
 from cp_engine.rules.window import Window
+from cp_engine.store import grid
+from cp_engine.store.look_ahead import LookAheadSpec
+from cp_engine.store.term_misses import TermMissesSpec
 from swampwatch.explore.cells import cells, reason
 from swampwatch.explore.close_up import close_up
 from swampwatch.explore.curves import curves
@@ -14,7 +14,7 @@ from swampwatch.explore.page import Explore
 from swampwatch.explore.scenes import SCENES
 from swampwatch.explore.state import COLUMNS, ExploreState
 from swampwatch.explore.terms import terms
-from swampwatch.export.offer import Offer, Values
+from swampwatch.export.offer import ExportedPage, Values
 from swampwatch.export.parcels import pieces
 from swampwatch.shell.frame import Pieces
 from swampwatch.shell.page import OPENING
@@ -27,7 +27,7 @@ _WINDOW = as_text(Window.window)
 _DATA = ("noise", "cosine", "spread", "family")
 
 
-def _frames(offer: Offer, key: Values) -> dict[str, Pieces]:
+def _frames(offer: ExportedPage, key: Values) -> dict[str, Pieces]:
     shown = Unwatched({**key, "more": "1"})
     table, page = {"0 ": pieces(shown.frame())}, shown.page
     assert isinstance(page, Explore)
@@ -81,7 +81,7 @@ def _extras() -> dict[str, Any]:
     return {"rules": {",".join(each.values()): _rule_keys(**each) for each in settings}, "opening": OPENING}
 
 
-OFFER = Offer(
+OFFER = ExportedPage(
     "explore",
     {
         "noise": (0.0, 1e-4, 1e-3, 1e-2, 3e-2),

@@ -19,7 +19,7 @@ _OF_THE_BROWSER = ("theme", "projector", "embed", "sweep", "lesson", "step", "gu
 
 
 @dataclass(frozen=True)
-class Offer:
+class ExportedPage:
     """A page's frame is the union of one stored frame for each group of values."""
 
     name: str
@@ -35,7 +35,7 @@ class Offer:
     """The setting of those whose table serves for this one. With none, the last goes back to its default."""
     aside: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """A value that is held only with all the others at their defaults, and its texts."""
-    frames: Callable[["Offer", Values], dict[str, Pieces]] | None = None
+    frames: Callable[["ExportedPage", Values], dict[str, Pieces]] | None = None
     """Builds a table, where drawing the page at every setting would take too long."""
     extras: Callable[[], Mapping[str, Any]] = field(default=dict)
     """What else `lookup.js` needs for this page."""
@@ -99,7 +99,7 @@ def readings(dial: Dial, values: Sequence[Any]) -> dict[str, tuple[int, str]]:
     return {as_text(value): (dial.nearest(value), dial.label(value)) for value in values}
 
 
-def _drawn(offer: Offer, key: Values) -> dict[str, Pieces]:
+def _drawn(offer: ExportedPage, key: Values) -> dict[str, Pieces]:
     """The first group's frames are whole, and each later group's hold only the pieces that it changes."""
     table: dict[str, Pieces] = {}
     shown = Unwatched({"page": offer.name, **key})

@@ -3,15 +3,15 @@
 from itertools import product
 from typing import Any
 
-from cp_engine.experiments.endings import STILL, Ending
-from cp_engine.experiments.grid import STARTS, TENSORS
-from cp_engine.experiments.quiz import question
-from cp_engine.experiments.studies import map as rank_map
+from cp_engine.store.grid import STARTS, TENSORS
 from cp_engine.trace import DEFAULT_CAP
-from swampwatch.export.offer import Offer, Values
+from swampwatch.common.endings import STILL, Ending
+from swampwatch.export.offer import ExportedPage, Values
 from swampwatch.export.parcels import pieces
 from swampwatch.findings.state import FindingsState
+from swampwatch.findings.studies import map as rank_map
 from swampwatch.quiz.captions import scores
+from swampwatch.quiz.rounds import question
 from swampwatch.quiz.state import LENGTH
 from swampwatch.shell.frame import Pieces
 from swampwatch.site.rehearsal import Unwatched
@@ -29,7 +29,7 @@ def _story_places() -> dict[str, Any]:
     return {"places": {name: scene.places for name in FIGURES if (scene := shown.page.scene(name))}}
 
 
-def _quiz_frames(offer: Offer, key: Values) -> dict[str, Pieces]:
+def _quiz_frames(offer: ExportedPage, key: Values) -> dict[str, Pieces]:
     """A frame for each question at each stage, with what its guesses add to the score, and where each action leads."""
     shown, table = Unwatched({"page": "quiz", **key}), {}
     stages = [("", "", ""), *((hunch, "", "") for hunch in _LETTERS), *product([""], _LETTERS, [*_LETTERS, "-"])]
@@ -63,8 +63,8 @@ def _quiz_move(shown: Unwatched, stage: Values, action: str, value: str) -> dict
     }
 
 
-STORY = Offer("story", {}, [()], free=(*FIGURES, "start"), extras=_story_places)
-SWAMPS = Offer(
+STORY = ExportedPage("story", {}, [()], free=(*FIGURES, "start"), extras=_story_places)
+SWAMPS = ExportedPage(
     "swamps",
     {
         "threshold": (0.1, 0.25, 0.4),
@@ -83,7 +83,7 @@ SWAMPS = Offer(
         ]
     },
 )
-QUIZ = Offer(
+QUIZ = ExportedPage(
     "quiz",
     {"seed": range(1, 6)},
     [("question", "stage")],
@@ -91,7 +91,7 @@ QUIZ = Offer(
     ("question", "answers", "second", "hunch"),
     frames=_quiz_frames,
 )
-FINDINGS = Offer(
+FINDINGS = ExportedPage(
     "findings",
     {
         "noise": rank_map.NOISES,
@@ -102,4 +102,4 @@ FINDINGS = Offer(
     groups=[(), ("noise", "spread"), ("essays",), ("family",)],
     free=("more",),
 )
-DATA = Offer("data", {}, [()])
+DATA = ExportedPage("data", {}, [()])

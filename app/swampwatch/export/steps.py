@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from swampwatch.export.offer import Offer, Values, readings
+from swampwatch.export.offer import ExportedPage, Values, readings
 from swampwatch.export.parcels import packed_frames, pieces
 from swampwatch.lessons import LESSONS, order
 from swampwatch.shell.frame import Pieces
@@ -14,7 +14,7 @@ from swampwatch.site.rehearsal import Unwatched
 _OF_THE_TENSORS = ("size", "seed", "cap")
 
 
-def own_table(offer: Offer, lesson: str, number: int) -> Values | None:
+def own_table(offer: ExportedPage, lesson: str, number: int) -> Values | None:
     """The setting of a step whose tensors lie off the grid. It gets a table, so that the rule's dials still turn."""
     if LESSONS[lesson].steps[number - 1].page != offer.name:
         return None
@@ -24,7 +24,7 @@ def own_table(offer: Offer, lesson: str, number: int) -> Values | None:
     return own if any(text not in offer.texts.get(name, [defaults[name]]) for name, text in own.items()) else None
 
 
-def packed_table(offer: Offer) -> str:
+def packed_table(offer: ExportedPage) -> str:
     frames: dict[str, Pieces] = {}
     states = {}
     for lesson, number in order():
@@ -56,7 +56,7 @@ def _move(query: dict[str, str], action: str, value: str) -> dict[str, str]:
     }
 
 
-def off_the_grid(offers: Sequence[Offer]) -> list[str]:
+def off_the_grid(offers: Sequence[ExportedPage]) -> list[str]:
     """A line for each step whose dials will jump when a reader turns one, since the file lacks their positions."""
     lines = []
     for lesson, number in order():

@@ -13,8 +13,8 @@ import bokeh
 import numpy as np
 from bokeh.embed import json_item
 
-from cp_engine.experiments.store import FOLDER, Store, digest
-from cp_engine.progress import Progress, silent
+from cp_engine.store.cache import FOLDER, Store, digest
+from cp_engine.support.progress import Progress, silent
 from cp_engine.tensors import Arrays
 
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from cp_engine.caching import cached_property
+from cp_engine.support.caching import cached_property
 
 Value = float | str
 """A number, or a category."""
@@ -56,7 +56,7 @@ class Mark:
 
     @cached_property
     def data(self) -> dict[str, Any]:
-        """As JSON values, without the defaults."""
+        """Return the mark as JSON values, without the defaults."""
         return {
             "kind": type(self).__name__.lower(),
             **unlike_defaults(self),
@@ -100,7 +100,7 @@ class Area(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Bars(Mark):
-    """From zero. They lie down if the y axis has the categories."""
+    """Bars that rise from zero. They lie down if the y axis has the categories."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -137,7 +137,7 @@ def _defaults(kind: Any) -> list[tuple[str, Any]]:
 
 
 def rounded(values: Values) -> list[Any]:
-    """As JSON values. Whole numbers and categories stay as they are, and what is not finite becomes None."""
+    """Return JSON values. Whole numbers and categories stay as they are, and what is not finite becomes None."""
     if isinstance(values, np.ndarray) and values.dtype.kind == "f" and values.ndim:
         with np.errstate(all="ignore"):
             powers = _DIGITS - 1 - np.floor(np.log10(np.abs(np.where(values == 0, 1.0, values)), dtype=float))

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from cp_engine.caching import cached_property
+from cp_engine.support.caching import cached_property
 from swampwatch.figure.marks import Mark, Shape, Tone, Value, packed, rounded, unlike_defaults
 
 _SYMBOLS: dict[str, str] = {

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cp_engine.caching import cached_property
+from cp_engine.support.caching import cached_property
 from swampwatch.figure.marks import Mark
 from swampwatch.figure.plot import Cube, Plot
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 
-from cp_engine.experiments.studies.tables import Row, Table
-from cp_engine.notation import percent
+from cp_engine.support.notation import percent
+from swampwatch.findings.tables import Row, StudyTable
 
-Tables = Mapping[str, Table]
+Tables = Mapping[str, StudyTable]
+Answer = tuple[str, str]
+"""A study's answer in a sentence, and the figures behind it."""
 
 
 def share(row: Row, name: str) -> str:

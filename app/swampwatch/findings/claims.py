@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from urllib.parse import parse_qsl, urlencode
 
-from cp_engine.experiments.studies.tables import Row, Table
-from cp_engine.notation import listed
+from cp_engine.support.notation import listed
 from swampwatch.findings.essay_claims import CLAIMS, EssayClaim
+from swampwatch.findings.tables import Row, StudyTable
 
 
 class Grade(StrEnum):
@@ -26,7 +26,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Claim:
+class GradedClaim:
     essay: str
     claim: str
     stance: str
@@ -38,18 +38,18 @@ class Claim:
     trials: list[Trial]
 
 
-def claims(table: Table) -> list[Claim]:
+def claims(table: StudyTable) -> list[GradedClaim]:
     """`table` is the `essays` study's."""
     return [_graded(essay, claim, table) for essay, made in CLAIMS.items() for claim in made]
 
 
-def claim_rows(graded: list[Claim]) -> list[tuple[object, ...]]:
-    """For a spreadsheet: a row for each trial."""
+def claim_rows(graded: list[GradedClaim]) -> list[tuple[object, ...]]:
+    """Return the claims for a spreadsheet, with a row for each trial."""
     rows = [(c.essay, c.claim, c.verdict, c.essay_found, t.spread, t.ours, t.agrees) for c in graded for t in c.trials]
     return [("essay", "claim", "verdict", "the essay found", "spread", "ours", "agrees"), *rows]
 
 
-def _graded(essay: str, claim: EssayClaim, table: Table) -> Claim:
+def _graded(essay: str, claim: EssayClaim, table: StudyTable) -> GradedClaim:
     trials = [_trial(claim, row) for row in table.where(measure=claim.measure)]
     held, failed = ([trial for trial in trials if trial.agrees is side] for side in (True, False))
     verdict, depends_on = Grade.REPLICATES if held else Grade.CONTRADICTED, ""
@@ -58,7 +58,9 @@ def _graded(essay: str, claim: EssayClaim, table: Table) -> Claim:
         verdict, depends_on = Grade.DEPENDS, f"It holds at a spread of {holds}, and not at {fails}."
     measurement = "; ".join(f"{t.ours} at spread {t.spread:g}" if t.spread else t.ours for t in trials)
     link = (held or failed or trials)[-1 if claim.is_about_some else 0].link
-    return Claim(essay, claim.claim, claim.stance, claim.report.text, measurement, verdict, depends_on, link, trials)
+    return GradedClaim(
+        essay, claim.claim, claim.stance, claim.report.text, measurement, verdict, depends_on, link, trials
+    )
 
 
 def _trial(claim: EssayClaim, row: Row) -> Trial:

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from cp_engine.notation import percent
+from cp_engine.support.notation import percent
 from swampwatch.findings import Tables
-from swampwatch.findings.claims import Claim, Grade
+from swampwatch.findings.claims import Grade, GradedClaim
 
 STUDIES = ("cost", "map", "essays")
 
 
-def conclusions(tables: Tables, graded: Sequence[Claim]) -> list[tuple[str, str]]:
+def conclusions(tables: Tables, graded: Sequence[GradedClaim]) -> list[tuple[str, str]]:
     """Each is a sentence, and the figures behind it."""
     usual, loose = (
         tables["cost"].one(family="noisy", **rule) for rule in ({"rule": "usual"}, {"rule": "window", "delta": 1e-2})

@@ -4,15 +4,15 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.experiments.essay_figures import RUNS, THRESHOLDS
-from cp_engine.experiments.studies.essays import DEADLINE_CAP
-from cp_engine.notation import number
 from cp_engine.rules.deadline import Deadline
+from cp_engine.support.notation import number
 from cp_engine.tensors import EXACT
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import ANY, Dots, Guide, Label, Line, Mark, Shape, Tone
 from swampwatch.figure.plot import Axis, Plot
+from swampwatch.findings.essay_runs import RUNS, THRESHOLDS
 from swampwatch.findings.redrawing import EssayFigure, Redrawn
+from swampwatch.findings.studies.essays import DEADLINE_CAP
 
 _RUNS: list[tuple[str, Tone]] = [("swamp", "swamp"), ("slow", "one"), ("ordinary", "three"), ("stall", "ink")]
 _SWAMP, _SLOW, _ORDINARY, _STALL = range(4)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cp_engine.trace import DEFAULT_CAP
-from swampwatch.findings.evidence import Count, Happens, Report, Seldom, Value
+from swampwatch.findings.evidence import Count, EssayResult, Happens, Seldom, Value
 
 STILL_ERROR, DEADLINE = "A still error is not a settled one", "The test that is a deadline"
 
@@ -17,7 +17,7 @@ class EssayClaim:
     claim: str
     measure: str
     """A row of the `essays` study."""
-    report: Report
+    report: EssayResult
     link: str
     """Where to see it. The spread and a typical tensor are added."""
     stance: str = "made"

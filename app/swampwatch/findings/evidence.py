@@ -4,14 +4,14 @@ import math
 from dataclasses import dataclass
 from typing import Protocol
 
-from cp_engine.experiments.studies.tables import Row
-from cp_engine.notation import number, percent
+from cp_engine.support.notation import number, percent
+from swampwatch.findings.tables import Row
 
 UNLIKELY = 0.05
 """The customary level. A count is at odds with our rate if one so far out, on its side, has a smaller chance."""
 
 
-class Report(Protocol):
+class EssayResult(Protocol):
     """A row holds our `value`, with `value_low` and `value_high`, from `count` cases."""
 
     @property
@@ -29,7 +29,7 @@ class _OfRate:
 
 @dataclass(frozen=True)
 class Count(_OfRate):
-    """So many of so many."""
+    """A number of cases that show something, out of those that were tried."""
 
     hits: int
     of: int

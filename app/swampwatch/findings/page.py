@@ -5,19 +5,18 @@ from types import SimpleNamespace
 from typing import Any, ClassVar
 from urllib.parse import urlencode
 
-from cp_engine.experiments.essay_figures import EssayFiguresSpec
-from cp_engine.experiments.grid import Setting
-from cp_engine.experiments.studies import NAMES, StudySpec, study, tables
-from cp_engine.experiments.studies.essays import SPREADS
+from cp_engine.store.grid import Setting
 from swampwatch.figure.plot import Plot
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.findings import deadline, share, still_error
-from swampwatch.findings.answers import ANSWERS
 from swampwatch.findings.claims import claim_rows, claims
 from swampwatch.findings.conclusions import STUDIES, conclusions
 from swampwatch.findings.essay_claims import DEADLINE, STILL_ERROR
+from swampwatch.findings.essay_runs import EssayFiguresSpec
 from swampwatch.findings.state import FindingsState
-from swampwatch.findings.studies import FIGURES, FIRST
+from swampwatch.findings.studies import DRAWN, FIRST, NAMES, StudySpec, study
+from swampwatch.findings.studies.essays import SPREADS
+from swampwatch.findings.tables import Row, StudyTable
 from swampwatch.shell.frame import Frame, Html, Placed, Table
 from swampwatch.shell.markup import part
 from swampwatch.shell.state import as_text
@@ -55,18 +54,18 @@ class Findings(TeachingPage):
     state_class = FindingsState
     state: FindingsState
     constants: ClassVar = {
-        "figures": FIGURES,
+        "keys": {name: study(name).KEY for name in DRAWN},
         "first": FIRST,
         "essays": _ESSAYS,
         "questions": {name: study(name).__doc__ for name in NAMES},
     }
     controls = ("noise", "spread", "essays", "family")
-    parts = ("essays", "works", "open-questions", "claims-panel", *(f"{name}-panel" for name in ("map", *FIGURES)))
+    parts = ("essays", "works", "open-questions", "claims-panel", *(f"{name}-panel" for name in ("map", *DRAWN)))
 
     def draw(self) -> FindingsFrame:
         found = {name: table for name in NAMES if (table := self.results.get(StudySpec(name)))}
-        frame = FindingsFrame(stale=[f"{name}-panel" for name in ("map", *FIGURES) if name not in found])
-        for name in filter(found.__contains__, FIGURES):
+        frame = FindingsFrame(stale=[f"{name}-panel" for name in ("map", *DRAWN) if name not in found])
+        for name in filter(found.__contains__, DRAWN):
             self._draw_study(frame, name, found[name])
         results = [result for spread in SPREADS if (result := self.results.get(EssayFiguresSpec(spread)))]
         if len(results) == len(SPREADS):
@@ -79,13 +78,13 @@ class Findings(TeachingPage):
             frame.claims = Table(part("findings.claims", graded, SPREADS), claim_rows(graded), "study essays, seed 0")
         return frame
 
-    def _draw_study(self, frame: FindingsFrame, name: str, table: tables.Table) -> None:
+    def _draw_study(self, frame: FindingsFrame, name: str, table: StudyTable) -> None:
         setting = f"study {name}, seed 0"
         if name == "cost":
             table, setting = table.where(family=self.state.family), f"{setting}, {self.state.family} tensors"
-        comparison = FIGURES[name][0](table)
+        comparison = study(name).chart(table)
         frame.study[name] = comparison.plot(setting)
-        frame.answer[name] = part("findings.answer", *ANSWERS[name](table))
+        frame.answer[name] = part("findings.answer", *study(name).answer(table))
         frame.legend[name] = part("shell.legend", comparison.legend)
 
     def _draw_essays(self, frame: FindingsFrame, results: list[SimpleNamespace]) -> None:
@@ -101,7 +100,7 @@ class Findings(TeachingPage):
                 html, rows = part("findings.numbers", shown.heading, shown.numbers), [shown.heading, *shown.numbers]
                 frame.numbers[name] = Table(html, rows, f"{setting}, {positions[place].reading}")
 
-    def _map(self, table: tables.Table) -> Table:
+    def _map(self, table: StudyTable) -> Table:
         state, rows = self.state, {}
         for cosine in table.distinct("cosine"):
             spread = Setting.spread if cosine == "random" else float(state.spread)
@@ -111,7 +110,7 @@ class Findings(TeachingPage):
         return Table(part("findings.map", rows), [_MAP_COLUMNS, *cells], setting)
 
 
-def _map_cell(row: tables.Row) -> dict[str, Any]:
+def _map_cell(row: Row) -> dict[str, Any]:
     values = {name: as_text(row[name]) for name in ("noise", "cosine", "spread")}
     values |= {"delta": as_text(row["delta"])} if row["delta"] else {"column": "usual"}
     values |= {"tensor": row["typical_tensor"]} | ({"seed": row["typical_seed"]} if row["typical_seed"] else {})

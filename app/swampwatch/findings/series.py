@@ -3,9 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from cp_engine.experiments.studies.tables import Row, Table
+from cp_engine.support.notation import power
 from swampwatch.figure.marks import SERIES, Dots, Label, Line, Mark, Value
 from swampwatch.figure.plot import Axis, Key, Plot
+from swampwatch.findings.tables import Row, StudyTable
+
+BARS = "Bars are 95% intervals."
+ALONG = f"Each line runs from δ = 10⁻² on the left to 10⁻⁵. {BARS}"
+MIDDLE = "Medians, with bars from the 5th to the 95th percentile."
 
 
 @dataclass(frozen=True)
@@ -18,7 +23,7 @@ class Series:
     """The name of each point."""
 
     @classmethod
-    def of(cls, label: str, rows: Table, x: str, y: str, scale: float = 1, joined: bool = True) -> "Series":
+    def of(cls, label: str, rows: StudyTable, x: str, y: str, scale: float = 1, joined: bool = True) -> "Series":
         return cls(label, [(r[x], scale * r[y], scale * r[f"{y}_low"], scale * r[f"{y}_high"]) for r in rows], joined)
 
 
@@ -64,3 +69,12 @@ def names(rows: Iterable[Row], name: str, x: str) -> list[Mark]:
     """Beside points whose y is the per cent right, in turn above and below."""
     ordered = enumerate(sorted(rows, key=lambda row: row[x]))
     return [Label(r[x], 100 * r["right"], text=r[name], side="below" if n % 2 else "above") for n, r in ordered]
+
+
+def percent_axis(label: str = "rank right, %") -> Axis:
+    return Axis(label, (-4, 112), ticks=range(0, 101, 25))
+
+
+def by_cost(label: str, rows: StudyTable, joined: bool = True) -> Series:
+    texts = [f"{label}, δ = {power(row['delta'])}" if row["delta"] else row["rule"] for row in rows]
+    return replace(Series.of(label, rows, "sweeps", "right", 100, joined), texts=texts)

@@ -4,15 +4,15 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.experiments.error_curves import has_fired
-from cp_engine.experiments.essay_figures import RUNS
-from cp_engine.experiments.grid import FIXED_DELTAS, RANKS
-from cp_engine.notation import number, power, thousands
 from cp_engine.problems import PLANTED_RANK
+from cp_engine.store.error_curves import has_fired
+from cp_engine.store.grid import FIXED_DELTAS, RANKS
+from cp_engine.support.notation import number, power, thousands
 from cp_engine.trace import DEFAULT_CAP, FAR, LOWEST, excess
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import ANY, SERIES, Bars, Dots, Guide, Label, Line, Mark
 from swampwatch.figure.plot import Axis, Plot
+from swampwatch.findings.essay_runs import RUNS
 from swampwatch.findings.redrawing import EssayFigure, Redrawn
 
 _DELTAS = [f"δ = {power(delta)}" for delta in FIXED_DELTAS]

@@ -15,8 +15,8 @@ from dataclasses import is_dataclass
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-from cp_engine.blas_threads import one_thread
-from cp_engine.progress import Progress
+from cp_engine.support.blas_threads import one_thread
+from cp_engine.support.progress import Progress
 from swampwatch.jobs import memory
 from swampwatch.jobs.queue import Passing
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from cp_engine.progress import Cancelled, Progress
+from cp_engine.support.progress import Cancelled, Progress
 
 Work = Callable[[Progress], Any]
 Watcher = Callable[[], object]

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
-from cp_engine.experiments.store import Spec, Store
-from cp_engine.progress import Progress
+from cp_engine.store.cache import Spec, Store
+from cp_engine.support.progress import Progress
 from swampwatch.jobs.queue import Job, Queue, Watcher
 
 T = TypeVar("T")

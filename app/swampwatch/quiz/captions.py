@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from cp_engine.experiments.endings import Ending
-from cp_engine.experiments.quiz import Question
-from cp_engine.notation import number
+from cp_engine.support.notation import number
+from swampwatch.common.endings import Ending
+from swampwatch.quiz.rounds import QuizRound
 
 _LARGE = 2
 """A term this many times the tensor needs another to cancel it."""
 
 
-def asked(question: Question) -> tuple[str, str]:
+def asked(question: QuizRound) -> tuple[str, str]:
     error = number(question.trace.error[question.cut - 1])
     return (
         "Floor, plateau or swamp?",
@@ -18,14 +18,14 @@ def asked(question: Question) -> tuple[str, str]:
     )
 
 
-def asked_again(question: Question, first: Ending) -> tuple[str, str]:
+def asked_again(question: QuizRound, first: Ending) -> tuple[str, str]:
     return (
         "Now look at the terms, and guess again.",
         f"You said {first}. The terms are drawn up to sweep {question.in_view:,}. Keep your answer, or change it.",
     )
 
 
-def revealed(question: Question, first: Ending, second: Ending | None) -> tuple[str, str]:
+def revealed(question: QuizRound, first: Ending, second: Ending | None) -> tuple[str, str]:
     trace, at = question.trace, question.cut - 1
     stopped, terms = number(trace.error[at]), trace.largest_term
     grew = f" On the way a term is {number(terms.max())} times the tensor, so size is no proof of a swamp."
@@ -44,7 +44,7 @@ def revealed(question: Question, first: Ending, second: Ending | None) -> tuple[
 
 
 def scores(
-    questions: Sequence[Question], guesses: Sequence[tuple[Ending, Ending | None]]
+    questions: Sequence[QuizRound], guesses: Sequence[tuple[Ending, Ending | None]]
 ) -> dict[str, tuple[int, int]]:
     """How many each player got right, and of how many. The window test takes every still error for a floor."""
     played = [(q, first, second) for q, (first, second) in zip(questions, guesses)]

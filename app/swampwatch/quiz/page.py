@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from cp_engine.experiments.endings import STILL, Ending
-from cp_engine.experiments.error_curves import ErrorCurves
-from cp_engine.experiments.quiz import RULE, Question, question
+from cp_engine.store.error_curves import ErrorCurves
 from cp_engine.trace import DEFAULT_CAP
 from swampwatch.common.curves import curves_plot, error_range, stop_marks, whole_lines
+from swampwatch.common.endings import STILL, Ending
 from swampwatch.common.terms import sizes_plot, terms_plot, terms_reach
 from swampwatch.figure.plot import BLANK, Plot
 from swampwatch.jobs.queue import Watcher
 from swampwatch.quiz.captions import asked, asked_again, revealed, scores
+from swampwatch.quiz.rounds import RULE, QuizRound, question
 from swampwatch.quiz.state import LENGTH, QuizState
 from swampwatch.shell.frame import Frame, Html
 from swampwatch.shell.markup import part
@@ -100,7 +100,7 @@ class Quiz(Page):
         self._in_view = ""
 
 
-def _curve(shown: Question, is_answered: bool, setting: str) -> Plot:
+def _curve(shown: QuizRound, is_answered: bool, setting: str) -> Plot:
     """Nothing past the cut leaves the server until the player has answered."""
     runs = ErrorCurves.from_traces([shown.trace if is_answered else shown.trace.until(shown.cut)], DEFAULT_CAP)
     marks = [*whole_lines(runs), *stop_marks(runs, RULE, not is_answered or shown.truth is not Ending.PLATEAU)]

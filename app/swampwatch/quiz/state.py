@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import param
 
-from cp_engine.experiments.endings import STILL, Ending
+from swampwatch.common.endings import STILL, Ending
 from swampwatch.shell.state import SeededState
 
 LENGTH = 10

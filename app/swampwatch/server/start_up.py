@@ -7,8 +7,8 @@ import threading
 from functools import cache
 
 from cp_engine import GaussNewton, LineSearch, Random, run
-from cp_engine.experiments.grid import Setting
-from cp_engine.experiments.survey import SurveySpec
+from cp_engine.store.grid import Setting
+from cp_engine.store.survey import SurveySpec
 
 _DELAY_SECONDS = 2
 

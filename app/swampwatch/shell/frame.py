@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from cp_engine.plain_text import csv_text
+from cp_engine.support.plain_text import csv_text
 from swampwatch.figure.plot import Plot
 from swampwatch.figure.scene import Scene
 

@@ -15,7 +15,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
-from cp_engine import notation
+from cp_engine.support import notation
 
 _ENVIRONMENT = Environment(
     loader=PackageLoader("swampwatch", "."),

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup
 
-from cp_engine.notation import listed
+from cp_engine.support.notation import listed
 from swampwatch.figure.drawings import drawing
 from swampwatch.jobs.queue import Watcher
 from swampwatch.jobs.results import Results

@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 import param
 
-from cp_engine.experiments import grid
-from cp_engine.notation import counted, number, power, typed_number
+from cp_engine.store import grid
+from cp_engine.support.notation import counted, number, power, typed_number
 from swampwatch.lessons.file_format import MOST_STEPS
 
 LAST_SEED = 999_999
@@ -37,6 +37,19 @@ def choice(default: str, label: str, options: Mapping[str, str]) -> param.Select
     return param.Selector(default=default, label=label, objects={text: key for key, text in options.items()})
 
 
+def declared(
+    parameter: param.Parameter, dial: Dial | None = None, behind_more: bool = False, fits: bool = False
+) -> Any:
+    """Say, in one place, all that a page needs to know of one of its values.
+
+    `dial` gives it a slider. With `behind_more`, its control is out of sight until More is pressed, and a link that
+    changes it opens with More pressed. With `fits`, it is a field of the engine's `Setting`, so that it changes the
+    fits, is named in saved files, is kept by a pin and is reset by a scene.
+    """
+    parameter.metadata = {"dial": dial, "behind_more": behind_more, "fits": fits}
+    return parameter
+
+
 def as_text(value: object) -> str:
     if value is None:
         return "random"
@@ -55,9 +68,17 @@ class State(param.Parameterized):
 
     dials: ClassVar[dict[str, Dial]] = {}
     behind_more: ClassVar[tuple[str, ...]] = ()
-    """Values whose controls are out of sight until More is pressed. A link that changes one opens with it pressed."""
+    of_the_fits: ClassVar[tuple[str, ...]] = ()
+    """These three are gathered from what is `declared`."""
     private: ClassVar[tuple[str, ...]] = ()
     """Values that a reload keeps and a link never holds."""
+
+    def __init_subclass__(cls) -> None:
+        own = {name: value.metadata for name, value in vars(cls).items() if isinstance(value, param.Parameter)}
+        own = {name: about for name, about in own.items() if about}
+        cls.dials = cls.dials | {name: about["dial"] for name, about in own.items() if about["dial"]}
+        cls.behind_more += tuple(name for name, about in own.items() if about["behind_more"])
+        cls.of_the_fits += tuple(name for name, about in own.items() if about["fits"])
 
     def texts(self) -> dict[str, str]:
         return {name: as_text(getattr(self, name)) for name in self.defaults()}
@@ -138,18 +159,21 @@ RIDGE_DIAL = Dial(grid.RIDGES, lambda ridge: power(ridge, 3) if ridge else "none
 class SeededState(State):
     """A page of generated runs, which can be played back."""
 
-    seed = param.Integer(0, bounds=(0, LAST_SEED), label="Seed", doc="Chooses the tensors and starts.")
+    seed = declared(
+        param.Integer(0, bounds=(0, LAST_SEED), label="Seed", doc="Chooses the tensors and starts."), fits=True
+    )
     sweep = param.Integer(0, bounds=(0, 20_000), doc="Where playback is paused; 0 shows the whole run.")
 
 
 class WindowState(SeededState):
     """The window test's two dials."""
 
-    delta = param.Number(1e-2, bounds=(1e-12, 1), label="δ", doc="Stop if the fall is under δ…")
-    window = param.Integer(10, bounds=(1, 1000), label="Window", doc="…over this many sweeps.")
+    delta = declared(
+        param.Number(1e-2, bounds=(1e-12, 1), label="δ", doc="Stop if the fall is under δ…"),
+        Dial(grid.DELTAS, lambda delta: power(delta, 3)),
+    )
+    window = declared(
+        param.Integer(10, bounds=(1, 1000), label="Window", doc="…over this many sweeps."),
+        Dial(grid.WINDOWS, SWEEPS_LABEL),
+    )
     marks = choice("none", "Also mark", {"none": "nothing else", "deltas": "four δ at once", "tools": "other tools"})
-
-    dials: ClassVar[dict[str, Dial]] = {
-        "delta": Dial(grid.DELTAS, lambda delta: power(delta, 3)),
-        "window": Dial(grid.WINDOWS, SWEEPS_LABEL),
-    }

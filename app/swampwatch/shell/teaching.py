@@ -3,8 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
-from cp_engine.experiments.studies import StudySpec, study
-from cp_engine.experiments.studies.tables import Row
+from cp_engine.store.cache import Spec
 from swampwatch.jobs.queue import Watcher
 from swampwatch.lessons import LESSONS, LessonStep, order, step_at
 from swampwatch.lessons.facts import Facts, study_row
@@ -26,6 +25,8 @@ class _NotReady(BaseException):
 class TeachingPage(Page):
     parts: ClassVar[tuple[str, ...]] = ()
     """What a step can hide or omit, besides what the frame fills. Each is an id or a class of the page."""
+    study_spec: Callable[[str], Spec[Any]]
+    """Gives the study that a lesson quotes by name. The site sets this, since the studies belong to another page."""
 
     def __init__(self, query: Mapping[str, str], watcher: Watcher) -> None:
         super().__init__(query, watcher)
@@ -132,8 +133,7 @@ class TeachingPage(Page):
         own = {name: text for name, text in revealed.texts().items() if name not in _SILENT} if guess else {}
         return part("lessons.bar", LESSONS[state.lesson], step, place, words, question, guess, answer, own)
 
-    def _study(self, name: str, **columns: object) -> Row:
-        study(name)
-        if not (table := self.results.get(StudySpec(name))):
+    def _study(self, name: str, **columns: object) -> Facts:
+        if not (table := self.results.get(self.study_spec(name))):
             raise _NotReady
         return study_row(table, name, columns)

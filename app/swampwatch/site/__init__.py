@@ -4,10 +4,12 @@ import re
 from collections.abc import Mapping
 from importlib import import_module
 
+from swampwatch.findings.studies import StudySpec
 from swampwatch.jobs.queue import Watcher
 from swampwatch.lessons import step_at
 from swampwatch.lessons.moved_steps import migrated
 from swampwatch.shell.page import ADDED_BY_OTHERS, OPENING, TITLES, Page, folder_of
+from swampwatch.shell.teaching import TeachingPage
 
 
 def page_class(name: str) -> type[Page]:
@@ -22,6 +24,8 @@ def open_page(query: Mapping[str, str], watcher: Watcher) -> Page:
         asked = step.page
     name = asked if asked in TITLES else "explore"
     page = page_class(name)(query, watcher)
+    if isinstance(page, TeachingPage):
+        page.study_spec = StudySpec
     if name != asked:
         page.notices.append(f"There is no page “{asked[:40]}”. Showing Explore.")
     if page.state.lesson != "none" and not step:

@@ -28,7 +28,7 @@ class Unwatched:
         self.page = opener(query, self._news.set)
 
     def frame(self) -> Pieces:
-        """Once nothing more is owed."""
+        """Return the page's frame, once all its background work is done."""
         while (frame := self.page.frame())["busy"]:
             self._news.wait(1)
             self._news.clear()

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cp_engine.experiments.store import Store
-from cp_engine.experiments.studies import StudySpec, study
-from cp_engine.experiments.studies.tables import Row
-from cp_engine.progress import Progress
+from cp_engine.store.cache import Store
+from cp_engine.support.progress import Progress
+from swampwatch.findings.studies import StudySpec
+from swampwatch.findings.tables import Row
 from swampwatch.jobs.isolation import OverLimit, isolated
 from swampwatch.lessons.facts import Facts, study_row
 from swampwatch.shell.markup import prose
@@ -42,7 +42,6 @@ def _fill_in(texts: Sequence[Text], progress: Progress) -> None:
 
 class _Studies(Store):
     def row(self, name: str, **columns: object) -> Row:
-        study(name)
         if (table := self.load(StudySpec(name))) is None:
             raise ValueError(f"the study “{name}” is not precomputed. Run `swampwatch precompute --missing`")
         return study_row(table, name, columns)

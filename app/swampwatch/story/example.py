@@ -5,13 +5,13 @@ from urllib.parse import urlencode
 
 import numpy as np
 
-from cp_engine.experiments.grid import Setting
-from cp_engine.experiments.story.mixture import TENSOR
 from cp_engine.problems import PLANTED_RANK
+from cp_engine.store.grid import Setting
 from cp_engine.tensors import Array, compose
 from swampwatch.figure.marks import SERIES, Area, Line, Mark
 from swampwatch.figure.plot import Axis, Plot
 from swampwatch.shell.state import as_text
+from swampwatch.story.computing.mixture import TENSOR
 
 TONES = [tone for tone, _ in SERIES[:PLANTED_RANK]]
 """Of the terms, from the strongest to the weakest."""
@@ -33,7 +33,7 @@ def terms(weights: Array, factors: Array) -> list[Array]:
     return [compose(list(factors[:, :, [term]]), weight) for term, weight in enumerate(weights)]
 
 
-def upright(factors: Array) -> Array:
+def with_positive_peaks(factors: Array) -> Array:
     """Unit vectors by mode, entry and term, each turned so that most of it lies above zero."""
     return (
         factors
@@ -46,7 +46,7 @@ def true_vectors(true: Array, low: float) -> dict[str, Plot]:
     """A panel for each mode."""
     places, plots = np.arange(1, true.shape[1] + 1), {}
     x, y = Axis("entry", (1, places[-1]), ticks=(), shows="grid"), Axis("value", (low, 0.75), ticks=(), shows="grid")
-    for mode, factor in zip(MODES, upright(true)):
+    for mode, factor in zip(MODES, with_positive_peaks(true)):
         columns = enumerate(zip(factor.T, TONES), 1)
         plots[mode] = Plot(x, y, [Area(places, v, tone, f"true term {r}", tag="true") for r, (v, tone) in columns])
     return plots
@@ -59,5 +59,5 @@ def fitted_vectors(factors: Array, held: Sequence[str] = ()) -> dict[str, list[M
             Line(places, column.round(3), tone, f"term {r}", tag="fitted", width="thin" if mode in held else "normal")
             for r, (column, tone) in enumerate(zip(factor.T, TONES), 1)
         ]
-        for mode, factor in zip(MODES, upright(factors))
+        for mode, factor in zip(MODES, with_positive_peaks(factors))
     }

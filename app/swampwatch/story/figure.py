@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from cp_engine.experiments.store import Spec
+from cp_engine.store.cache import Spec
 from swampwatch.figure.scene import Scene
 
 

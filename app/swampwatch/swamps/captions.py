@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cp_engine.experiments.endings import Ending
-from cp_engine.experiments.gallery import Gallery
-from cp_engine.notation import counted, listed, number
 from cp_engine.rules.deadline import Deadline
+from cp_engine.support.notation import counted, listed, number
 from cp_engine.tensors import EXACT
+from swampwatch.common.endings import Ending
+from swampwatch.common.gallery import Gallery
 
 _MEANINGS = {
     Ending.ORDINARY: "The terms are unlike.",

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cp_engine.experiments.gallery import Gallery
 from cp_engine.rules.deadline import Deadline
 from cp_engine.trace import DEFAULT_CAP, LOWEST
 from swampwatch.common.curves import decades
+from swampwatch.common.gallery import Gallery
 from swampwatch.common.strip import firing
 from swampwatch.figure.marks import ANY, Dots, Guide, Line, Mark
 from swampwatch.figure.plot import Axis, Plot

@@ -3,22 +3,23 @@
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
-from cp_engine.experiments import grid
-from cp_engine.experiments.endings import Ending
-from cp_engine.experiments.gallery import Gallery, GallerySpec
-from cp_engine.experiments.look_ahead import RankVerdict, look_ahead, rank_verdict
 from cp_engine.problems import Leaning
+from cp_engine.store import grid
+from cp_engine.store.look_ahead import RankVerdict, look_ahead, rank_verdict
 from cp_engine.trace import DEFAULT_CAP
+from swampwatch.common.endings import Ending
+from swampwatch.common.gallery import Gallery, GallerySpec
 from swampwatch.common.look_ahead import bound_marks, look_ahead_marks
 from swampwatch.common.strip import LEGEND, strip_plot
 from swampwatch.common.terms import terms_plot, terms_reach
 from swampwatch.figure.plot import Plot
 from swampwatch.lessons import LessonStep
-from swampwatch.lessons.facts import Facts, swamps_facts
+from swampwatch.lessons.facts import Facts
 from swampwatch.shell.frame import Frame, Html
 from swampwatch.shell.markup import part
 from swampwatch.shell.teaching import TeachingPage
 from swampwatch.swamps.captions import run_caption, strip_caption
+from swampwatch.swamps.facts import swamps_facts
 from swampwatch.swamps.gallery import ROWS, stack, window_stop
 from swampwatch.swamps.pencil import pencil_caption, pencil_of, turning
 from swampwatch.swamps.state import SwampsState
@@ -78,13 +79,13 @@ class Swamps(TeachingPage):
             )
             for slot in _FIRST_SLOTS
         ]
-        frame.pencil_says, frame.pencil = map(list, zip(*pencils, turning()))
+        pencils.append(turning())
+        frame.pencil_says = [words for words, _ in pencils]
+        frame.pencil = [plot for _, plot in pencils]
         reach = terms_reach([gallery.snapshots for gallery in galleries])
         for gallery in galleries:
-            (found, reached), setting = (
-                self._look_ahead(gallery),
-                f"{dials}; {_tensors(gallery)}, run {gallery.shown + 1}",
-            )
+            found, reached = self._look_ahead(gallery)
+            setting = f"{dials}; {_tensors(gallery)}, run {gallery.shown + 1}"
             ahead = look_ahead_marks([window_stop(gallery)], reached)
             ahead += bound_marks(found.error_floor if found else 0, labelled=False)
             frame.stack.append(stack(gallery, shown, test, ahead, min(reached, default=1), setting))

@@ -5,12 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from cp_engine.experiments.endings import Ending
-from cp_engine.experiments.gallery import Gallery
-from cp_engine.notation import counted
 from cp_engine.problems import Turning
-from cp_engine.verdicts.pencil_test import pencil_test
+from cp_engine.support.notation import counted
+from cp_engine.theory.pencil_test import pencil_test
 from swampwatch.common.eigenvalues import eigenvalues_plot
+from swampwatch.common.endings import Ending
+from swampwatch.common.gallery import Gallery
 from swampwatch.figure.plot import Plot
 
 

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from cp_engine.checks.split_half import SplitHalf, split_half
 from cp_engine.constraints import Modes, constraint_of
-from cp_engine.experiments.grid import STARTS
 from cp_engine.fitting import record
 from cp_engine.inputs.questions import Question, naming_the_file
 from cp_engine.preparing import prepare
 from cp_engine.preparing.steps import Step
 from cp_engine.preparing.suggestions import is_nonnegative
-from cp_engine.progress import Progress
 from cp_engine.readers import LabelledTensor, Reading, read_files
 from cp_engine.readers.text import decoded
 from cp_engine.solvers.als import Als
 from cp_engine.solvers.starts import random_start
+from cp_engine.store.grid import STARTS
+from cp_engine.support.progress import Progress
 from cp_engine.tensors import Array
 from cp_engine.trace import Trace
 from cp_engine.verdicts.choosing import RankChoice
@@ -84,7 +84,7 @@ def curves(
 def halves(
     tensor: LabelledTensor, set_aside: tuple[Step, ...], rank: int, nonnegative: Modes, axis: int, progress: Progress
 ) -> SplitHalf | str:
-    """Or why the tensor cannot be split so."""
+    """Return the split-half test, or a sentence on why the tensor cannot be split so."""
     tensor = prepare(tensor, *set_aside) if set_aside else tensor
     try:
         return split_half(tensor, rank, axis, progress=progress, nonnegative=nonnegative)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from cp_engine import notation
-from cp_engine.notation import counted, percent
 from cp_engine.readers import LabelledTensor
+from cp_engine.support import notation
+from cp_engine.support.notation import counted, percent
 from cp_engine.verdicts.diagnosis import Diagnosis
 
 EVIDENCE_KEY = (

@@ -9,10 +9,10 @@ import numpy as np
 
 from cp_engine.checks.outliers import Outliers, outliers
 from cp_engine.checks.split_half import SplitHalf
-from cp_engine.notation import listed, number
-from cp_engine.plain_text import csv_bytes
-from cp_engine.progress import Progress
 from cp_engine.readers import LabelledTensor
+from cp_engine.support.notation import listed, number
+from cp_engine.support.plain_text import csv_bytes
+from cp_engine.support.progress import Progress
 from cp_engine.tensors import Array, compose
 from cp_engine.verdicts.evidence import Evidence
 from swampwatch.figure.plot import Plot

@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeVar
 
-from cp_engine.notation import counted
 from cp_engine.preparing.steps import Step
-from cp_engine.progress import Progress
 from cp_engine.readers import Reading
+from cp_engine.support.notation import counted
+from cp_engine.support.progress import Progress
 from swampwatch.jobs.isolation import isolated
 from swampwatch.jobs.queue import Queue
 from swampwatch.jobs.results import SCANS, Results, Work
@@ -83,7 +83,7 @@ class Desk:
 
     @property
     def title(self) -> str:
-        """For a saved picture."""
+        """The data's name and steps, as the title of a saved picture."""
         return self.subject.files.name if self.subject.files else self._state.described("example")
 
     @property

@@ -5,12 +5,12 @@ from functools import partial
 
 from cp_engine.models.files import WRITERS, term_names
 from cp_engine.models.model import Model
-from cp_engine.plain_text import csv_bytes, csv_text
+from cp_engine.support.plain_text import csv_bytes, csv_text
 from cp_engine.trace import COLUMNS, Trace
 
 
 def factor_files(model: Model) -> dict[str, Callable[[], bytes]]:
-    """By name. Each is written when it is asked for."""
+    """Return the model's downloads by name. Each is written when it is asked for."""
     whole = {f"factors{ending}": partial(write, model) for ending, write in WRITERS.items()}
     return whole | {f"loadings-{axis}.csv": partial(_loadings_csv, model, axis) for axis in range(len(model.factors))}
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from swampwatch.shell.frame import Frame, Html, Signal
 from swampwatch.your_data.check_panels import Halves, Misfit
-from swampwatch.your_data.curve_panels import Curves
+from swampwatch.your_data.curve_panels import CurvePanel
 from swampwatch.your_data.panels import Fitted
 
 
@@ -23,7 +23,7 @@ class YourDataFrame(Frame):
     fitted: Fitted | None = None
     misfit: Misfit | None = None
     halves: Halves = field(default_factory=Halves)
-    curves: Curves = field(default_factory=Curves)
+    curves: CurvePanel = field(default_factory=CurvePanel)
     receiving: Signal | None = None
     linkable: Signal | None = None
     unsaved: Signal | None = None

@@ -7,8 +7,8 @@ from os.path import commonprefix
 import numpy as np
 
 from cp_engine.inputs.labelled import label_numbers
-from cp_engine.notation import number
 from cp_engine.readers.label_order import is_sequence
+from cp_engine.support.notation import number
 from swampwatch.figure.marks import SERIES, Dots, Line, Mark, rounded
 from swampwatch.figure.plot import Axis, Key, Plot
 

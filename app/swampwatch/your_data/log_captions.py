@@ -5,15 +5,15 @@ from decimal import Decimal
 
 import numpy as np
 
-from cp_engine import notation
-from cp_engine.experiments.grid import FIXED_DELTAS
-from cp_engine.notation import counted, explained_share, number, percent
 from cp_engine.readers.error_logs import ErrorLog
 from cp_engine.rules import OFFERED
 from cp_engine.rules.rule import Reason, Rule, Usual
 from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
 from cp_engine.rules.window import Window
-from cp_engine.summaries import Rows
+from cp_engine.store.grid import FIXED_DELTAS
+from cp_engine.support import notation
+from cp_engine.support.notation import counted, explained_share, number, percent
+from cp_engine.support.summaries import Rows
 from cp_engine.tensors import Array
 from cp_engine.trace import Trace
 
@@ -39,7 +39,7 @@ def explained(log: ErrorLog) -> float | None:
 
 
 def log_verdict(log: ErrorLog) -> tuple[str, str, str]:
-    """Of the run that ends lowest."""
+    """Return the verdict on the run that ends lowest."""
     trace, share = best_trace(log), explained(log)
     place = log.traces.index(trace)
     said = (log.self_ended[place], log.last_changes[place]) if log.self_ended else ()

@@ -1,7 +1,7 @@
 """Each slice's leverage against its share of the residual. A click on one shows that slice."""
 
 from cp_engine.checks.outliers import Outliers
-from cp_engine.notation import number, percent
+from cp_engine.support.notation import number, percent
 from swampwatch.figure.marks import ANY, Dots, Guide, Label, Mark
 from swampwatch.figure.plot import Axis, Plot
 from swampwatch.your_data.loadings import shortened

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
-from cp_engine.experiments.error_curves import ErrorCurves
-from cp_engine.experiments.grid import STARTS
 from cp_engine.inputs.questions import Question, naming_the_file
-from cp_engine.notation import power
 from cp_engine.preparing.steps import Step
 from cp_engine.readers import FORMATS, LabelledTensor, Limits, Reading
 from cp_engine.readers.error_logs import ErrorLog
 from cp_engine.readers.reading import MAX_ORDER
+from cp_engine.store.error_curves import ErrorCurves
+from cp_engine.store.grid import STARTS
+from cp_engine.support.notation import power
 from cp_engine.verdicts.diagnosis import Diagnosis
 from swampwatch.jobs.queue import Watcher
 from swampwatch.jobs.results import READS
@@ -239,7 +239,7 @@ class Data(TeachingPage):
         self._offer_report(frame, "errors only")
 
     def _offer_report(self, frame: YourDataFrame, settings: str) -> None:
-        """Once nothing is to come."""
+        """Offer the report for saving, once no result is still to come."""
         offline = f"Swampwatch {VERSION}. δ = {power(self.state.delta, 3)}, window {self.state.window}, {settings}."
         self._files["report.html"] = lambda: standalone(self, self.body(self.frame() | _UNSAID, offline=offline))
         frame.optional = [*(frame.optional or ()), "whole-files"]

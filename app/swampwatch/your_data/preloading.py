@@ -6,9 +6,9 @@ import numpy as np
 import scipy.optimize
 
 import cp_engine.readers.error_logs
-import cp_engine.solvers.compiled.hals
 import cp_engine.solvers.compiled.line_search
 import cp_engine.solvers.compiled.newton
+import cp_engine.solvers.compiled.nonnegative
 import swampwatch.your_data.analysis
 import swampwatch.your_data.recipe
 from cp_engine.solvers.compiled.rows import copy

@@ -23,8 +23,8 @@ from cp_engine import (
     prepare,
 )
 from cp_engine.inputs.questions import Answer, Question
-from cp_engine.notation import typed_number
-from cp_engine.progress import Progress
+from cp_engine.support.notation import typed_number
+from cp_engine.support.progress import Progress
 
 KINDS: dict[str, type[Step]] = {
     "centre": Centre, "scale": Scale, "sqrt": Sqrt, "log": Log, "log-ratio": LogRatio, "drop": Drop, "keep": Keep,
@@ -36,7 +36,7 @@ MOST_STEPS = 100
 
 @dataclass(frozen=True)
 class StepResult:
-    """Of one step. One that cannot be taken is passed over and kept, since other data or steps may allow it."""
+    """What one step did. One that cannot be taken is passed over and kept, since other data or steps may allow it."""
 
     step: Step
     words: str
@@ -70,7 +70,7 @@ def prepared(tensor: LabelledTensor, steps: Sequence[Step], progress: Progress) 
 
 
 def step_from(form: Mapping[str, Any]) -> Step:
-    """From typed texts, or from `form_of`. A field that is empty keeps its default."""
+    """Make a step from typed texts, or from `form_of`. A field that is empty keeps its default."""
     kind, mode = KINDS.get(str(form.get("kind"))), str(form.get("mode", ""))
     if kind in (Centre, Scale):
         return kind(mode)  # type: ignore[call-arg]

@@ -23,7 +23,7 @@ EXAMPLES = {
 
 
 def modes_text(modes: Collection[int], order: int) -> str:
-    """As a link gives them. A comma tells the first mode alone from all of them."""
+    """Write modes as a link gives them. A comma tells the first mode alone from all of them."""
     if len(modes) in (0, order):
         return str(int(bool(modes)))
     return ",".join(str(mode + 1) for mode in sorted(modes)) + "," * (len(modes) == 1)
@@ -64,5 +64,5 @@ class DataState(WindowState):
         return {name: as_text(getattr(self, name)) for name in names}
 
     def start_afresh(self) -> None:
-        """For other data."""
+        """Put back the settings that belonged to the data before."""
         self.param.update(example="none", rank=0, sweep=0, nonnegative="0", mode=1, slice=0, split=False)

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from cp_engine.checks.split_half import SplitHalf
-from cp_engine.experiments.error_curves import ErrorCurves
-from cp_engine.experiments.grid import STARTS
-from cp_engine.notation import listed, shape
 from cp_engine.preparing.scatter import CutScatter, wavelength_axes
 from cp_engine.preparing.selections import MarkMissing
 from cp_engine.preparing.steps import Step
 from cp_engine.readers import LabelledTensor
+from cp_engine.store.error_curves import ErrorCurves
+from cp_engine.store.grid import STARTS
+from cp_engine.support.notation import listed, shape
 from cp_engine.verdicts.diagnosis import Diagnosis
 from swampwatch.jobs.results import READS
 from swampwatch.shell.markup import part

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from itertools import accumulate
 from typing import Any
 
-from cp_engine.progress import Progress
 from cp_engine.readers import Limits, Reading, error_logs, format_of
+from cp_engine.support.progress import Progress
 from swampwatch.jobs import memory
 from swampwatch.jobs.isolation import isolated
 from swampwatch.your_data import analysis

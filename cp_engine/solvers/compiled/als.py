@@ -10,7 +10,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cp_engine.compiling import helper, kernel
 from cp_engine.solvers.compiled import lanes
 from cp_engine.solvers.compiled.blocks import (
     BLOCK,
@@ -31,6 +30,7 @@ from cp_engine.solvers.compiled.blocks import (
 from cp_engine.solvers.compiled.lanes import LANES, every, if_above, pointer, shifted
 from cp_engine.solvers.holes import filled_from
 from cp_engine.solvers.solver import RIDGE, Iteration
+from cp_engine.support.compiling import helper, kernel
 from cp_engine.tensors import Array, Factors
 
 

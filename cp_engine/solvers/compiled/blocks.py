@@ -5,9 +5,9 @@ A matrix is stored column by column, `pitch` apart, and padded with zeros to who
 
 from typing import Any
 
-from cp_engine.compiling import helper
 from cp_engine.solvers.compiled.lanes import every, if_above, shifted
 from cp_engine.solvers.solver import RIDGE
+from cp_engine.support.compiling import helper
 
 Pointer = Any
 Value = Any

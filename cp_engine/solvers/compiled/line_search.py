@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cp_engine.compiling import helper, inner, kernel, pasted
 from cp_engine.solvers import jumps
 from cp_engine.solvers.compiled import als, lanes
 from cp_engine.solvers.compiled.blocks import BLOCK, Pointer, Value
 from cp_engine.solvers.compiled.lanes import every, if_above, pointer, shifted
 from cp_engine.solvers.compiled.rows import judged
 from cp_engine.solvers.solver import RIDGE
+from cp_engine.support.compiling import helper, inner, kernel, pasted
 from cp_engine.tensors import Array, Factors
 
 _sweeps = pasted(als.run_sweeps)

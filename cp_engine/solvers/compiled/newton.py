@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from cp_engine.compiling import helper, kernel
+from cp_engine.support.compiling import helper, kernel
 from cp_engine.tensors import Array
 
 

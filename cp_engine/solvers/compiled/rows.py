@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from cp_engine.compiling import helper, inner, kernel
 from cp_engine.solvers import jumps
+from cp_engine.support.compiling import helper, inner, kernel
 from cp_engine.tensors import Array
 
 judged = helper(jumps.judged)
@@ -128,7 +128,7 @@ def inner_products(loadings: Array, right: Array, system: Array) -> tuple[float,
 
 @inner
 def largest_off_diagonal(cosines: Array) -> float:
-    """In magnitude, and with its sign."""
+    """Return the entry off the diagonal that is largest in magnitude, with its sign."""
     largest = 0.0
     for r in range(len(cosines)):
         for s in range(r):
@@ -138,7 +138,10 @@ def largest_off_diagonal(cosines: Array) -> float:
 
 @inner
 def condition(cosines: Array, ridge: float) -> float:
-    """In the 1-norm, with the ridge added. Gauss-Jordan elimination needs no pivots on a positive definite matrix."""
+    """Return the 1-norm condition number, with the ridge added.
+
+    Gauss-Jordan elimination needs no pivots on a positive definite matrix.
+    """
     work = cosines.copy()
     for r in range(len(work)):
         work[r, r] += ridge

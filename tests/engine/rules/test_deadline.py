@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import cp_engine as cp
-from cp_engine.experiments.endings import Ending
-from cp_engine.experiments.gallery import GallerySpec
-from cp_engine.experiments.store import Store
+from cp_engine.store.cache import Store
+from swampwatch.common.endings import Ending
+from swampwatch.common.gallery import GallerySpec
 
 
 def trace_of(error, term):

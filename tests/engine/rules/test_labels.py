@@ -1,8 +1,8 @@
 from dataclasses import dataclass
 
 import cp_engine as cp
-from cp_engine.experiments.survey import dial_rules
 from cp_engine.rules import OFFERED
+from cp_engine.store.survey import dial_rules
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import cp_engine as cp
 import swampwatch
 from cp_engine.inputs.observed import observed
 from cp_engine.problems import with_noise
-from cp_engine.progress import silent
+from cp_engine.support.progress import silent
 from cp_engine.tensors import compose
 from cp_engine.verdicts.exactness import _stands_alone
 from cp_engine.verdicts.scan import Scan

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cp_engine as cp
-from cp_engine.experiments.flawed import FLAWS, flawed
-from cp_engine.notation import number
 from cp_engine.problems import with_noise
+from cp_engine.support.notation import number
 from cp_engine.tensors import compose
-from cp_engine.verdicts.soundness import wobble
+from cp_engine.verdicts.soundness import cramer_rao_bound
+from swampwatch.findings.flawed import FLAWS, flawed
 from tests.reference import planted
 
 
@@ -88,7 +88,7 @@ def test_undecided_counts_get_advice_and_more_than_one_candidate():
     assert "square roots" in choice.explanation
 
 
-def test_wobble_is_the_spread_of_refitted_terms():
+def test_the_cramer_rao_bound_is_the_spread_of_refitted_terms():
     rng, noise = np.random.default_rng(0), 1e-3
     factors = [rng.standard_normal((3, 3)) + 0.5 for _ in range(3)]
     terms = np.array([compose([f[:, [r]] for f in factors]) for r in range(3)])
@@ -103,7 +103,7 @@ def test_wobble_is_the_spread_of_refitted_terms():
         np.sqrt(((jacobian[:, 9 * r : 9 * r + 9] @ steps[9 * r : 9 * r + 9]) ** 2).sum(0).mean()) for r in range(3)
     ]
     expected = max(spreads / np.linalg.norm(terms.reshape(3, -1), axis=1))
-    assert wobble(factors, noise) == pytest.approx(expected, rel=0.05)
+    assert cramer_rao_bound(factors, noise) == pytest.approx(expected, rel=0.05)
 
 
 @pytest.mark.parametrize("shape", [(5, 10, 20_000), (2, 2, 250_000)])

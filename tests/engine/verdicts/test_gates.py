@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 import cp_engine as cp
-from cp_engine.experiments.flawed import flawed
 from cp_engine.inputs.observed import observed
-from cp_engine.progress import silent
 from cp_engine.search.fate import Fate
+from cp_engine.support.progress import silent
 from cp_engine.tensors import compose
 from cp_engine.verdicts import diagnosis, judging, reading
 from cp_engine.verdicts.elbows import Elbows
@@ -17,6 +16,7 @@ from cp_engine.verdicts.naming import by_elbow
 from cp_engine.verdicts.scan import Scan
 from cp_engine.verdicts.suspects import suspect_in
 from cp_engine.verdicts.verdict import Verdict
+from swampwatch.findings.flawed import flawed
 from tests.reference import planted
 
 
@@ -174,10 +174,10 @@ def test_one_lucky_start_does_not_make_a_fit_sound(monkeypatch, share, is_sound)
     assert Elbows(scan, False).flaw(3) == (None if is_sound else "has terms that other starts do not find")
 
 
-@pytest.mark.parametrize(("wobble", "is_sound"), [(0.9, True), (1.1, False)])
-def test_terms_that_wobble_by_more_than_their_size_are_not_sound(monkeypatch, wobble, is_sound):
+@pytest.mark.parametrize(("bound", "is_sound"), [(0.9, True), (1.1, False)])
+def test_terms_whose_cramer_rao_bound_passes_their_size_are_not_sound(monkeypatch, bound, is_sound):
     elbows = Elbows(scanned(planted(0, (10, 11, 12), 2, 0.01)), False)
-    monkeypatch.setattr("cp_engine.verdicts.elbows.wobble", lambda *_: wobble)
+    monkeypatch.setattr("cp_engine.verdicts.elbows.cramer_rao_bound", lambda *_: bound)
     assert elbows.flaw(2) == (None if is_sound else "has terms that the data does not pin down")
 
 
@@ -199,7 +199,7 @@ def test_terms_that_share_a_vector_are_counted_and_loose_ones_called_so(monkeypa
     assert "the best fit is flawed" in by_elbow(Stated([900, 900, 900, *WHITE], flawed=[3]), True).explanation
 
 
-def test_terms_that_lean_closely_may_wobble_more_if_only_white_noise_follows():
+def test_terms_that_lean_closely_may_have_a_larger_bound_if_only_white_noise_follows():
     ranks = [cp.choose_rank(cp.Leaning(cosine=0.99, noise=3e-4, index=index).tensor()).rank for index in range(6)]
     assert (None in ranks, ranks.count(3) > 3) == (False, True)  # in the others, the weak term is under the noise
 

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cp_engine as cp
-from cp_engine.compression import project, singular_bases
-from cp_engine.experiments.grid import Setting
-from cp_engine.experiments.look_ahead import LookAheadSpec, look_ahead
-from cp_engine.experiments.store import Store
+from cp_engine.compression import core_in, singular_bases
 from cp_engine.solvers.gauss_newton_steps import gauss_newton
 from cp_engine.solvers.pencil import Pencil
 from cp_engine.solvers.starts import random_start
+from cp_engine.store.cache import Store
+from cp_engine.store.grid import Setting
+from cp_engine.store.look_ahead import LookAheadSpec, look_ahead
 from cp_engine.tensors import compose
 from tests.reference import planted, terms
 
@@ -55,7 +55,7 @@ def test_a_step_matches_one_from_the_explicit_jacobian(shape, rank, seed, holes)
 @given(shapes, st.integers(1, 3), st.integers(0, 999))
 def test_the_eigenvector_start_is_exact_on_an_exact_tensor(shape, rank, seed):
     tensor = planted(seed, shape, rank)
-    core = project(tensor, [vectors for vectors, _ in singular_bases(tensor)])
+    core = core_in(tensor, [vectors for vectors, _ in singular_bases(tensor)])
     np.testing.assert_allclose(compose(Pencil.of(core, rank).start(np.random.default_rng(0))), core, atol=1e-6)
 
 

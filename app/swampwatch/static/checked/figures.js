@@ -97,7 +97,10 @@ class Figure {
     const advance = () => {
       const done = Math.min(1, (performance.now() - began) / seconds / 1000)
       show(done)
-      if (done < 1) return void (this.motion = requestAnimationFrame(advance))
+      if (done < 1) {
+        this.motion = requestAnimationFrame(advance)
+        return
+      }
       this.halt()
       ended?.()
     }

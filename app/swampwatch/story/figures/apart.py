@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from cp_engine.experiments.endings import Ending
-from cp_engine.experiments.gallery import Gallery, GallerySpec
-from cp_engine.experiments.grid import DEADLINES
-from cp_engine.notation import counted
 from cp_engine.rules.deadline import Deadline
+from cp_engine.store.grid import DEADLINES
+from cp_engine.support.notation import counted
 from swampwatch.common.curves import error_axis, sweep_axis
+from swampwatch.common.endings import Ending
+from swampwatch.common.gallery import Gallery, GallerySpec
 from swampwatch.common.strip import strip_plot
 from swampwatch.figure.marks import ANY, Dots, Guide, Label, Line, Mark, Tone
 from swampwatch.figure.plot import Axis, Plot

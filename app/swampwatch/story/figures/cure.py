@@ -4,13 +4,13 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.experiments.story import StorySpec, mixture, race
-from cp_engine.notation import number, power
+from cp_engine.support.notation import number, power
 from swampwatch.common.curves import error_axis
 from swampwatch.figure.marks import Label, Line, Mark, Tone
 from swampwatch.figure.plot import Axis, Plot
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.story import example
+from swampwatch.story.computing import StorySpec, mixture, race
 from swampwatch.story.figure import Figure
 
 _DRAWN = (0, 2, 3)

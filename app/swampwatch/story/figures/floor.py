@@ -4,9 +4,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.experiments.story import StorySpec, mixture
-from cp_engine.notation import counted, number, percent
 from cp_engine.problems import PLANTED_RANK
+from cp_engine.support.notation import counted, number, percent
 from cp_engine.trace import DEFAULT_CAP, log_spaced
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import ANY, Area, Bars, Dots, Guide, Label, Line
@@ -14,6 +13,7 @@ from swampwatch.figure.plot import Axis, Plot
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.shell.state import as_text
 from swampwatch.story import example
+from swampwatch.story.computing import StorySpec, mixture
 from swampwatch.story.figure import Figure
 
 _PAUSE = 300

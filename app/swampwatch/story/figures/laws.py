@@ -4,14 +4,14 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.experiments.story import StorySpec, valley
-from cp_engine.notation import percent
 from cp_engine.rules.window import Window
+from cp_engine.support.notation import percent
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import ANY, Dots, Guide, Label, Line, Mark
 from swampwatch.figure.plot import Axis, Plot
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.shell.state import as_text
+from swampwatch.story.computing import StorySpec, valley
 from swampwatch.story.figure import Figure
 
 

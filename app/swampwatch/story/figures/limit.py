@@ -2,12 +2,12 @@
 
 from types import SimpleNamespace
 
-from cp_engine.experiments.story import StorySpec, boundary
-from cp_engine.notation import number
+from cp_engine.support.notation import number
 from swampwatch.figure.marks import Dots, Label, Line
 from swampwatch.figure.plot import Axis, Cube, Plot, face_peak
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.shell.state import as_text
+from swampwatch.story.computing import StorySpec, boundary
 from swampwatch.story.figure import Figure
 
 

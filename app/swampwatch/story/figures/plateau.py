@@ -4,9 +4,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.experiments.story import StorySpec, mixture
-from cp_engine.notation import number
 from cp_engine.rules.ratio import WORTHWHILE
+from cp_engine.support.notation import number
 from cp_engine.tensors import term_cosines
 from cp_engine.trace import DEFAULT_CAP, log_spaced
 from swampwatch.common.curves import error_axis, sweep_axis
@@ -14,6 +13,7 @@ from swampwatch.figure.marks import ANY, Dots, Guide, Label, Line
 from swampwatch.figure.plot import Axis, Cube, Plot, face_peak
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.story import example
+from swampwatch.story.computing import StorySpec, mixture
 from swampwatch.story.example import TONES
 from swampwatch.story.figure import Figure
 
@@ -45,7 +45,7 @@ def scene(found: SimpleNamespace) -> Scene:
         positions.append(
             Position(str(sweep), f"sweep {sweep:,}", caption, marks, panels=cubes, notes=notes, head=sweep, link=link)
         )
-    lowest = min(example.upright(factors).min() for factors in found.factors[found.sweeps >= stop])
+    lowest = min(example.with_positive_peaks(factors).min() for factors in found.factors[found.sweeps >= stop])
     curves = [
         Guide(
             ANY,
@@ -81,7 +81,7 @@ def scene(found: SimpleNamespace) -> Scene:
 
 def side_on(true: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """Each unit vector's place along the plane of the two strong terms, and how far it rises out of that plane."""
-    true, vectors = example.upright(np.array([true, vectors]))
+    true, vectors = example.with_positive_peaks(np.array([true, vectors]))
     along = (true[:, 0] - true[:, 1]) / np.linalg.norm(true[:, 0] - true[:, 1])
     return np.array([along @ vectors, np.abs(np.linalg.qr(true)[0][:, 2] @ vectors)])
 

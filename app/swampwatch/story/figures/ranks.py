@@ -4,12 +4,11 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.experiments.error_curves import Cut, Outcome, has_fired
-from cp_engine.experiments.grid import DELTAS, RANKS
-from cp_engine.experiments.story import StorySpec, mixture
-from cp_engine.notation import power
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.ratio import WORTHWHILE, ratio_rule
+from cp_engine.store.error_curves import Cut, Outcome, has_fired
+from cp_engine.store.grid import DELTAS, RANKS
+from cp_engine.support.notation import power
 from cp_engine.trace import LOWEST
 from swampwatch.common.captions import rank_caption
 from swampwatch.common.curves import LOOKS, error_axis, sweep_axis
@@ -18,6 +17,7 @@ from swampwatch.figure.plot import Axis, Plot
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.shell.state import as_text
 from swampwatch.story import example
+from swampwatch.story.computing import StorySpec, mixture
 from swampwatch.story.figure import Figure
 
 

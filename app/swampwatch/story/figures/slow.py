@@ -4,15 +4,15 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.experiments.story import StorySpec, mixture
-from cp_engine.experiments.story.mixture import ARRIVED, COSINES, SLOW_SPREADS, SLOW_SWEEPS
-from cp_engine.notation import number
+from cp_engine.support.notation import number
 from swampwatch.common.curves import error_axis
 from swampwatch.figure.marks import Label, Line, Mark, Tone
 from swampwatch.figure.plot import Axis, Plot
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.shell.state import as_text
 from swampwatch.story import example
+from swampwatch.story.computing import StorySpec, mixture
+from swampwatch.story.computing.mixture import ARRIVED, COSINES, SLOW_SPREADS, SLOW_SWEEPS
 from swampwatch.story.figure import Figure
 
 _AXIS = 1500

@@ -4,13 +4,13 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.experiments.story import StorySpec, mixture
-from cp_engine.notation import number
+from cp_engine.support.notation import number
 from swampwatch.common.curves import error_axis
 from swampwatch.figure.marks import Dots, Line
 from swampwatch.figure.plot import Axis, Plot
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.story import example
+from swampwatch.story.computing import StorySpec, mixture
 from swampwatch.story.example import MODES
 from swampwatch.story.figure import Figure
 

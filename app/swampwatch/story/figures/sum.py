@@ -4,20 +4,24 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.experiments.story import StorySpec, mixture
-from cp_engine.notation import number, percent
+from cp_engine.support.notation import number, percent
 from swampwatch.figure.plot import Cube, face_peak
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.shell.state import as_text
 from swampwatch.story import example
+from swampwatch.story.computing import StorySpec, mixture
 from swampwatch.story.example import TONES
 from swampwatch.story.figure import Figure
 
 
 def scene(found: SimpleNamespace) -> Scene:
-    full, true, positions = face_peak(found.tensors[0]), example.upright(found.true), []
+    full, true, positions = face_peak(found.tensors[0]), example.with_positive_peaks(found.true), []
     for noise, tensor, weights, factors in zip(mixture.NOISES, found.tensors, found.weights, found.factors):
-        terms, fitted, norm = example.terms(weights, factors), example.upright(factors), np.linalg.norm(tensor)
+        terms, fitted, norm = (
+            example.terms(weights, factors),
+            example.with_positive_peaks(factors),
+            np.linalg.norm(tensor),
+        )
         residual = tensor - sum(terms)
         error, miss = float(np.linalg.norm(residual) / norm), float(np.linalg.norm(true - fitted, axis=1).max())
         cubes = {"data": Cube(tensor, full), "residual": Cube(residual, full)}

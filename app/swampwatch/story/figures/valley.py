@@ -5,14 +5,14 @@ from types import SimpleNamespace
 import numpy as np
 from contourpy import contour_generator
 
-from cp_engine.experiments.story import StorySpec, valley
-from cp_engine.experiments.story.mixture import ARRIVED
-from cp_engine.notation import number
+from cp_engine.support.notation import number
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import Area, Dots, Label, Line, Mark
 from swampwatch.figure.plot import Axis, Plot
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.shell.state import as_text
+from swampwatch.story.computing import StorySpec, valley
+from swampwatch.story.computing.mixture import ARRIVED
 from swampwatch.story.figure import Figure
 
 LEVELS = (0.7, 0.55, 0.4, 0.28, 0.19, 0.125, 0.08, 0.05, 0.03, 0.018)

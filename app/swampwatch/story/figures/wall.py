@@ -4,16 +4,16 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.experiments.story import StorySpec, boundary
-from cp_engine.experiments.story.boundary import PRODUCTS, SUMS, WALL_CAP
-from cp_engine.experiments.story.mixture import ARRIVED
-from cp_engine.notation import number, power
+from cp_engine.support.notation import number, power
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import Area, Dots, Label, Line, Mark
 from swampwatch.figure.plot import Axis, Plot
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.figure.steering import Steered, Track
 from swampwatch.shell.state import as_text
+from swampwatch.story.computing import StorySpec, boundary
+from swampwatch.story.computing.boundary import PRODUCTS, SUMS, WALL_CAP
+from swampwatch.story.computing.mixture import ARRIVED
 from swampwatch.story.figure import Figure
 
 _BANDS = (30, 100, 300, 1000)

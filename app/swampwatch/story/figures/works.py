@@ -4,16 +4,16 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.experiments.error_curves import Outcome, outcome
-from cp_engine.experiments.story import StorySpec, mixture, what_works
-from cp_engine.experiments.story.what_works import SETTING
-from cp_engine.notation import counted, listed, number
+from cp_engine.store.error_curves import Outcome, outcome
+from cp_engine.support.notation import counted, listed, number
 from cp_engine.trace import DEFAULT_CAP, log_spaced
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import ANY, Dots, Guide, Label, Line, Mark
 from swampwatch.figure.plot import Axis, Plot
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.story import example
+from swampwatch.story.computing import StorySpec, mixture, what_works
+from swampwatch.story.computing.what_works import SETTING
 from swampwatch.story.figure import Figure
 
 _WAYS = {"window": "The window test", "settled": "The settled test", "pencil": "Settled, from the pencil"}

@@ -1,0 +1,51 @@
+"""How often is the rank right, over cosine and δ?"""
+
+from dataclasses import replace
+from functools import cache
+
+from cp_engine.problems import PLANTED_RANK
+from cp_engine.rules.rule import Rule, Usual
+from cp_engine.rules.settled import Settled
+from cp_engine.rules.window import Window
+from cp_engine.store.grid import COSINES, DELTAS, SPREADS, TENSORS, Setting
+from cp_engine.store.survey import Survey
+from swampwatch.findings.samples import Sample
+from swampwatch.findings.tables import Row
+
+NOISES = (0.0, 1e-3, 1e-2, 3e-2)
+_COSINES = (None, 0.0, *COSINES[1:])
+POINTS = tuple(dict.fromkeys(Setting(noise=n, cosine=c, spread=s) for n in NOISES for s in SPREADS for c in _COSINES))
+
+
+_RULES = (*map(Window, DELTAS), Usual())
+_SEEDS_TRIED = 20
+
+
+def measure(setting: Setting, sample: Sample) -> list[Row]:
+    """δ = 0 stands for the usual test. The `settled` columns are the settled test's, at the same δ."""
+    cosine = "random" if setting.cosine is None else f"{setting.cosine:g}"
+    point = {"noise": setting.noise, "spread": setting.spread, "cosine": cosine}
+    rows = sample.decisions([setting], (*_RULES, *map(Settled, DELTAS)))
+    settled = [*rows[len(_RULES) :], rows[len(DELTAS)]]
+    rows = [
+        row | {f"settled_{name}": other[name] for name in ("right", "kept", "sweeps")}
+        for row, other in zip(rows, settled)
+    ]
+    return [point | {"delta": delta} | row for delta, row in zip((*DELTAS, 0.0), with_typical(rows, setting, sample))]
+
+
+def with_typical(rows: list[Row], setting: Setting, sample: Sample) -> list[Row]:
+    """Adds to each row a seed and one of Explore's tensors that gets its rank right if most do, and wrong if not."""
+
+    @cache
+    def survey(seed: int) -> Survey:
+        return replace(sample, seed=seed, tensors=TENSORS).surveys([setting], _RULES)[0]
+
+    def typical(rule: Rule, mostly_right: bool) -> Row:
+        for seed in range(sample.seed, sample.seed + _SEEDS_TRIED):
+            for tensor, named in enumerate(survey(seed).named_ranks(rule), 1):
+                if (named == PLANTED_RANK) == mostly_right:
+                    return {"typical_seed": seed, "typical_tensor": tensor}
+        return {"typical_seed": sample.seed, "typical_tensor": 1}
+
+    return [row | typical(rule, row["right"] >= 0.5) for rule, row in zip(_RULES, rows)]

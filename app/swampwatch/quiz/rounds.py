@@ -1,0 +1,79 @@
+"""Runs cut where the window test fires, each with what really lay ahead."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cp_engine.fitting import run
+from cp_engine.problems import BorderRank, Leaning, Problem, Turning
+from cp_engine.rules.deadline import Deadline
+from cp_engine.rules.rule import Reason
+from cp_engine.rules.window import Window
+from cp_engine.support.progress import Progress, silent
+from cp_engine.trace import DEFAULT_CAP, LOWEST, Trace, log_spaced
+from cp_engine.verdicts.diagnosis import Regime, diagnose
+from swampwatch.common.endings import STILL, Ending
+from swampwatch.common.snapshots import Snapshots, snapshots
+
+RULE = Window(1e-2, 10)
+
+
+@dataclass(frozen=True, eq=False)
+class QuizRound:
+    trace: Trace
+    cut: int
+    truth: Ending
+    best_error: float
+    snapshots: Snapshots
+
+    @property
+    def in_view(self) -> int:
+        """How far the terms are shown before the answer: to the cut, or to the deadline if that is later."""
+        return max(self.cut, Deadline.deadline)
+
+    @property
+    def deadline_says(self) -> Ending:
+        """The deadline test's guess, from the sweeps that the player sees. A late firing is read as a plateau."""
+        test = Deadline()
+        fired = test.fires(self.trace.until(self.in_view))
+        return Ending.SWAMP if test.says_boundary(fired) else Ending.PLATEAU if fired else Ending.FLOOR
+
+
+def question(seed: int, number: int, progress: Progress = silent) -> QuizRound:
+    """Each ending is as likely as the others. Runs are drawn until the look-ahead confirms one of that kind."""
+    rng = np.random.default_rng([seed, number])
+    wanted = STILL[rng.integers(len(STILL))]
+    while True:
+        progress(0.0)
+        problem, rank = _draw(rng, wanted)
+        tensor, start = problem.tensor(), problem.start(rank, 0)
+        trace = run(tensor, rank, init=start, max_sweeps=DEFAULT_CAP).trace
+        stop = RULE.stop(trace)
+        if stop.reason is not Reason.RULE or (wanted is Ending.PLATEAU and trace.excess(stop.sweep) < 3):
+            continue
+        found = diagnose(tensor, rank, lambda share: progress(0.0))
+        ending = _ending(found.regime, trace.error[stop.sweep - 1] / max(found.error, LOWEST))
+        shows = wanted is not Ending.SWAMP or trace.largest_term[-1] > 1.5 * trace.largest_term[stop.sweep - 1]
+        if ending is wanted and shows:
+            sweeps = np.union1d(log_spaced(len(trace), 40), [max(stop.sweep, Deadline.deadline)])
+            return QuizRound(trace, stop.sweep, wanted, found.error, snapshots(tensor, start, sweeps))
+
+
+def _ending(regime: Regime, excess: float) -> Ending | None:
+    """None for the cases in between, which would make unfair questions."""
+    if regime is Regime.BOUNDARY:
+        return Ending.SWAMP
+    if regime in (Regime.CONVERGED, Regime.SLOW):
+        return Ending.FLOOR if excess < 1.05 else Ending.PLATEAU if excess > 3 else None
+    return None
+
+
+def _draw(rng: np.random.Generator, wanted: Ending) -> tuple[Problem, int]:
+    """The errors at the cut overlap, so that the height of a curve does not give it away."""
+    seed, cosine = int(rng.integers(2**31)), float(rng.uniform(0.3, 0.95))
+    if wanted is Ending.SWAMP:
+        boundaries = [(BorderRank(seed=seed), 2), (Turning(seed=seed), 2), (BorderRank(seed=seed, beside=5), 3)]
+        return boundaries[rng.integers(3)]
+    if wanted is Ending.FLOOR:
+        return Leaning(seed=seed, cosine=cosine, spread=rng.uniform(1, 5), noise=10 ** rng.uniform(-2.5, -1)), 3
+    return Leaning(seed=seed, cosine=cosine, spread=rng.uniform(3, 20), noise=1e-4 * (rng.random() < 0.5)), 3

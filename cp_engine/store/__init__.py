@@ -1,0 +1,1 @@
+"""The dials' grid, the surveys of its settings, and their cache in `precomputed/`."""

@@ -1,0 +1,144 @@
+"""The starts of one tensor at one rank, as charts and captions read them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from cp_engine.problems import PLANTED_RANK
+from cp_engine.rules.ratio import WORTHWHILE
+from cp_engine.rules.rule import Reason, Rule, Usual
+from cp_engine.store.survey import Survey
+from cp_engine.support.caching import cached_property
+from cp_engine.theory.pencil_test import pencil_test
+from cp_engine.trace import DEFAULT_CAP, FAR, Trace, excess, log_spaced
+
+Stops = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""For each start: the sweep, the error there, and whether the rule fired before the run's end."""
+
+
+_LAST_FALL = 1e-13
+"""About the share of a noisy error that the usual test takes for rounding."""
+
+
+class Outcome(StrEnum):
+    EARLY = "stopped far above the answer"
+    SHORT = "stopped short of the lowest error"
+    SETTLED = "stopped near the lowest error found"
+    UNSTOPPED = "never stopped"
+
+
+def outcome(error: float, answer: float) -> Outcome:
+    """The one judgement of a stop. Pictures mark it and studies count it, so a rate means what its picture shows."""
+    times = excess(error, answer)
+    if times > FAR:
+        return Outcome.EARLY
+    return Outcome.SHORT if times > 1 / WORTHWHILE else Outcome.SETTLED
+
+
+def has_fired(sweep: Any, cap: int = DEFAULT_CAP) -> Any:
+    """Whether a stored stop, or each of an array of them, was its rule's doing. One at the cap was the budget's."""
+    return sweep < cap
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Where one rule ends one start."""
+
+    sweep: int
+    error: float
+    outcome: Outcome
+
+    @classmethod
+    def of(cls, sweep: int, error: float, fired: bool, answer: float) -> "Cut":
+        """The one account of how a run ended. A run that no rule stopped is never an early stop."""
+        return cls(sweep, error, outcome(error, answer) if fired else Outcome.UNSTOPPED)
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorCurves:
+    sweeps: np.ndarray
+    curves: np.ndarray
+    """Errors at `sweeps`, a row for each start; NaN past a run's end."""
+    stops: Callable[[Rule], Stops]
+    cap: int
+    known_error: float = np.inf
+    """An error that some fit of this rank is known to reach."""
+    ridge: float = 0.0
+    unridged_error: float = np.inf
+    """With a ridge, stops are judged against the ridged fits, and this is what could be reached without it."""
+    expected_floor: float | None = None
+    best_start: int = 0
+    falls: np.ndarray | None = None
+    """As a survey holds them."""
+    is_swamp: bool | None = None
+    """None where that is not in question."""
+    _cuts: dict[Rule, list[Cut]] = field(default_factory=dict, init=False)
+
+    @classmethod
+    @lru_cache(maxsize=64)
+    def from_survey(cls, survey: Survey, tensor: int, rank: int) -> "ErrorCurves":
+        at = survey.spec.tensors.index(tensor), survey.spec.ranks.index(rank)
+
+        def stops(rule: Rule) -> Stops:
+            sweeps, errors = survey.stops(rule)
+            return sweeps[at], errors[at], has_fired(sweeps[at], survey.spec.setting.cap)
+
+        setting, known = survey.spec.setting, survey.known_error(tensor, rank)
+        floor = float(survey.expected_floor[at])
+        may_be_swamp = setting.family == "swamp" and rank < PLANTED_RANK and not setting.ridge
+        return cls(
+            survey.sweeps,
+            survey.curves[at],
+            stops,
+            setting.cap,
+            np.inf if setting.ridge else known,
+            setting.ridge,
+            known,
+            None if np.isnan(floor) else floor,
+            int(survey.best_start[at]),
+            survey.falls[at],
+            pencil_test(setting.problem(tensor).tensor(), rank).boundary if may_be_swamp else None,
+        )
+
+    @classmethod
+    def from_traces(cls, traces: Sequence[Trace], cap: int = 0, known_error: float = np.inf) -> "ErrorCurves":
+        def stops(rule: Rule) -> Stops:
+            found = rule.stops(traces)
+            errors = [trace.error[stop.sweep - 1] for trace, stop in zip(traces, found)]
+            fired = [stop.reason is not Reason.BUDGET for stop in found]
+            return np.array([stop.sweep for stop in found]), np.array(errors), np.array(fired)
+
+        sweeps = log_spaced(cap := cap or max(map(len, traces)))
+        return cls(sweeps, np.array([trace.errors_at(sweeps) for trace in traces]), stops, cap, known_error)
+
+    @cached_property
+    def answer(self) -> float:
+        return min(float(self.stops(Usual())[1].min()), self.known_error)
+
+    @cached_property
+    def highest(self) -> float:
+        return float(np.nanmax(self.curves))
+
+    def around(self, stop: int, sweeps: np.ndarray) -> np.ndarray:
+        """The best start's error at these rising sweeps, over its error at `stop`, less 1.
+
+        Between the stored sweeps, each sweep's fall is taken to shrink by a steady factor, as it does near a floor.
+        """
+        assert self.falls is not None
+        every = np.arange(min(sweeps[0], stop), max(sweeps[-1], stop) + 1)
+        end = self.cuts(Usual())[self.best_start].sweep
+        known, falls = self.sweeps, np.maximum(self.falls, _LAST_FALL)
+        if end < self.cap:
+            known, falls = np.append(known[known < end], end), np.append(falls[known < end], _LAST_FALL)
+        fallen = np.cumsum(np.exp(np.interp(every, known, np.log(falls, dtype=float))))
+        return np.expm1(fallen[stop - every[0]] - fallen[sweeps - every[0]])
+
+    def cuts(self, rule: Rule) -> list[Cut]:
+        if rule not in self._cuts:
+            rows = zip(*(column.tolist() for column in self.stops(rule)))
+            self._cuts[rule] = [Cut.of(sweep, error, fired, self.answer) for sweep, error, fired in rows]
+        return self._cuts[rule]
