@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import cp_engine as cp
 from cp_engine.support import notation
-from cp_engine.support.saving import write_file
+from cp_engine.support.saving import check_target, write_file
 from swampwatch.cli import main
 from swampwatch.jobs import memory
 from swampwatch.jobs.isolation import isolated
@@ -273,3 +273,8 @@ def test_the_ring_is_spoken_of_only_where_it_is_drawn(visit):
     for name in ("noise", "plateau"):
         shown = visit(page="data", example=name).settle()
         assert ("ring" in shown["html:ranks-key"]) == bool(drawn(shown, "named", "ranks")["x"])
+
+
+def test_nothing_is_saved_into_a_folder_of_inputs(tmp_path):
+    with pytest.raises(ValueError, match="lies among them"):
+        check_target(tmp_path / "new.csv", [tmp_path], "factors", lambda _: True)

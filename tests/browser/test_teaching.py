@@ -12,7 +12,8 @@ def test_a_clicker_walks_all_the_lessons(visit):
     page = visit("lesson=overfit", reduced_motion="reduce")
     for lesson, number in order():
         expect(page.locator("#lesson h2")).to_contain_text(
-            f"step {number} of {len(LESSONS[lesson].steps)} {LESSONS[lesson].title}"
+            f"step {number} of {len(LESSONS[lesson].steps)} {LESSONS[lesson].title}",
+            timeout=120_000,  # a step off the grid has no words until its refit is done
         )
         expect(settle(page).locator(".option.right")).to_have_count(0)
         if LESSONS[lesson].steps[number - 1].question:

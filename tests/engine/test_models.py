@@ -223,3 +223,12 @@ def test_a_model_whose_file_had_an_empty_slice_takes_complete_samples(tmp_path):
     np.save(tmp_path / "holed.npy", holed)
     model = cp.fit(cp.read_tensor(tmp_path / "holed.npy"), 3)
     assert np.allclose(cp.project(model, data), model.factors[0], atol=1e-6)
+
+
+def test_a_sample_whose_entries_cannot_tell_the_terms_apart_gets_no_loadings():
+    rng = np.random.default_rng(0)
+    factors = [rng.random((4, 2)) for _ in range(3)]
+    factors[1][0], factors[2][:2] = 1, [[1, 1], [2, 2]]  # both terms are alike in the two entries that are left
+    sample = np.full((1, 4, 4), np.nan)
+    sample[0, 0, :2] = 1, 2
+    assert np.isnan(cp.project(factors, sample)).all()

@@ -9,6 +9,7 @@ import cp_engine as cp
 from cp_engine.problems import leaning_terms, with_noise
 from cp_engine.support.metering import metered
 from cp_engine.tensors import compose
+from cp_engine.theory.floors import expected_floor
 from cp_engine.theory.rate import tenfold_sweeps
 
 
@@ -154,3 +155,9 @@ def test_the_rate_on_masked_fluorescence_is_that_of_a_long_run(shared):
     excess = cp.run(tensor, 4, init="pencil", max_sweeps=2500).trace.error - found.error
     measured = 2 * 500 / np.log10(excess[-501] / excess[-1])  # the excess falls twice as fast as the distance
     assert [*map(tenfold_sweeps, (found.rate, cp.als_rate(found, tensor)))] == pytest.approx([measured] * 2, rel=0.03)
+
+
+def test_no_floor_is_expected_where_the_terms_have_as_many_numbers_as_the_tensor():
+    values = np.random.default_rng(0).standard_normal((2, 2, 4))  # one unfolding still has a tail at rank 3
+    assert expected_floor(values, 3).expected is None
+    assert expected_floor(values, 1).expected > 0

@@ -115,3 +115,11 @@ def test_the_callback_takes_every_way_in_which_tensorly_fits_its_tensor(way, noi
     callback = cp.tensorly_callback(np.where(mask, tensor, np.nan), 3, cp.Window(1e-4))
     fitted = tensorly.parafac(tensor * mask, 3, n_iter_max=2000, tol=1e-30, callback=callback, **options).to_tensor()
     assert np.linalg.norm((fitted - tensor)[mask]) < (noise + 1e-3) * np.linalg.norm(tensor)
+
+
+def test_with_no_floor_to_expect_it_stops_only_an_exact_fit():
+    def still_at(error):
+        return cp.Trace(error * (1 - 1e-6 * np.arange(30)), *np.ones((3, 30)))
+
+    assert cp.Settled().stop(still_at(1e-10)).reason is cp.Reason.RULE
+    assert cp.Settled().stop(still_at(1e-8)).reason is cp.Reason.BUDGET

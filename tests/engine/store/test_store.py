@@ -60,3 +60,9 @@ def test_a_damaged_store_gives_nothing(tmp_path, damage):
         "manifest": lambda: manifest.write_text("[1"),
     }[damage]()
     assert Store(tmp_path).load(spec) is None
+
+
+def test_a_key_holds_only_what_differs_from_defaults_that_never_change():
+    assert repr(Setting(noise=0.01, size=6)) == "Setting(noise=0.01)"
+    first = {"noise": 0, "cosine": 0.9, "spread": 20, "family": "leaning", "size": 6, "seed": 0, "cap": 6000}
+    assert Setting(**first, ridge=0, start="random") == Setting()
