@@ -20,14 +20,14 @@ Stops = tuple[np.ndarray, np.ndarray, np.ndarray]
 """For each start: the sweep, the error there, and whether the rule fired before the run's end."""
 
 
-_LAST_FALL = 1e-13
-"""About the share of a noisy error that the usual test takes for rounding."""
+SAME_ERROR = 1.01
+"""Errors within this factor lie on top of each other in a chart."""
 
 
 class Outcome(StrEnum):
-    EARLY = "stopped far above the answer"
-    SHORT = "stopped short of the lowest error"
-    SETTLED = "stopped near the lowest error found"
+    EARLY = "stopped far too high"
+    SHORT = "stopped a little too high"
+    SETTLED = "stopped near the lowest error"
     UNSTOPPED = "never stopped"
 
 
@@ -71,9 +71,6 @@ class ErrorCurves:
     unridged_error: float = np.inf
     """With a ridge, stops are judged against the ridged fits, and this is what could be reached without it."""
     expected_floor: float | None = None
-    best_start: int = 0
-    falls: np.ndarray | None = None
-    """As a survey holds them."""
     is_swamp: bool | None = None
     """None where that is not in question."""
     _cuts: dict[Rule, list[Cut]] = field(default_factory=dict, init=False)
@@ -99,8 +96,6 @@ class ErrorCurves:
             setting.ridge,
             known,
             None if np.isnan(floor) else floor,
-            int(survey.best_start[at]),
-            survey.falls[at],
             pencil_test(setting.problem(tensor).tensor(), rank).boundary if may_be_swamp else None,
         )
 
@@ -123,19 +118,16 @@ class ErrorCurves:
     def highest(self) -> float:
         return float(np.nanmax(self.curves))
 
-    def around(self, stop: int, sweeps: np.ndarray) -> np.ndarray:
-        """The best start's error at these rising sweeps, over its error at `stop`, less 1.
+    def best_start(self, rule: Rule) -> int:
+        """Return the start that one would keep: that with the lowest error at its stop.
 
-        Between the stored sweeps, each sweep's fall is taken to shrink by a steady factor, as it does near a floor.
+        Of those that stop about as low, it is the first that goes on to end about lowest, so rounding does not choose.
         """
-        assert self.falls is not None
-        every = np.arange(min(sweeps[0], stop), max(sweeps[-1], stop) + 1)
-        end = self.cuts(Usual())[self.best_start].sweep
-        known, falls = self.sweeps, np.maximum(self.falls, _LAST_FALL)
-        if end < self.cap:
-            known, falls = np.append(known[known < end], end), np.append(falls[known < end], _LAST_FALL)
-        fallen = np.cumsum(np.exp(np.interp(every, known, np.log(falls, dtype=float))))
-        return np.expm1(fallen[stop - every[0]] - fallen[sweeps - every[0]])
+        starts = [*range(len(self.curves))]
+        for cuts in (self.cuts(rule), self.cuts(Usual())):
+            lowest = min(cuts[start].error for start in starts)
+            starts = [start for start in starts if excess(cuts[start].error, lowest) <= SAME_ERROR]
+        return starts[0]
 
     def cuts(self, rule: Rule) -> list[Cut]:
         if rule not in self._cuts:

@@ -42,6 +42,8 @@ class Setting(Keyed):
     cap: int = DEFAULT_CAP
     ridge: float = 0.0
     start: str = "random"
+    batch: int = 0
+    """Which set of random starts."""
 
     def __post_init__(self) -> None:
         # Equal settings must print alike, since the printed form names a precomputed file.
@@ -58,7 +60,7 @@ class Setting(Keyed):
     def starts(self, problem: Problem, rank: int) -> list[Factors]:
         """A start that is worked out from the tensor needs no second try. Past the size, there is no pencil."""
         if self.start == "random":
-            return [problem.start(rank, number) for number in range(STARTS)]
+            return [problem.start(rank, STARTS * self.batch + number) for number in range(STARTS)]
         if self.start == "uniform":  # from 0 to 1, as pyttb and the Tensor Toolbox draw them
             return [[ndtr(factor) for factor in problem.start(rank, number)] for number in range(STARTS)]
         return [NAMED_STARTS[self.start if rank <= self.size else "svd"](problem.tensor(), rank, self.seed)]

@@ -23,9 +23,8 @@ class LookAheadSpec(Keyed):
     setting: Setting
 
     def __post_init__(self) -> None:
-        object.__setattr__(
-            self, "setting", replace(self.setting, cap=Setting.cap, ridge=0.0, start="random")
-        )  # ALS's own
+        without_als = replace(self.setting, cap=Setting.cap, ridge=0.0, start="random", batch=0)
+        object.__setattr__(self, "setting", without_als)
 
     def compute(self, progress: Progress = silent) -> Arrays:
         tensors = (self.setting.problem(index).tensor() for index in range(TENSORS))

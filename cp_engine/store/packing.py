@@ -11,10 +11,10 @@ _KEPT_BITS = 17
 """Of float32's 23: a little over the five digits that a chart's numbers are given to."""
 
 
-def coarse(values: np.ndarray, bits: int = _KEPT_BITS) -> np.ndarray:
+def coarse(values: np.ndarray) -> np.ndarray:
     """As float32 without the last bits, which no page shows and no compressor can shrink."""
     mantissa, exponent = np.frexp(np.asarray(values, dtype=np.float32))
-    return np.ldexp(np.round(mantissa * 2.0 ** (bits + 1)), exponent - bits - 1)
+    return np.ldexp(np.round(mantissa * 2.0 ** (_KEPT_BITS + 1)), exponent - _KEPT_BITS - 1)
 
 
 def packed(arrays: Arrays) -> Arrays:

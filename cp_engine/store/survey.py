@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cache, lru_cache, partial
 
 import numpy as np
@@ -22,7 +22,7 @@ from cp_engine.store.packing import coarse
 from cp_engine.support.caching import cached_property
 from cp_engine.support.progress import Progress, silent
 from cp_engine.tensors import Array, Arrays, Factors
-from cp_engine.trace import LOWEST, Trace, excess, log_spaced
+from cp_engine.trace import Trace, log_spaced
 
 
 @cache
@@ -51,11 +51,6 @@ def traces_by_tensor(
 def setting_runs(setting: Setting, tensors: Sequence[int], rank: int) -> list[tuple[Array, Factors]]:
     problems = [(problem, problem.tensor()) for problem in map(setting.problem, tensors)]
     return [(tensor, start) for problem, tensor in problems for start in setting.starts(problem, rank)]
-
-
-def best_start(errors: Sequence[float]) -> int:
-    """The first of those that end about lowest, so that rounding does not choose."""
-    return next(start for start, error in enumerate(errors) if excess(error, min(errors)) < 1 / WORTHWHILE)
 
 
 def planted_error(problem: Problem) -> float:
@@ -89,11 +84,11 @@ class SurveySpec:
         return arrays | {"planted_error": np.array([trace.error[-1] for trace in planted], dtype=np.float32)}
 
     def result(self, arrays: Arrays) -> "Survey":
-        return Survey(self, **arrays)
+        return Survey(self, *(arrays[each.name] for each in fields(Survey)[1:]))
 
     def _at_rank(self, rank: int, progress: Progress) -> Arrays:
         drawn = log_spaced(self.setting.cap)
-        curves, sweeps, errors, floors, best, falls = [], [], [], [], [], []
+        curves, sweeps, errors, floors = [], [], [], []
         for traces in traces_by_tensor(self.setting, self.tensors, rank, progress):
             progress(1.0)
             stops = stop_sweeps(self.rules, traces).T
@@ -101,18 +96,11 @@ class SurveySpec:
             sweeps.append(stops)
             errors.append([trace.error[row - 1] for trace, row in zip(traces, stops)])
             floors.append(traces[0].floor.expected)
-            best.append(best_start([trace.error[-1] for trace in traces]))
-            before, after = (
-                np.maximum(traces[best[-1]].errors_at(at), LOWEST) for at in (np.maximum(drawn - 1, 1), drawn)
-            )
-            falls.append(np.nan_to_num(np.log(before / after)))
         return {
             "curves": coarse(np.array(curves)),
             "stop_sweep": np.array(sweeps),
             "stop_error": coarse(np.array(errors)),
             "expected_floor": np.array(floors, dtype=np.float32),
-            "best_start": np.array(best),
-            "falls": coarse(np.array(falls), bits=8),
         }
 
 
@@ -136,9 +124,6 @@ class Survey:
     stop_error: np.ndarray
     expected_floor: np.ndarray
     """NaN where there is none."""
-    best_start: np.ndarray
-    falls: np.ndarray
-    """The logarithm of what that start's error is divided by in each of `sweeps`: enough to draw it close up."""
     planted_error: np.ndarray
     """For each tensor, where ALS ends when it starts from the planted terms."""
 

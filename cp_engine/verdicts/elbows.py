@@ -35,11 +35,7 @@ class Elbows:
         self.gains = {rank: gain for rank in self._falls if (gain := scan.gain(rank)) is not None}
         self.sharpness = {rank: self._falls[rank] / self._next_fall(rank) for rank in self._falls}
         """What a term takes from the squared error, over the most that any later one takes."""
-        self.gaining = [
-            rank
-            for rank, gain in self.gains.items()
-            if gain > NOISE_GAIN or (gain > WHITE_GAIN and self.sharpness[rank] >= ELBOW)
-        ]
+        self.gaining = [rank for rank in self.gains if self._gains_more_than_noise(rank)]
         self.ranks = [rank for rank in self.gaining if self.sharpness[rank] >= ELBOW and self._has_sequel(rank)]
 
     @property
@@ -86,6 +82,11 @@ class Elbows:
             if size >= rank and weakest < CLEAR_GAIN * size * self._noise(rank) ** 2:
                 return True
         return False
+
+    def _gains_more_than_noise(self, rank: int) -> bool:
+        """A slight gain counts if it makes an elbow, unless so little is left to fit that chance makes those."""
+        gain, has_room = self.gains[rank], not self.scan.is_saturated(2 * rank)
+        return gain > NOISE_GAIN or (gain > WHITE_GAIN and self.sharpness[rank] >= ELBOW and has_room)
 
     def _is_found(self, rank: int) -> bool:
         return self.scan.agreement(rank) >= LEAST_AGREEMENT

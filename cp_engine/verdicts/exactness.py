@@ -10,6 +10,7 @@ from cp_engine.search.fate import Fate
 from cp_engine.support.notation import counted, listed, number
 from cp_engine.tensors import EXACT, ROUNDED
 from cp_engine.verdicts.elbows import DECISIVE, ELBOW, FAR_SHARPER, Elbows
+from cp_engine.verdicts.evidence import CLEAR_GAIN
 from cp_engine.verdicts.scan import SMALL, Scan
 from cp_engine.verdicts.verdict import Verdict
 
@@ -71,19 +72,24 @@ def _named(scan: Scan, rank: int, *more: str) -> Verdict:
 
 
 def _stands_alone(elbows: Elbows, verdict: Verdict) -> bool:
-    """In a small tensor, only an overwhelming elbow that is more than the mean, with white noise seen to follow it."""
+    """Whether an elbow is the rank, though some higher rank fits exactly, as one does for any numbers.
+
+    In a small tensor, chance makes elbows. So it must be more than the mean, and white noise must be seen to follow
+    it. One such term is enough behind an overwhelming elbow. A clear one needs as many as it has terms of its own.
+    """
     if elbows.scan.search.observed >= SMALL:
         return bool(verdict.candidates)
     if not (rank := verdict.rank) or rank == 1 or elbows.scan.is_written_by_hand:
         return False
-    return verdict.is_white and bool(elbows.later_gains(rank)) and elbows.gains[rank] >= DECISIVE
+    gain, followers = elbows.gains[rank], len(elbows.later_gains(rank))
+    return verdict.is_white and ((gain >= DECISIVE and followers > 0) or (gain >= CLEAR_GAIN and followers >= rank))
 
 
 def _bends(elbows: Elbows, verdict: Verdict) -> list[int]:
-    """The two sharpest that have a best fit, whether or not there were entries enough to test them against noise."""
+    """Return the two sharpest elbows that have a best fit. The first term is often just the mean, so it comes last."""
     least = FAR_SHARPER if elbows.scan.search.is_matrix else ELBOW
     sharp = [rank for rank, sharpness in elbows.sharpness.items() if sharpness >= least]
-    sharp.sort(key=lambda rank: (rank != verdict.rank, -elbows.sharpness[rank]))
+    sharp.sort(key=lambda rank: (rank != verdict.rank, rank == 1, -elbows.sharpness[rank]))
     return [rank for rank in sharp if elbows.scan.fate(rank) is not Fate.DIVERGES][:2]
 
 

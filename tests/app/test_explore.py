@@ -1,3 +1,4 @@
+import json
 import re
 from itertools import pairwise
 from urllib.parse import parse_qsl
@@ -8,12 +9,15 @@ import pytest
 import cp_engine as cp
 from cp_engine.store.cache import Store
 from cp_engine.store.grid import COSINES, NOISES, Setting
-from cp_engine.support.notation import number
+from cp_engine.support.notation import percent
+from swampwatch.explore.page import Explore
 from swampwatch.explore.scenes import SCENES
 from swampwatch.jobs import results
 from tests.driving import drawn
 
-ROUGH = pytest.mark.xfail(reason="The stored sweeps are too far apart to draw the foot of a steep fall.")
+
+def headline(frame):
+    return re.search("<h2.*?>(.*)</h2>", frame["html:caption"])[1]
 
 
 def test_markers_and_caption_match_independent_fits(visit):
@@ -22,7 +26,8 @@ def test_markers_and_caption_match_independent_fits(visit):
     sweeps = [fit.stop.sweep for fit in fits]
     assert drawn(frame, "stops")["x"] == sweeps
     assert drawn(frame, "stops")["y"] == pytest.approx([fit.error for fit in fits], rel=1e-4)
-    assert f"at {number(min(fit.error for fit in fits), 3)}, by sweep {max(sweeps)}" in frame["html:caption"]
+    kept = min(fits, key=lambda fit: fit.error)
+    assert f"at sweep {kept.stop.sweep}, with an error of {percent(kept.error, 3)}" in frame["html:caption"]
     assert "precomputed" in frame["html:source"]
 
 
@@ -30,8 +35,8 @@ def test_every_grid_position_draws_at_once_with_readable_numbers(visit):
     visitor = visit(tensor=5)
     for step, (noise, cosine) in enumerate((noise, cosine) for noise in NOISES for cosine in COSINES):
         visitor.send(noise=noise, cosine="random" if cosine is None else cosine, rank=2 + step % 4, tensor=1 + step % 6)
-        frame = visitor.look()
-        assert not frame["busy"]
+        assert {*visitor.look()["mark:stale"]} <= {"terms-panel", "answer-panel"}  # which await one short run
+        frame = visitor.settle()
         assert not re.search(r"\de-\d|\.\d{7}|\bnan\b|\binf\b|undefined", frame["html:caption"] + frame["html:why"])
 
 
@@ -63,9 +68,8 @@ def test_a_newer_request_replaces_an_older_one_and_cancel_goes_back(visit):
 
 def test_a_buried_term_is_not_blamed_on_the_stop(visit):
     frame = visit(noise=0.03, cosine=0.99).settle()
-    assert frame["html:cells"].count("Noise buries") == 1
-    assert "0 of 6" not in frame["html:cells"]
-    assert "no fault of the stop" in frame["html:why"]
+    assert "0 of 6" in frame["html:cells"]  # as Findings counts it
+    assert "even finished fits would miss it" in frame["html:why"]
     assert 'class="wrong"' not in frame["html:cells"]
 
 
@@ -92,12 +96,6 @@ def test_no_column_repeats_your_delta(visit, delta):
     columns = visit(delta=delta).page.state.columns
     assert len(set(columns.values())) == len(columns) == 7 - (delta in (0.01, 1e-5))
     assert columns["yours"] == cp.Window(delta)
-
-
-def test_the_weak_term_is_missing_at_the_stop_and_found_by_the_end(visit):
-    found = visit(tensor=5).page.misses()
-    assert found.misses[-1, found.sweeps.searchsorted(138)] > 0.5
-    assert found.misses[:, -1].max() < 0.002
 
 
 def test_a_link_that_changes_a_hidden_control_opens_with_it_in_view(visit):
@@ -163,7 +161,11 @@ def test_what_others_add_to_a_link_is_ignored(visit):
 
 def test_a_bare_link_opens_where_each_of_the_four_dials_changes_the_outcome(visit):
     def outcome(frame):
-        return drawn(frame, "stops")["tone"], drawn(frame, "stops")["shape"]
+        return (
+            drawn(frame, "stops")["tone"],
+            drawn(frame, "stops")["shape"],
+            re.findall("<b>(.*?)</b>", frame["html:cells"]),
+        )
 
     opening = dict(visit().settle())
     for name in ("noise", "cosine", "delta", "window"):
@@ -176,20 +178,20 @@ def test_a_bare_link_opens_where_each_of_the_four_dials_changes_the_outcome(visi
 
 @pytest.mark.parametrize("scene", SCENES)
 @pytest.mark.parametrize("name", ["noise", "cosine"])
-def test_every_notch_of_the_data_changes_the_headline(visit, scene, name):
+def test_every_notch_of_the_data_changes_the_answer(visit, scene, name):
     visitor, headlines = visit(**SCENES[scene].texts), []
     for position in () if name in visitor.look()["idle"] else visitor.page.state.dials[name].positions:
         visitor.send(**{name: "random" if position is None else position})
-        headlines.append(re.search("<h2>(.*)</h2>", visitor.settle()["html:caption"])[1])
+        headlines.append(visitor.settle()["html:caption"])
     assert all(before != after for before, after in pairwise(headlines))
 
 
 @pytest.mark.parametrize(
     ("scene", "words"),
-    [("floor", "of the lowest error"), ("plateau", "far above"), ("slow", "reach"), ("swamp", "swamp")],
+    [("floor", "Yes."), ("plateau", "No. The faint substance is still missing"), ("slow", "Yes."), ("swamp", "never")],
 )
 def test_each_scene_shows_what_it_is_called(visit, scene, words):
-    assert words in re.search("<h2>(.*)</h2>", visit(**SCENES[scene].texts).settle()["html:caption"])[1]
+    assert words in headline(visit(**SCENES[scene].texts).settle())
 
 
 def test_the_expected_floor_is_drawn_under_the_plateau_and_the_settled_test_waits_for_it(visit):
@@ -211,7 +213,7 @@ def test_the_predicted_slope_lies_on_the_last_fall_of_each_curve(visit, noise):
         assert np.exp(np.interp(sweep, along, np.log(predicted))) == pytest.approx(error, rel=0.1)
 
 
-@pytest.mark.parametrize(("delta", "window"), [(0.1, 2), (0.01, 10), (1e-4, 30), pytest.param(1e-6, 100, marks=ROUGH)])
+@pytest.mark.parametrize(("delta", "window"), [(0.1, 2), (0.01, 10), (1e-4, 30), (1e-6, 100)])
 def test_the_close_up_is_the_true_curve_and_just_fits_its_box(visit, delta, window):
     frame, problem = (
         visit(noise=0.001, cosine=0.7, delta=delta, window=window).settle(),
@@ -222,15 +224,56 @@ def test_the_close_up_is_the_true_curve_and_just_fits_its_box(visit, delta, wind
     errors = cp.run(problem.tensor(), 3, init=start, stop=cp.Budget()).trace.error
     inside = [(x, y) for x, y in zip(curve["x"], curve["y"]) if x >= stop - window]
     true = [errors[x - 1] / errors[stop - 1] - 1 for x, _ in inside]
-    assert [y for _, y in inside] == pytest.approx(true, abs=delta / 20, rel=0.05)
+    assert [y for _, y in inside] == pytest.approx(true, abs=delta / 1000, rel=1e-3)
 
 
 def test_the_pencil_start_needs_no_wait(visit):
     frame = visit(start="pencil").settle()
-    assert "lets the fit reach the answer" in frame["html:caption"]
+    assert headline(frame) == "Yes. All three substances are found."
     assert max(drawn(frame, "stops")["x"]) < 20
 
 
 def test_the_look_aheads_cell_is_judged_like_the_others(visit):
     assert "The rank is 2" in (why := visit(noise=0.01, tensor=1, column="opinion").settle()["html:why"])
-    assert "The true rank is 3" in why or "Noise buries" in why
+    assert "There are 3." in why or "Noise buries" in why
+
+
+def test_the_close_up_of_a_refused_stop_names_the_first_crossing(visit):
+    frame = visit(noise=0.001, cosine=0.7, tensor=1, column="settled", run=1).settle()
+    (crossing, *_), (stop, *_) = (drawn(each, "stops")["x"] for each in (visit().settle(), frame))
+    assert (
+        f"at sweep {crossing}. This rule asks for more, and it runs on to sweep {stop}" in frame["html:close-up-says"]
+    )
+
+
+def test_no_predicted_fall_begins_before_the_first_sweep(visit):
+    assert min(drawn(visit(**SCENES["slow"].texts).settle(), "slope")["x"]) >= 1
+
+
+def test_a_dial_goes_back_to_the_stop_and_another_mixture_to_its_best_run(visit):
+    visitor = visit(run=2, sweep=100)
+    visitor.send(delta=0.001)
+    assert (visitor.page.state.run, visitor.page.state.sweep) == (2, 0)
+    visitor.send(tensor=2)
+    assert visitor.page.state.run == 0
+
+
+def test_new_start_never_repeats_a_start(visit):
+    visitor, firsts = visit(noise=0.01), set()
+    for _ in range(7):
+        frame = visitor.settle()
+        firsts.add(drawn(frame, "kept")["y"][0])
+        visitor.send(**json.loads(re.search("data-set='(.*?)'", frame["html:restarts"])[1]))
+    assert len(firsts) == 7
+
+
+def test_a_run_that_stays_stuck_says_so(visit):
+    frame = visit(noise=0.001, cosine=0.7, tensor=1, run=3).settle()
+    assert "It never gets there" in frame["html:onward"]
+    assert frame["answers"][-1][1] == "bad"
+
+
+def test_a_step_that_awaits_its_guess_sends_no_fit(visit, monkeypatch):
+    monkeypatch.setattr(Explore, "withholding", True)
+    frame = visit(noise=0.001).settle()
+    assert (frame["reel:fit"], frame["answers"], frame["html:caption"]) == (None, [], "")

@@ -33,8 +33,7 @@ def test_every_map_cell_opens_a_tensor_that_is_typical_of_it(visit, noise, sprea
     )
     beside = [link for link, _ in cells if "column=settled" in link]
     assert len(cells) == 153 + len(beside) == 162
-    assert {link.removesuffix("&amp;column=settled") for link in beside} < {link for link, _ in cells}
-    for link, share in (cell for cell in cells if cell[0] not in beside):
+    for link, share in cells:
         state = ExploreState()
         assert state.apply(dict(parse_qsl(unescape(link)))) == []
         if (survey := Store().load(state.spec)) and share != "50":  # a refit's late sweeps differ between processors

@@ -123,7 +123,7 @@ from swampwatch.your_data import analysis
 
 loaded = {*sys.modules}
 rows = (f"a{i},b{j},c{k},{value}" for (i, j, k), value in np.ndenumerate(Random().tensor()))
-tensor = analysis.read({"a.csv": "\\n".join(["a,b,c,value", *rows]).encode()}, False, Reading(), silent)
+tensor = analysis.read("a.csv", {"a.csv": "\\n".join(["a,b,c,value", *rows]).encode()}, False, Reading(), silent)
 for nonnegative in (False, True):
     analysis.scan(tensor, None, nonnegative, silent)
 print([name for name in {*sys.modules} - loaded if name.startswith(("pandas", "cp_engine.solvers"))])

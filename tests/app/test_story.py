@@ -60,7 +60,7 @@ def test_a_run_that_only_the_budget_ends_is_no_early_stop_on_any_page(visit):
     position = story.page.scene("ranks").positions[-1]
     explore = visit(**dict(parse_qsl(position.link.lstrip("?"))))
     labels = drawn(explore.settle(), "stops")["name"]
-    assert position.facts["early"] == sum("far above" in label for label in labels)
+    assert position.facts["early"] == sum("far too high" in label for label in labels)
     assert f"ends {sum('never stopped' in label for label in labels)} " in position.caption
     numbers = visit(page="findings").settle()["html:still-1-numbers"]
     assert ("never" in numbers, "<td>6,000<" in numbers) == (True, False)
@@ -133,7 +133,7 @@ SAID = {
     "floor": said_of_floor,
     "ranks": lambda at, _: [
         f"stops {shapes(at('error'), 'inverted_triangle') or 'none'} of",
-        f"names {at('ranks', 'named')[0].x}",
+        f"report {at('ranks', 'named')[0].x}",
     ],
     "laws": lambda at, _: [
         f"at sweep {at('error', 'predicted')[0].x:,}",

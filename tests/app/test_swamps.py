@@ -29,7 +29,7 @@ def test_a_ridge_keeps_the_swamps_terms_small(visit):
 
 def test_the_look_ahead_names_each_regime(visit):
     frame = visit(page="swamps", opinion=1).settle()
-    for slot, regime in enumerate(["converged", "slow", "boundary", "slow"]):
+    for slot, regime in enumerate(["a floor", "a plateau or a slow fit", "a swamp", "a plateau or a slow fit"]):
         assert f"<b>{regime}</b>" in frame[f"html:opinion-{slot}"]
 
 

@@ -1,6 +1,7 @@
 """From a control's event to the frame after the charts have painted, in headless Chromium."""
 
 import time
+from itertools import cycle
 from statistics import median
 
 from playwright.sync_api import sync_playwright
@@ -17,7 +18,7 @@ TIMERS = """() => {
     await frame()
     return performance.now() - start
   }
-  window.drag = async (name, positions) => {
+  window.drag = async (name, positions, panel) => {
     const dial = document.getElementById(`dial-${name}`)
     let start
     for (const position of positions) {
@@ -26,7 +27,7 @@ TIMERS = """() => {
       dial.value = position
       dial.dispatchEvent(new Event("input", { bubbles: true }))
     }
-    return paintedWhen(start, () => document.body.dataset.settled === "true")
+    return paintedWhen(start, () => !Swampwatch.inFlight() && !Swampwatch.shown["mark:stale"].includes(panel))
   }
   window.refit = (seed) => {
     const start = performance.now()
@@ -58,6 +59,9 @@ SCRUB = """(frame) => {
   slider.value = frame % slider.max
   slider.dispatchEvent(new Event("input"))
 }"""
+ALONG = """(frame) => {
+  document.dispatchEvent(new PointerEvent("pointermove", { clientX: 260 + 180 * Math.sin(frame / 20), buttons: 1 }))
+}"""
 NOTCH = """(frame) => {
   const dial = document.getElementById("dial-noise")
   if (frame % 15) return
@@ -83,9 +87,14 @@ def frame_rates(page, server):
         yield f"the story's {name}, moved every frame", f"{page.evaluate(RATE, step):.0f} frames a second"
     page.goto(server.url)
     yield "Explore gliding, a notch in 15 frames", f"{settle(page).evaluate(RATE, NOTCH):.0f} frames a second"
+    page.goto(server.url)
+    settle(page).mouse.move(200, 300)
+    page.mouse.down()
+    yield "Explore's fit, dragged along its curve", f"{page.evaluate(RATE, ALONG):.0f} frames a second"
+    page.mouse.up()
     for name in ("explore", "swamps"):
         page.goto(f"{server.url}?page={name}&more=1")
-        settle(page).get_by_role("button", name="Play").click()
+        settle(page).locator("#play").click()
         yield f"playback on {name}", f"{page.evaluate(RATE, '() => {}'):.0f} frames a second"
 
 
@@ -100,12 +109,18 @@ def measure():
         yield "a refit, median", f"first curves in {median(curves):.0f} ms, rank cells in {median(cells):.0f} ms"
         page.evaluate("refit(0)")
         for name in ("delta", "window", "noise", "cosine"):
-            steps = [page.evaluate("a => drag(...a)", [name, [step % 8]]) for step in range(40)]
-            drags = [page.evaluate("a => drag(...a)", [name, [*range(8)][::way]]) for way in (1, -1) * 4]
+            steps = [page.evaluate("a => drag(...a)", [name, [step % 8], "curves-panel"]) for step in range(40)]
+            drags = [page.evaluate("a => drag(...a)", [name, [*range(8)][::way], "terms-panel"]) for way in (1, -1) * 4]
             yield (
                 f"{name} dial to paint, median",
                 f"{median(steps):.0f} ms; settled {median(drags):.0f} ms after a drag",
             )
+        fresh = [(name, step, tensor) for tensor in (2, 3, 4) for name in ("noise", "cosine") for step in range(1, 8)]
+        times = {"curves-panel": [], "terms-panel": []}
+        for (name, step, tensor), panel in zip(fresh, cycle(times)):
+            page.evaluate("tensor => Swampwatch.send({ set: { tensor } })", tensor)
+            times[panel].append(settle(page).evaluate("a => drag(...a)", [name, [step], panel]))
+        yield "a setting not seen before", "curves in {:.0f} ms, fit in {:.0f} ms".format(*map(median, times.values()))
         sizes = []
         page.on("websocket", lambda socket: socket.on("framereceived", lambda text: sizes.append(len(text.encode()))))
         page.goto(server.url)

@@ -25,6 +25,7 @@ def test_axe_finds_nothing_serious_in_light_or_dark(visit, query):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs `npm install --no-save --prefix . axe-core`")
     page = visit(query)
     page.add_script_tag(path=AXE)
+    page.get_by_text("View", exact=True).click()
     for theme in ("light", "dark"):
         page.get_by_label("Theme").select_option(theme)
         found = settle(page).evaluate("axe.run({resultTypes: ['violations']})")["violations"]

@@ -8,16 +8,68 @@ from tests.driving import SWAMPWATCH_SERVE, point_at, serving, settle, source
 CURVES = "Picture.all.get(document.querySelector('[data-chart=curves]'))"
 
 
-def test_it_opens_on_the_plateau_and_fits_the_screen(visit):
-    page = visit("page=explore")
-    expect(page.locator("#caption")).to_contain_text("far above the answer")
-    assert min(source(page, "stops")["y"]) > 1e6 * min(ys[-1] for ys in source(page, "whole")["ys"])
-    assert [xs[-1] for xs in source(page, "kept")["xs"]] == source(page, "stops")["x"]
-    assert page.evaluate("document.documentElement.scrollHeight") <= 768
-    page.get_by_role("button", name="A noisy floor").click()
+def statuses(page):
+    return page.locator(".statuses span").all_inner_texts()
+
+
+@pytest.mark.parametrize("query", ["", "noise=0.001&cosine=0.7&tensor=1&projector=1"])
+def test_it_opens_on_the_plateau_and_fits_the_screen(visit, query):
+    page = visit(query, width=1280, height=720)
+    expect(page.locator("#caption h2")).to_have_text("No. The faint substance is still missing.")
+    assert statuses(page)[2].startswith("faint: missing")
+    assert min(source(page, "stops")["y"]) > 10 * min(ys[-1] for ys in source(page, "whole")["ys"])
+    for scene, words in (("Floor", "Yes."), ("Slow fit", "Yes."), ("Swamp", "never will")):
+        assert page.evaluate("document.documentElement.scrollHeight") <= 720
+        page.get_by_role("button", name=scene, exact=True).click()
+        expect(settle(page).locator("#caption h2")).to_contain_text(words)
     expect(page.locator("#dial-spread")).to_be_disabled()
-    expect(page.locator("#help-spread")).to_contain_text("no set spread")
-    expect(page.locator("#caption")).to_contain_text("of the lowest error")
+
+
+def test_keep_going_finds_the_faint_substance_and_a_dial_goes_back_to_the_stop(visit):
+    page = visit()
+    page.get_by_role("button", name="Keep going").click()
+    expect(page.get_by_role("button", name="Back to the stop")).to_be_visible(timeout=20_000)
+    expect(page.locator("#played")).to_contain_text("Yes. All three substances are found.")
+    assert all("found" in status for status in statuses(page))
+    settle(page).locator("#dial-delta").press("ArrowRight")
+    expect(settle(page).locator("#played")).to_be_hidden()
+    assert statuses(page)[2].startswith("faint: missing")
+
+
+def test_the_fit_follows_a_drag_along_the_curve_and_a_click_brings_a_run_forward(visit):
+    page = visit(reduced_motion="reduce")
+    page.mouse.move(*point_at(page, "curves", 17, 0.02))
+    page.mouse.down()
+    page.mouse.move(*point_at(page, "curves", 200, 0.02), steps=4)
+    assert all("found" in status for status in statuses(page))
+    assert source(page, "cursor")["x"] == [pytest.approx(200, rel=0.05)]
+    page.mouse.up()
+    whole = source(settle(page), "whole")
+    assert page.evaluate("Swampwatch.shown.values.run") == "0"
+    page.mouse.click(*point_at(page, "curves", whole["xs"][1][-1], whole["ys"][1][-1]))
+    expect(page).to_have_url(re.compile("run=2$"))
+    assert source(settle(page), "kept")["ys"][0][0] == pytest.approx(whole["ys"][1][0], rel=1e-3)
+
+
+def test_a_better_start_cures_it(visit):
+    page = visit()
+    page.get_by_role("button", name="Better start").click()
+    expect(settle(page).locator("#caption h2")).to_have_text("Yes. All three substances are found.")
+    page.get_by_role("button", name="New start").click()
+    expect(settle(page).locator("#caption h2")).to_contain_text("No.")
+
+
+def test_the_close_up_shows_only_while_the_rule_is_handled(visit):
+    page = visit()
+    expect(page.locator("#box-panel")).to_be_hidden()
+    page.locator("#dial-window").hover()
+    expect(page.locator("#box-panel")).to_be_visible()
+    page.locator("#dial-noise").hover()
+    expect(page.locator("#box-panel")).to_be_hidden()
+
+
+def test_an_embed_that_was_paused_has_a_way_on(visit):
+    expect(visit("page=swamps&sweep=60&embed=pair").get_by_role("button", name="Play")).to_be_visible()
 
 
 def test_a_dial_updates_while_it_is_dragged(visit):
@@ -36,7 +88,7 @@ def test_a_dial_updates_while_it_is_dragged(visit):
 def test_a_cell_shows_its_curves_and_its_link_restores_them(visit):
     page = visit("noise=0.1%25&marks=tools")
     page.locator("#cell-2-usual").click()
-    expect(page.locator("#why")).to_contain_text("Tensor 2 under the usual test")
+    expect(page.locator("#why")).to_contain_text("Mixture 2 under the usual test")
     expect(page).to_have_url(re.compile("column=usual"))
     again = visit(page.url.split("?")[1])
     for name in (("stops",), ("others",), ("best", "ranks")):
@@ -48,10 +100,7 @@ def test_hovering_a_marker_reads_it_out(visit):
     page = visit("page=explore")
     stops = source(page, "stops")
     page.mouse.move(*point_at(page, "curves", stops["x"][0], stops["y"][0]), steps=3)
-    expect(page.locator(".readout")).to_contain_text(f"stopped far above the answer\nsweep: {stops['x'][0]:g}")
-    assert sorted(page.evaluate(f"{CURVES}.painter.layer('lines').data_source.data.alpha.slice(0, 5)")) == [
-        0.15
-    ] * 4 + [1]
+    expect(page.locator(".readout")).to_contain_text(f"stopped far too high\nsweep: {stops['x'][0]:g}")
 
 
 def test_new_tensors_are_refitted(visit):
@@ -85,7 +134,7 @@ def test_swampwatch_serve_runs_from_any_folder(visit, tmp_path):
 def test_the_look_ahead_goes_on_ahead_from_every_stop(visit):
     page = visit("more=1")
     page.locator("#cell-5-opinion").click()
-    expect(page.locator("#opinion")).to_contain_text("slow")
+    expect(page.locator("#opinion")).to_contain_text("a plateau")
     expect(page.locator("#why")).to_contain_text("The rank is 3")
     assert source(settle(page), "reached")["x"] == source(page, "stops")["x"]
     assert min(source(page, "reached")["y"]) < 1e-12
@@ -95,7 +144,7 @@ def test_the_look_ahead_goes_on_ahead_from_every_stop(visit):
 
 def test_a_phone_shows_the_curves_and_a_dial_on_its_first_screen(visit):
     page = visit(width=390, height=844)
-    for part in ("#chart-curves", "#dial-noise"):
+    for part in (".question", "#caption", "#chart-curves", ".fit", "#dial-noise"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     assert page.locator("header").bounding_box()["height"] < 45
     page.get_by_role("button", name="Menu").click()
@@ -112,7 +161,7 @@ def test_a_typed_box_follows_its_dial_after_escape(visit):
 
 
 def test_the_boxs_edges_move_the_dials_by_pointer_key_and_touch(visit):
-    page = visit(has_touch=True)
+    page = visit("noise=0.001&cosine=0.7&tensor=1&embed=box,delta,window", has_touch=True)
     width, height = (page.get_by_role("slider", name=f"The box's {side}") for side in ("width", "height"))
 
     def middle(grip):
@@ -122,9 +171,9 @@ def test_the_boxs_edges_move_the_dials_by_pointer_key_and_touch(visit):
     x, y = middle(width)
     page.mouse.move(x, y)
     page.mouse.down()
-    page.mouse.move(x - 80, y, steps=4)
+    page.mouse.move(x - 50, y, steps=4)
     page.mouse.up()
-    assert middle(width)[0] == pytest.approx(x - 80, abs=15)
+    assert middle(width)[0] == pytest.approx(x - 50, abs=15)
     expect(page.locator("#dial-window")).to_have_attribute("aria-valuetext", "50 sweeps")
     height.press("ArrowDown")
     expect(page).to_have_url(re.compile("delta=0.005"))
@@ -143,6 +192,7 @@ def test_a_notch_glides_and_leaves_a_ghost_unless_motion_is_reduced(visit, motio
             let now = performance.now()
             window.seen = []
             performance.now = () => now  // each paint takes a sixtieth of a second, however busy the machine is
+            document.querySelector("[data-chart=close-up]").removeAttribute("data-glides")  // it would await that clock
             picture.painter.paint = (painting) => {{
                 seen.push([painting.y[0], painting.shapes.some(({{ mark }}) => mark.tag === "ghost")])
                 now += 1000 / 60
@@ -159,7 +209,7 @@ def test_a_notch_glides_and_leaves_a_ghost_unless_motion_is_reduced(visit, motio
 @pytest.mark.parametrize(("query", "height"), [("more=1", 800), ("more=1&projector=1", 720)])
 def test_the_chart_and_its_playback_stay_in_view_under_more(visit, query, height):
     page = visit(query, width=1280, height=height)
-    for part in ("#chart-curves", "#play", *["#cell-6-yours"] * (height == 800)):
+    for part in ("#chart-curves", "#play", "#cell-6-yours"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     page.get_by_role("checkbox", name="Predicted slope").check()
     assert settle(page).evaluate(f"{CURVES}.plot.marks.some(({{ tag }}) => tag === 'slope') && !{CURVES}.plot.x.log")

@@ -3,6 +3,7 @@ import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import product
 
 import pytest
 from playwright.sync_api import expect
@@ -31,7 +32,12 @@ def hosting(folder, handler=SimpleHTTPRequestHandler):
 
 
 def same(copy, served):
-    assert picture(settle(copy)) == picture(settle(served))
+    """Where the copy holds no film of the run, its words rest on the error alone."""
+    ours, theirs = picture(settle(copy)), picture(settle(served))
+    if copy.evaluate("Swampwatch.shown['reel:fit'] === null"):
+        for name, shown in product(("caption", "fit-words", "close-up-says"), (ours, theirs)):
+            shown["texts"].pop(name, None)
+    assert ours == theirs
     assert copy.evaluate("Swampwatch.shown.url") == served.evaluate("Swampwatch.shown.url")
 
 
@@ -73,9 +79,21 @@ def test_a_clicker_walks_the_same_lessons(both):
     expect(pages[0].locator("#caption")).to_contain_text("Floor, plateau or swamp?")
 
 
-@pytest.mark.parametrize("query", ["", "start=pencil&slope=1", "page=swamps&run=plateau-7"])
+@pytest.mark.parametrize(
+    "query", ["", "start=pencil&noise=0.001&cosine=0.7&tensor=1", "spread=1&slope=1&run=4", "page=swamps&run=plateau-7"]
+)
 def test_the_opening_a_start_and_a_chosen_run_are_as_on_the_server(both, query):
     same(*both(query))
+
+
+def test_every_scene_has_its_fit_and_its_runs(visit, exported):
+    page = visit(url=exported.as_uri())
+    for scene in page.locator(".scenes button").all():
+        scene.click()
+        for _ in range(5):
+            expect(settle(page).locator(".term-sizes tr").first).to_be_visible()
+            page.get_by_role("button", name="New start").click()
+    assert settle(page).locator("#notices").inner_text() == ""
 
 
 def test_a_dial_still_turns_after_a_reveal(both):
@@ -129,7 +147,7 @@ def test_a_parcel_that_is_still_arriving_is_waited_for(browser, exported):
         page.evaluate("document.body.append(document.createElement('div'))")  # as a page's own scripts do
         page.wait_for_timeout(100)
         may_go_on.set()
-        expect(page.locator("#caption")).to_contain_text("starts", timeout=30_000)
+        expect(page.locator("#caption")).to_contain_text("Your rule", timeout=30_000)
 
 
 def test_it_runs_from_a_static_host_in_a_frame_on_another_origin(browser, exported, tmp_path):
@@ -139,6 +157,6 @@ def test_it_runs_from_a_static_host_in_a_frame_on_another_origin(browser, export
         page.goto(f"http://localhost:{course}/")
         frame = settle(page.frames[1])
         frame.locator("#dial-delta").press("End")
-        expect(frame.locator("#caption")).to_contain_text("δ = 10⁻⁶")
+        expect(frame.locator("#dial-delta")).to_have_attribute("aria-valuetext", "10⁻⁴%")
         frame.get_by_role("link", name="Story", exact=True).click()
         expect(frame.locator("#wall-says")).to_contain_text("Outside the wall")

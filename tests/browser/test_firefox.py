@@ -16,7 +16,7 @@ def test_a_dial_a_download_and_the_wall_work_in_firefox(request, tmp_path, sourc
         browser.open(url)
         before = browser.value("Swampwatch.shown['marks:curves:stops'].map(({ x }) => x[0])")
         browser.drag("#dial-delta", (0.2, 0.5), (0.6, 0.5), (0.99, 0.5))
-        browser.until("document.getElementById('caption').textContent.includes('δ = 10⁻⁶')")
+        browser.until("Swampwatch.shown.values.delta === '1e-06' && !Swampwatch.inFlight()")
         assert sum(browser.value("Swampwatch.shown['marks:curves:stops'].map(({ x }) => x[0])")) > sum(before)
 
         browser.drag("#chart-curves [data-value=png]", (0.5, 0.5))

@@ -86,8 +86,6 @@ def test_every_figures_file_holds_its_results_values(visit, query):
     twin.frame()
     page.evaluate("document.querySelectorAll('.fold').forEach((fold) => { fold.open = true })")
     for name, figure in figures(twin.page.draw()):
-        if name.endswith("-scene"):
-            continue
         if isinstance(figure, Plot):
             marks = sorted(
                 (mark for mark in figure.marks if mark.tag != "slope"),
@@ -128,13 +126,29 @@ def test_every_point_of_a_study_is_in_one_row_of_its_table():
             assert any(y in (value, 100 * value) for row in rows for value in row if isinstance(value, float)), name
 
 
-def test_swamps_files_hold_kinds_entries_and_their_own_tensors(visit):
+def test_swamps_files_hold_kinds_and_their_own_tensors(visit):
     page, stall = visit("page=swamps&more=1&cosine=0.8"), Store().load(GallerySpec(Ending.STALL))
     strip, fired = saved(page, "strip", "alarms"), stall.fired(Deadline())
     assert strip[strip.y == "stall"].x.tolist() == np.where(fired, fired, stall.lengths).tolist()
-    bars = saved(page, "terms-3", "bars")
-    np.testing.assert_allclose(bars.y.to_numpy().reshape(3, 9).T, stall.snapshots.terms[-1], atol=0.006)
-    assert ("cosine 0.99" in bars.setting.iloc[0], "0.8" in bars.setting.iloc[0]) == (True, False)
+    setting = saved(page, "error-stack-3").setting.iloc[0]
+    assert ("cosine 0.99" in setting, "0.8" in setting) == (True, False)
+
+
+def test_the_fit_saves_the_lines_that_it_shows(visit):
+    page = visit("noise=0.001&cosine=0.7&tensor=1&sweep=200")
+    rows = table(page, "fit").query("direction == 1 and series == 'faint'")
+    truth, fitted = (rows[rows.layer == layer] for layer in ("truth", "fitted"))
+    np.testing.assert_allclose(fitted.value, truth.value, atol=0.01)
+    assert fitted["size"].iloc[0] == pytest.approx(truth["size"].iloc[0], rel=0.1)
+    assert len(Image.open(io.BytesIO(download(page, "fit", "png"))).convert("RGB").getcolors(1 << 20)) > 200
+
+
+def test_a_saved_picture_has_no_key_to_what_is_hidden(visit):
+    page = visit("page=explore")
+    page.evaluate("window.written = []; CanvasRenderingContext2D.prototype.fillText = (text) => written.push(text); 0")
+    download(page, "curves", "png")
+    words = " ".join(page.evaluate("written"))
+    assert "stopped far too high" in words and "tenfold" not in words
 
 
 def test_each_row_of_explores_file_has_its_own_setting(visit):
@@ -144,8 +158,8 @@ def test_each_row_of_explores_file_has_its_own_setting(visit):
     settle(page)
     curves = saved(page, "curves").groupby("layer").setting.first()
     assert ("noise 1%" in curves["pinned"], "up to sweep" in curves["pinned"]) == (True, False)
-    assert ("noise none" in curves["whole"], "up to sweep 20" in curves["whole"]) == (True, True)
-    assert "up to sweep" not in saved(page, "ranks").setting[0]
+    assert ("noise none" in curves["whole"], "up to sweep" in curves["whole"]) == (True, False)
+    assert "up to sweep 20" in saved(visit("page=swamps&sweep=20"), "pair-error-1").setting[0]
 
 
 @pytest.mark.parametrize("is_exported", [False, True])

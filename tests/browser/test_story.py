@@ -10,7 +10,7 @@ from tests.driving import settle
 
 def test_a_first_visitor_is_led_to_the_story_and_sees_a_figure_at_once(visit):
     page = visit()
-    page.get_by_role("link", name="New here?").click()
+    page.get_by_role("link", name="Read the story").click()
     expect(page.locator("#figure-valley [data-tag=steered]")).to_be_in_viewport(ratio=1)
     expect(page.locator("#steer-valley")).to_be_in_viewport(ratio=1)
     assert settle(page).locator("math").count() > 10

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.driving import point_at, settle, source
+from tests.driving import point_at, settle
 
 
 def test_the_deadline_dial_moves_the_count(visit):
@@ -29,6 +29,7 @@ def test_the_deadline_dial_moves_the_count(visit):
 
 def test_one_hover_line_crosses_all_charts(visit):
     page = visit("page=swamps")
+    page.locator("#runs-panel").scroll_into_view_if_needed()
     page.mouse.move(*point_at(page, "term-stack-1", 100, 2))
     line = page.locator("[data-chart=error-stack-2]").evaluate(
         "node => node.getBoundingClientRect().x + parseFloat(getComputedStyle(node, '::after').left)"
@@ -36,12 +37,18 @@ def test_one_hover_line_crosses_all_charts(visit):
     assert line == pytest.approx(point_at(page, "error-stack-2", 100, 0.1)[0], abs=2)
 
 
-def test_scrubbing_shows_the_swamps_terms_grow(visit):
-    page = visit("page=swamps&sweep=10")
-    early = max(source(page, "bars", "terms-2")["y"])
-    assert source(page, "line", "error-stack-2")["x"][-1] == 10
+def test_one_playhead_finds_the_plateaus_substances_and_grows_the_swamps_terms(visit):
+    page = visit("page=swamps&sweep=30")
+    statuses, sizes = (
+        page.locator("[data-fit=pair-fit-0] .statuses"),
+        page.locator("[data-fit=pair-fit-1] td:last-child"),
+    )
+    expect(statuses).to_contain_text("missing")
+    before = float(sizes.first.inner_text().rstrip("%"))
     page.locator("#playhead").press("End")
-    assert max(source(settle(page), "bars", "terms-2")["y"]) > 2 * early
+    expect(statuses).to_have_text(re.compile("(.*found){3}"))
+    assert float(sizes.first.inner_text().rstrip("%")) > 2 * before
+    assert sizes.last.inner_text().startswith("−")
 
 
 def test_a_map_cell_opens_its_setting(visit):

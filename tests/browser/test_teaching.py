@@ -22,7 +22,6 @@ def test_a_clicker_walks_all_the_lessons(visit):
         assert page.evaluate("document.documentElement.scrollWidth") <= 1366
         page.keyboard.press("ArrowRight")
     expect(page.locator("#caption")).to_contain_text("Floor, plateau or swamp?", timeout=60_000)
-    expect(page.locator("#offer")).to_be_hidden()
 
 
 def test_a_step_hides_its_answer_and_back_undoes_the_reveal(visit):
@@ -57,7 +56,7 @@ def test_after_a_reveal_the_text_follows_the_control(visit, server, exported, is
     words = page.locator("#lesson .words:visible")
     expect(words).to_contain_text("It names 2")
     page.locator("#steer-ranks").press("End")
-    expect(words).to_contain_text("names 3")
+    expect(words).to_contain_text("report 3")
     page.get_by_role("button", name="Go back to the step").click()
     expect(words).to_contain_text("It names 2")
 
@@ -108,23 +107,20 @@ def test_a_quiz_link_gives_a_class_the_same_questions(visit):
     expect(page.locator("#score")).not_to_contain_text("of 1")
 
 
-def test_playback_runs_in_the_browser_and_markers_appear_as_rules_fire(visit):
-    page = visit("more=1")
-    stops = source(page, "stops")["x"]
+def test_playback_runs_in_the_browser_and_cuts_every_chart(visit):
+    page = visit("page=swamps")
+    whole = source(page, "line", "pair-error-1")["x"]
     page.locator("#playhead").press("Home")
-    assert source(settle(page), "stops")["x"] == []
+    assert source(settle(page), "fires", "elasticity-stack-2")["x"] == []
     page.get_by_role("button", name="Step on").click()
     expect(settle(page).locator("#playhead-reading")).to_have_text("sweep 2")
     page.evaluate("document.addEventListener('swampwatch:frame', () => window.answers = true)")
     page.get_by_role("button", name="Play").click()
-    page.wait_for_function(
-        "Picture.all.get(document.querySelector('[data-chart=curves]')).painting.shapes"
-        ".some(({ mark, xs }) => mark.tag === 'stops' && xs.length)"
-    )
+    page.wait_for_function("Playback.head() > 10")
     assert not page.evaluate("window.answers")
     page.get_by_role("button", name="Pause").click()
     sweep = int(settle(page).evaluate("Swampwatch.shown.values.sweep")) or 6000
-    assert source(page, "stops")["x"] == [x for x in stops if x <= sweep]
+    assert source(page, "line", "pair-error-1")["x"] == [x for x in whole if x <= sweep]
 
 
 def test_projector_mode_enlarges_type_and_lines_and_still_fits(visit):
@@ -135,6 +131,7 @@ def test_projector_mode_enlarges_type_and_lines_and_still_fits(visit):
         ".painter.layer('lines').data_source.data.line_width[0]]"
     )
     before = page.evaluate(sizes)
+    page.get_by_text("View", exact=True).click()
     page.get_by_label("Projector").check()
     assert all(large > 1.25 * small for large, small in zip(settle(page).evaluate(sizes), before))
     assert page.evaluate("document.documentElement.scrollHeight") <= 768
@@ -160,7 +157,7 @@ def test_links_copy_and_an_embed_shows_only_the_chosen_controls(visit):
     expect(page.locator("#copied")).to_have_text("")
     page.locator("#dial-window").press("ArrowLeft")
     settle(page)
-    for name in ("Noise", "Cosine", "Spread", "Window"):
+    for name in ("Noise", "Cosine", "Spread", "Window", "Playback", "The fit"):
         page.locator("#embed-controls").get_by_label(name).uncheck()
     embedded = visit(page.get_by_label("Embed link").input_value().split("?")[1])
     assert embedded.locator("[data-control]:visible").evaluate_all("all => all.map((e) => e.dataset.control)") == [

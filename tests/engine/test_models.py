@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cp_engine as cp
+from cp_engine.models.model import Unstated
 from cp_engine.tensors import compose
 
 MODES = ("sample", "em", "ex")
@@ -232,3 +233,17 @@ def test_a_sample_whose_entries_cannot_tell_the_terms_apart_gets_no_loadings():
     sample = np.full((1, 4, 4), np.nan)
     sample[0, 0, :2] = 1, 2
     assert np.isnan(cp.project(factors, sample)).all()
+
+
+def test_a_sample_that_is_only_larger_than_the_old_ones_is_not_unlike_them():
+    data = cp.Peaks(noise=0.01).tensor()
+    model = cp.fit(data, 3)
+    largest = data[[np.linalg.norm(data, axis=(1, 2)).argmax()]]
+    assert not cp.project(model, 100 * largest).is_unlike.any()
+
+
+def test_a_file_that_does_not_say_whether_it_was_non_negative_asks_where_that_matters():
+    data = cp.Peaks().tensor()
+    model = replace(cp.fit(data, 3, nonnegative=True), nonnegative=False, unstated=frozenset([Unstated.CONSTRAINT]))
+    with pytest.raises(ValueError, match="does not say whether"):
+        cp.project(model, -data[:1])

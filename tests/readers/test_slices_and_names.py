@@ -7,6 +7,8 @@ import pytest
 from scipy.io import savemat
 
 import cp_engine as cp
+from cp_engine.readers.blocks import blocks_of
+from cp_engine.readers.delimited import grid_of
 
 CUBE = np.random.default_rng(0).integers(1, 99, (3, 4, 5)) / 4
 NAMES = ("milk", "cream", "whey")
@@ -208,3 +210,12 @@ def test_an_encoding_that_does_not_fit_is_refused(tmp_path):
 def test_the_names_of_the_modes_label_no_samples(tmp_path):
     np.savez(tmp_path / "x.npz", X=np.ones((3, 4, 5)), dims=["sample", "em", "ex"])
     assert not any(cp.read_tensor(tmp_path / "x.npz").labels)
+
+
+def test_titles_that_repeat_label_no_samples(tmp_path):
+    assert _typed(tmp_path, "run/1 2/3 5//run/4 1/0 7").labels[0] is None
+
+
+def test_groups_with_a_column_of_words_are_one_table(tmp_path):
+    group = "{0},1,a,1.5,2.5/{0},1,b,2.5,3.5/{0},2,a,3.1,4.2/{0},2,b,4.7,1.2"
+    assert blocks_of(grid_of(f"{group.format(1)}//{group.format(2)}".replace("/", "\n"))) == []

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.ratio import WORTHWHILE, ratio_rule
 from cp_engine.rules.rule import Rule, Usual
-from cp_engine.rules.settled import Settled
 from cp_engine.store.error_curves import Cut, ErrorCurves, Outcome, outcome
 from cp_engine.support.notation import counted, listed, number, percent, power
 from cp_engine.tensors import EXACT
@@ -14,7 +13,7 @@ from cp_engine.trace import excess
 Pairs = Sequence[tuple[Cut, Cut]]
 """For each start: its stop, and its end if left running."""
 
-BURIED = "Noise buries the weakest term, so this is no fault of the stop."
+BURIED = "Noise buries the faint one, so even finished fits would miss it."
 
 
 def stop_caption(runs: ErrorCurves, rule: Rule) -> tuple[str, str]:
@@ -25,27 +24,24 @@ def stop_caption(runs: ErrorCurves, rule: Rule) -> tuple[str, str]:
     if not stopped:
         headline = f"never fires, and after {runs.cap:,} sweeps the lowest error is {lowest}"
         detail = _answer(runs)
-    elif runs.is_swamp:
-        floor, error = runs.expected_floor or 0, min(cut.error for cut, _ in stopped)
-        height = f"{number(error / floor, 3)} times the expected floor" if floor > EXACT else lowest
-        headline = f"stops {_starts(stopped, runs)} in a swamp, at {height}, {_by(stopped)}"
-        detail = f"{_answer(runs)} Left running, it creeps down to {number(runs.answer)}."
     elif early := [pair for pair in stopped if pair[0].outcome is Outcome.EARLY]:
         headline, detail = _on_a_plateau(early, runs)
         if short := sum(cut.outcome is Outcome.SHORT for cut, _ in stopped):
             detail += f" {counted(short, 'more start stops', 'more starts stop')} short."
     else:
         headline, detail = _near_the_end(stopped, pairs, runs)
-    if runs.is_swamp is False:
-        detail += " The pencil test finds that noise has moved this tensor just outside the wall, so a best fit exists."
     if stopped and (left := len(pairs) - len(stopped)):
         detail += f" {counted(left, 'start')} ran to the cap of {runs.cap:,} sweeps."
-    if runs.ridge and outcome(runs.answer, runs.unridged_error) is not Outcome.SETTLED:
-        without = (
-            "an exact fit exists" if runs.unridged_error <= EXACT else f"{number(runs.unridged_error)} is within reach"
-        )
-        detail += f" The ridge of {power(runs.ridge, 3)} holds the error up, whatever the stop: without it, {without}."
-    return f"{rule.label} {headline}.", detail
+    return f"{rule.label} {headline}.", f"{detail} {ridge_caption(runs)}".strip()
+
+
+def ridge_caption(runs: ErrorCurves) -> str:
+    """Return a sentence on what the ridge costs, or nothing if it costs little."""
+    if not runs.ridge or outcome(runs.answer, runs.unridged_error) is Outcome.SETTLED:
+        return ""
+    best = runs.unridged_error
+    without = "an exact fit exists" if best <= EXACT else f"{number(best)} is within reach"
+    return f"The ridge of {power(runs.ridge, 3)} holds the error up, whatever the stop: without it, {without}."
 
 
 def _on_a_plateau(early: Pairs, runs: ErrorCurves) -> tuple[str, str]:
@@ -77,9 +73,7 @@ def _near_the_end(stopped: Pairs, pairs: Pairs, runs: ErrorCurves) -> tuple[str,
         return f"lets {_starts(stopped, runs)} reach the answer, {_by(stopped)}", f"The fit is exact.{saving}"
     times, lowest = excess(worst, runs.answer), f"The lowest error known is {number(runs.answer, 3)}."
     if short := [pair for pair in stopped if pair[0].outcome is Outcome.SHORT]:
-        floor, height = runs.expected_floor or 0, f"up to {number(times, 3)} times too high"
-        if EXACT < floor < runs.answer / Settled.margin:  # then even the lowest error known is no floor
-            height = f"at up to {number(worst / floor, 3)} times the expected floor"
+        height = f"up to {number(times, 3)} times too high"
         return f"stops {_starts(short, runs)} {height}, {_by(short)}", lowest
     near = f"within {percent(max(times - 1, 1e-4))} of the lowest error"
     return f"stops {_starts(stopped, runs)} {near}, {_by(stopped)}", lowest + saving
@@ -97,22 +91,20 @@ def rank_caption(errors: Mapping[int, float], excuse: str = "") -> str:
     """`excuse` says why no stop could have led to the right rank, where that is so."""
     named, largest, needed = ratio_rule(errors), max(errors), 1 - WORTHWHILE
     if named is None:
-        why = f"Every extra term cuts the error by {percent(needed)} or more, so the rule names {largest}+"
+        why = f"Every extra term cuts the error by {percent(needed)} or more, so you would report {largest} or more"
     elif errors[named] <= EXACT:
-        why = f"{named} terms already fit exactly, so the rule names {named}"
+        why = f"{named} terms already fit exactly, so you would report {named}"
     else:
         gain = 1 - max(errors[named + 1], EXACT) / errors[named]
         digits = next((digits for digits in range(2, 9) if percent(gain, digits) != percent(needed)), 9)
         effect = f"cuts the error by only {percent(gain, digits)}" if gain > 1e-4 else "does not cut the error"
-        why = f"Term {named + 1} {effect}; it must cut {percent(needed)}, so the rule names {named}"
-    return f"{why}. {judgement(named, excuse)}"
+        why = f"Term {named + 1} {effect}, where {percent(needed)} would count, so you would report {named}"
+    return f"{why}. {excuse or judgement(named)}"
 
 
-def judgement(named: int | None, excuse: str = "") -> str:
-    return "That is right." if named == PLANTED_RANK else excuse or f"The true rank is {PLANTED_RANK}."
+def judgement(named: int | None) -> str:
+    return "That count is right." if named == PLANTED_RANK else f"There are {PLANTED_RANK}."
 
 
 def _answer(runs: ErrorCurves) -> str:
-    if runs.is_swamp:
-        return "No best fit exists: the pencil test says so before any sweep."
     return f"The answer is {'an exact fit' if runs.answer <= EXACT else f'{number(runs.answer)} or less'}."

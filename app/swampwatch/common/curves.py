@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import cycle
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,11 +14,11 @@ from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
 from cp_engine.store.error_curves import Cut, ErrorCurves, Outcome, outcome
 from cp_engine.store.grid import FIXED_DELTAS
-from cp_engine.support.notation import number, span
+from cp_engine.support.notation import number, percent, span
 from cp_engine.tensors import EXACT
 from cp_engine.trace import DEFAULT_CAP, LOWEST, excess
 from swampwatch.figure.marks import SERIES, Dots, Label, Line, Mark, Shape, Tone
-from swampwatch.figure.plot import Axis, Key, Plot, Request
+from swampwatch.figure.plot import Axis, Key, Plot
 
 Range = Sequence[float]
 
@@ -28,9 +29,9 @@ LOOKS: dict[Outcome, tuple[Tone, Shape]] = {
     Outcome.SETTLED: ("good", "circle"),
     Outcome.UNSTOPPED: ("grey", "square"),
 }
-_NEUTRAL: tuple[Tone, Shape] = ("ink", "diamond")
 _OTHER_LOOKS = (*SERIES, *((tone, shape) for (tone, _), (_, shape) in zip(SERIES, SERIES[::-1])))
 _SHORT_AXIS = 100
+_LEAST_PERCENTAGE = 5e-5
 _WHOLE: WeakKeyDictionary[ErrorCurves, list[Line]] = WeakKeyDictionary()
 """No stop changes these, and they are most of a frame's work."""
 
@@ -45,12 +46,25 @@ def error_axis(low: float, high: float = 1) -> Axis:
     return Axis("error", (low, high), log=True, shows="ticks")
 
 
+def error_share(error: float, digits: int = 2) -> str:
+    """Write an error as a percentage, unless it is so small that a power of ten is clearer."""
+    return percent(error, digits) if error >= _LEAST_PERCENTAGE else number(error, digits)
+
+
+def shares_axis(y_range: Range, shows: Literal["label", "ticks"] = "ticks") -> Axis:
+    """Return an axis of errors whose ticks are written as `error_share` writes them."""
+    low, high = y_range
+    leads = (1, 2, 5) if high < _SHORT_AXIS * low else (1,)
+    ticks = (float(f"{lead}e{power}") for power in range(math.floor(math.log10(low)), 1) for lead in leads)
+    return Axis("error", y_range, True, {at: error_share(at) for at in ticks if low <= at <= high}, shows=shows)
+
+
 def decades(values: Iterable[float]) -> Range:
     """The whole decades that hold these errors, with a little room. A short axis may also end at a 2 or a 5."""
     drawn = [max(value, LOWEST) for value in values]
     least, most = min(drawn) / 1.2, max(drawn) / 1.001
     powers = range(math.floor(math.log10(least)), math.ceil(math.log10(most)) + 1)
-    ends = [lead * 10.0**power for power in powers for lead in ((1, 2, 5) if most < _SHORT_AXIS * least else (1,))]
+    ends = [lead * 10.0**power for power in powers for lead in ((1, 2, 5) if most < 10 * _SHORT_AXIS * least else (1,))]
     low, high = max(end for end in ends if end <= least), min(end for end in ends if end >= most)
     margin = (high / low) ** 0.012
     return [float(f"{low / margin:.3g}"), float(f"{high * margin:.3g}")]
@@ -61,10 +75,8 @@ def error_range(runs: ErrorCurves, *others: float) -> Range:
     return decades([runs.highest, *(end.error for end in runs.cuts(Usual())), *others])
 
 
-def curves_plot(
-    runs: ErrorCurves, marks: Sequence[Mark], y_range: Range, setting: str, request: Request | None = None
-) -> Plot:
-    return Plot(sweep_axis(runs.cap), Axis("error", y_range, log=True), marks, setting, request)
+def curves_plot(runs: ErrorCurves, marks: Sequence[Mark], y_range: Range, setting: str) -> Plot:
+    return Plot(sweep_axis(runs.cap), Axis("error", y_range, log=True), marks, setting)
 
 
 def whole_lines(runs: ErrorCurves, until: Rule | None = None) -> list[Line]:
@@ -79,21 +91,32 @@ def whole_lines(runs: ErrorCurves, until: Rule | None = None) -> list[Line]:
     return lines if until else _WHOLE.setdefault(runs, lines)
 
 
+def stop_dots(runs: ErrorCurves, rule: Rule, neutral: bool = False) -> list[Dots]:
+    """Return a marker for each start's stop. `neutral` ones pass no judgement."""
+    dots = []
+    for start, cut in enumerate(runs.cuts(rule), 1):
+        name, (tone, shape, words) = f"start {start}", _look(cut, runs)
+        dot = Dots(*point(cut), tag="stops", timed=True, along=name, counted=True)
+        dot = replace(dot, hollow=cut.outcome is Outcome.UNSTOPPED)
+        if neutral:
+            dots.append(replace(dot, name=name, shape="diamond"))
+        else:
+            dots.append(replace(dot, name=f"{name}: {words}", tone=tone, shape=shape))
+    return dots
+
+
 def stop_marks(runs: ErrorCurves, rule: Rule, neutral: bool = False) -> list[Mark]:
-    """Mark where the rule stops each line. `neutral` markers pass no judgement, and point out no fall."""
-    pairs = list(zip(runs.cuts(rule), runs.cuts(Usual())))
-    missed, kept, stops = list[Mark](), list[Mark](), list[Mark]()
-    for start, ((cut, end), first) in enumerate(zip(pairs, runs.curves[:, 0].tolist()), 1):
-        name, (sweep, error), is_hollow = f"start {start}", point(cut), cut.outcome is Outcome.UNSTOPPED
-        tone, shape = _NEUTRAL if neutral else _look(cut, runs)[:2]
-        kept.append(Line([1, sweep], [first, error], tone, tag="kept", timed=True, along=name, width="thick"))
-        if not neutral and not runs.is_swamp and _misses(cut, end):
+    """Draw every line solid up to its stop. Unless they are `neutral`, point out the falls that the stops missed."""
+    pairs, stops = list(zip(runs.cuts(rule), runs.cuts(Usual()))), stop_dots(runs, rule, neutral)
+    missed, kept = list[Mark](), list[Mark]()
+    for (cut, end), first, stop in zip(pairs, runs.curves[:, 0].tolist(), stops):
+        sweep, error = point(cut)
+        kept.append(
+            Line([1, sweep], [first, error], stop.tone, tag="kept", timed=True, along=stop.along, width="thick")
+        )
+        if not neutral and _misses(cut, end):
             xs, ys = zip(point(cut), point(end))
-            missed.append(Line(xs, ys, "bad", tag="missed", timed=True, along=name, dashed=True))
-        stops.append(
-            Dots(sweep, error, tone, name if neutral else f"{name}: {_look(cut, runs)[2]}", tag="stops", timed=True,
-                 along=name, shape=shape, hollow=is_hollow, counted=True)
-        )  # fmt: skip
+            missed.append(Line(xs, ys, "bad", tag="missed", timed=True, along=stop.along, dashed=True))
     if not missed:
         return [*kept, *stops]
     cut, end = max(pairs, key=lambda pair: excess(pair[0].error, pair[1].error))
@@ -133,16 +156,24 @@ def pinned_marks(runs: ErrorCurves, rule: Rule, setting: str) -> list[Mark]:
     ]
 
 
-def curves_legend(runs: ErrorCurves, rule: Rule, others: Sequence[Rule]) -> list[Key]:
-    cuts = runs.cuts(rule)
-    legend = sorted({Key(*_look(cut, runs), cut.outcome is Outcome.UNSTOPPED) for cut in cuts})
-    if not runs.is_swamp and any(map(_misses, cuts, runs.cuts(Usual()))):
-        legend.append(Key("bad", "line", "the fall that a stop missed", hollow=True))
+def stops_legend(runs: ErrorCurves, rule: Rule) -> list[Key]:
+    return sorted({Key(*_look(cut, runs), cut.outcome is Outcome.UNSTOPPED) for cut in runs.cuts(rule)})
+
+
+def others_legend(runs: ErrorCurves, others: Sequence[Rule]) -> list[Key]:
+    legend = []
     for other, look in zip(others, cycle(_OTHER_LOOKS)):
         sweeps = [cut.sweep for _, cut in _marked(runs, other)]
         when = f"sweep {span(min(sweeps), max(sweeps))}" if sweeps else "never"
         legend.append(Key(*look, f"{other.label}: {when}", hollow=True))
-    return [*legend, Key("grey", "line", "if left running")]
+    return legend
+
+
+def curves_legend(runs: ErrorCurves, rule: Rule, others: Sequence[Rule]) -> list[Key]:
+    legend = stops_legend(runs, rule)
+    if any(map(_misses, runs.cuts(rule), runs.cuts(Usual()))):
+        legend.append(Key("bad", "line", "the fall that a stop missed", hollow=True))
+    return [*legend, *others_legend(runs, others), Key("grey", "line", "if left running")]
 
 
 def point(cut: Cut) -> tuple[int, float]:

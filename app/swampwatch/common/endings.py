@@ -15,6 +15,11 @@ class Ending(StrEnum):
     SWAMP = "swamp"
     """No best fit exists."""
 
+    @property
+    def words(self) -> str:
+        """What the pages call it. Its value is what links and files call it."""
+        return "long plateau" if self is Ending.STALL else self.value
+
 
 STILL = (Ending.FLOOR, Ending.PLATEAU, Ending.SWAMP)
 """Those that a still error may be."""

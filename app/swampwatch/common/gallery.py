@@ -1,6 +1,6 @@
 """Five kinds of run, with the deadline test on every start: what the Swamps page shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from cp_engine.tensors import Arrays, Factors
 from cp_engine.theory.pencil_test import pencil_test
 from cp_engine.trace import COLUMNS, DEFAULT_CAP, FAR, Trace, log_spaced
 from swampwatch.common.endings import Ending
-from swampwatch.common.snapshots import Snapshots, snapshots
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,24 +73,17 @@ class GallerySpec(Keyed):
         """What is drawn of one run."""
         problem, start = self.run(number)
         (trace,) = record([problem.tensor()], [start], DEFAULT_CAP, ridge=self.ridge, progress=progress)
-        sweeps, film = (
-            log_spaced(len(trace)),
-            snapshots(problem.tensor(), start, log_spaced(len(trace), 24), self.ridge),
-        )
+        sweeps = log_spaced(len(trace))
         return {
             "shown": np.array(number),
             "sweeps": sweeps,
             "columns": np.array([getattr(trace, column)[sweeps - 1] for column in COLUMNS], dtype=np.float32),
             "elasticities": np.array([elasticity(trace, w)[sweeps - 1] for w in self.windows], dtype=np.float32),
             "window_stop": np.array(Window(1e-2).stop(trace).sweep),
-            "film_sweeps": film.sweeps,
-            "terms": film.terms,
-            "sizes": film.sizes,
-            "entries": film.entries,
         }
 
     def result(self, arrays: Arrays) -> "Gallery":
-        return Gallery(self, **arrays)
+        return Gallery(self, *(arrays[each.name] for each in fields(Gallery)[1:]))
 
     def _example(self, traces: list[Trace]) -> int:
         """A typical run: of those that get the deadline test's commonest answer, the one with the median final error.
@@ -123,11 +115,6 @@ class Gallery:
     """Its elasticity at `sweeps`, for each window."""
     window_stop: np.ndarray
     """Where the window test at δ = 10⁻² stops it."""
-    film_sweeps: np.ndarray
-    terms: np.ndarray
-    sizes: np.ndarray
-    entries: np.ndarray
-    """These four are its snapshots."""
     firings: np.ndarray
     """By window, threshold and run; 0 where the test never fires."""
     errors: np.ndarray
@@ -138,10 +125,6 @@ class Gallery:
     eigenvalues: np.ndarray
     pencils: np.ndarray
     """What those eigenvalues are, in words."""
-
-    @property
-    def snapshots(self) -> Snapshots:
-        return Snapshots(self.film_sweeps, self.terms, self.sizes, self.entries)
 
     @property
     def trace(self) -> Trace:

@@ -28,10 +28,11 @@ def strip_plot(galleries: Sequence[Gallery], test: Deadline, setting: str = "", 
         ending, firings = gallery.spec.ending, gallery.fired(test).tolist()
         for run, (sweep, length) in enumerate(zip(firings, gallery.lengths.tolist())):
             what = f"fires at sweep {sweep:,}" if sweep else f"never fires in {length:,} sweeps"
+            name = f"{ending.words} run {run + 1} {what}"
             tone, shape, _, is_hollow = firing(ending, sweep, test)
             assert shape != "line"
             marks.append(
-                Dots(sweep or length, str(ending), tone, f"{ending} run {run + 1} {what}", dodge=(run, len(firings)),
+                Dots(sweep or length, str(ending), tone, name, dodge=(run, len(firings)),
                      tag="catches" if ending is Ending.SWAMP else "alarms", shape=shape, hollow=is_hollow, size="small",
                      sets=[{"run": f"{ending}-{run + 1}"}] * is_live)
             )  # fmt: skip
@@ -40,5 +41,5 @@ def strip_plot(galleries: Sequence[Gallery], test: Deadline, setting: str = "", 
             place = firings[run] or int(gallery.lengths[run]), str(ending)
             marks.append(Dots(*place, tag="drawn", dodge=(run, len(firings)), size="large", hollow=True))
     x = Axis("sweep at which the test fires", (0.9 * min(10, test.window, test.deadline), 1.3 * DEFAULT_CAP), log=True)
-    y = Axis.of("kind of run", {str(each.spec.ending): each.spec.ending for each in reversed(galleries)}, "ticks")
+    y = Axis.of("kind of run", {str(each.spec.ending): each.spec.ending.words for each in reversed(galleries)}, "ticks")
     return Plot(x, replace(y, range=(-0.5, len(galleries) - 0.25)), marks, setting)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.window import Window
+from cp_engine.store.error_curves import ErrorCurves, Outcome, outcome
 from cp_engine.store.look_ahead import TensorVerdict
 from cp_engine.store.survey import Survey
-from cp_engine.support.notation import power
+from cp_engine.support.notation import percent, power
 from swampwatch.common.captions import BURIED, judgement, rank_caption
 from swampwatch.common.ranks import ranks_plot
 from swampwatch.explore.state import ExploreState
@@ -41,7 +42,7 @@ class CellColumn:
 
     @property
     def right(self) -> int:
-        return sum(verdict in ("right", "buried") for _, verdict, _ in self.cells)
+        return sum(verdict == "right" for _, verdict, _ in self.cells)
 
     @property
     def spent(self) -> int:
@@ -52,38 +53,45 @@ def cells(state: ExploreState, survey: Survey, verdicts: list[TensorVerdict] | N
     columns = [_rule_column(key, rule, survey) for key, rule in state.columns.items()]
     columns.append(_look_ahead_column(verdicts, survey))
     setting = f"{state.kind.title()}, {state.described('window')}; {state.described(*state.data_names)}"
-    return Cells(Table(part("explore.cells", columns, survey.buried), _rows(columns, state), setting))
+    return Cells(Table(part("explore.cells", columns), _rows(columns, state), setting))
 
 
 def reason(state: ExploreState, survey: Survey, verdicts: list[TensorVerdict] | None) -> RankReason:
     tensor, rule = state.tensor - 1, state.shown_rule
     if state.column == "opinion" and verdicts:
         named, name = verdicts[tensor].rank, "the look-ahead"
-        why = f"{verdicts[tensor].explanation} {judgement(named, BURIED * _is_buried(named, survey.buried[tensor]))}"
+        why = (
+            f"{verdicts[tensor].explanation} {BURIED if _is_buried(named, survey.buried[tensor]) else judgement(named)}"
+        )
         errors = {rank: found.error for rank, found in verdicts[tensor].by_rank.items()}
     else:
         errors, named = survey.best_errors(rule)[tensor], survey.named_ranks(rule)[tensor]
         name, why = rule.label.replace("The ", "the "), rank_caption(errors, _excuse(state, survey, named))
-    title, finished = f"Tensor {state.tensor} under {name}", ("left running", survey.best_errors(Usual())[tensor])
-    setting = f"{title}; {state.described(*state.data_names)}"
-    plot = ranks_plot(
-        errors, named, "bad" if _verdict(named, survey.buried[tensor]) == "wrong" else "good", setting, finished
-    )
-    return RankReason(part("explore.why", title, why), plot)
+    finished = ("left running", survey.best_errors(Usual())[tensor])
+    setting = f"Tensor {state.tensor} under {name}; {state.described(*state.data_names)}"
+    plot = ranks_plot(errors, named, "good" if named == PLANTED_RANK else "bad", setting, finished)
+    is_plain = state.shows_your_window and state.column != "opinion"
+    return RankReason(part("explore.why", f"Mixture {state.tensor}" + f" under {name}" * (not is_plain), why), plot)
 
 
 def _excuse(state: ExploreState, survey: Survey, named: int | None) -> str:
-    """Why even finished fits would name this wrong rank for the chosen tensor, if they would."""
+    """Say so if even finished fits would name this wrong rank, or if unfinished ones name the right one."""
     tensor, ridge = state.tensor - 1, state.setting.ridge
     if _is_buried(named, survey.buried[tensor]):
         return BURIED
+    if named == PLANTED_RANK and state.family == "swamp":
+        return "Only the fit with two is a swamp."
+    if named == PLANTED_RANK:
+        cuts = ErrorCurves.from_survey(survey, tensor, PLANTED_RANK).cuts(state.shown_rule)
+        is_finished = any(outcome(cut.error, survey.known_error(tensor, named)) is Outcome.SETTLED for cut in cuts)
+        return "" if is_finished or ridge else "That count is right, though the fits are unfinished."
     if ridge and survey.named_ranks(Usual())[tensor] != PLANTED_RANK:
         return f"With a ridge of {power(ridge, 3)}, even finished fits name a wrong rank, so the stop is not to blame."
     return ""
 
 
 def _rule_column(key: str, rule: Rule, survey: Survey) -> CellColumn:
-    head = {"yours": "your rule", "settled": "settled test", "usual": "usual test"}.get(
+    head = {"yours": "your rule", "settled": "settled test", "usual": "a patient rule"}.get(
         key, rule.title().removesuffix(" test")
     )
     rows = zip(survey.named_ranks(rule), survey.buried, survey.sweeps_spent(rule))
@@ -91,7 +99,7 @@ def _rule_column(key: str, rule: Rule, survey: Survey) -> CellColumn:
     return CellColumn(
         key,
         rule,
-        (head, f"δ = {power(rule.delta)}" if isinstance(rule, Window) else ""),
+        (head, f"δ = {percent(rule.delta, 3)}" if isinstance(rule, Window) and key != "yours" else ""),
         [(str(rank or beyond), _verdict(rank, buried), spent) for rank, buried, spent in rows],
     )
 

@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp_engine.rules.rule import Rule, Usual
+from cp_engine.rules.rule import Reason, Rule
 from cp_engine.rules.window import Window
-from cp_engine.store.error_curves import ErrorCurves, Outcome
+from cp_engine.store.error_curves import Cut, Outcome
 from cp_engine.store.grid import DELTAS, WINDOWS
 from cp_engine.support.notation import counted, percent
 from cp_engine.tensors import EXACT
-from swampwatch.common.curves import point
-from swampwatch.figure.marks import Area, Dots, Label, Line, Mark
+from cp_engine.trace import LOWEST, Trace
+from swampwatch.explore.answer import Run
+from swampwatch.figure.marks import Area, Dots, Label, Line
 from swampwatch.figure.plot import BLANK, Axis, Plot
 from swampwatch.shell.frame import Html, Parts
 
-_POINTS = 24
+_POINTS = 60
 
 
 class Grip(NamedTuple):
@@ -47,46 +48,43 @@ class CloseUp(Parts):
     close_up_says: Html
 
 
-def box_marks(runs: ErrorCurves, rule: Rule) -> list[Mark]:
-    """On the whole curve, where it is too flat to show as more than a bar."""
-    if not isinstance(rule, Window):
-        return []
-    sweep, error = point(runs.cuts(rule)[runs.best_start])
-    first, top = max(1, sweep - rule.window), error * (1 + rule.delta)
-    return [
-        Line(
-            [first, sweep, sweep, first, first], [error, error, top, top, error], tag="box", timed=True, width="thick"
-        ),
-        Dots(math.sqrt(first * sweep), error, tag="box", timed=True, shape="square", size="large", hollow=True),
-    ]
-
-
-def close_up(runs: ErrorCurves, rule: Rule, setting: str) -> CloseUp:
+def close_up(run: Run, rule: Rule, setting: str) -> CloseUp:
+    """Draw the run in front around its stop, from its error at every sweep."""
+    if not run.substances:
+        return CloseUp(BLANK, "")
     if not isinstance(rule, Window):
         return CloseUp(BLANK, "This rule has no δ, and so no box.")
-    cut, name = runs.cuts(rule)[runs.best_start], f"start {runs.best_start + 1}"
+    errors, cut = np.maximum(run.substances.film.errors, LOWEST), run.runs.cuts(rule)[run.start]
+    stop = min(cut.sweep, len(errors))  # near rounding, a stored run may end a few sweeps from this processor's
     (before, after), (below, above) = ACROSS.range(rule.window), UP.range(rule.delta)
-    first, reach = cut.sweep - rule.window, np.linspace(cut.sweep - before, cut.sweep + after, _POINTS)
-    sweeps = np.unique(np.clip(np.rint([*reach, first, cut.sweep]).astype(int), 1, runs.cap))
-    heights = runs.around(cut.sweep, sweeps)
-    box = [first, cut.sweep, cut.sweep, first, first], [0, 0, rule.delta, rule.delta, 0]
+    first, reach = max(1, stop - rule.window), np.linspace(stop - before, stop + after, _POINTS)
+    sweeps = np.unique(np.clip(np.rint([*reach, first, stop]).astype(int), 1, len(errors)))
+    box = [first, stop, stop, first, first], [0, 0, rule.delta, rule.delta, 0]
+    heights, name = errors[sweeps - 1] / errors[stop - 1] - 1, f"start {run.start + 1}"
     marks = [
         Area(*box, "grey", tag="box"),
         Line(*box, tag="box", width="thin"),
         Line(sweeps, heights, name=name, tag="curve", width="thick"),
-        Dots(cut.sweep, 0, tag="stop", hollow=cut.outcome is Outcome.UNSTOPPED),
-        Label(first + rule.window / 2, 0, tag="sides", text=counted(rule.window, "sweep"), side="below"),
-        Label(cut.sweep, rule.delta, tag="sides", text=f"δ = {percent(rule.delta, 3)}", side="right"),
+        Dots(stop, 0, tag="stop", hollow=cut.outcome is Outcome.UNSTOPPED),
+        Label((first + stop) / 2, 0, tag="sides", text=counted(rule.window, "sweep"), side="below"),
+        Label(stop, rule.delta, tag="sides", text=f"δ = {percent(rule.delta, 3)}", side="right"),
     ]
-    x = Axis("sweep", (cut.sweep - before, cut.sweep + after), ticks=(), shows="grid")
+    x = Axis("sweep", (stop - before, stop + after), ticks=(), shows="grid")
     y = Axis("error above the stop's, as a share", (-below, above), ticks=(), shows="grid")
-    is_inside = first >= 1 and heights[sweeps == first][0] < rule.delta
-    if cut.outcome is Outcome.UNSTOPPED:
-        says = "stays in the box, but this rule asks for more" if is_inside else "never crosses the whole box"
-    elif cut.error <= EXACT:
-        says = f"is down to rounding at sweep {cut.sweep:,}"
-    elif cut.sweep == runs.cuts(Usual())[runs.best_start].sweep:
-        says = f"stops changing at sweep {cut.sweep:,}, which ends any run"
-    else:
-        says = f"first crosses the whole box at sweep {cut.sweep:,}"
-    return CloseUp(Plot(x, y, marks, f"{name}, {setting}"), f"Start {runs.best_start + 1} {says}.")
+    return CloseUp(Plot(x, y, marks, f"{name}, {setting}"), _words(errors, stop, cut, rule))
+
+
+def _words(errors: np.ndarray, stop: int, cut: Cut, rule: Window) -> str:
+    """A rule that asks for more than the box may pass over the first crossing."""
+    plain = Window(rule.delta, rule.window).stop(Trace(errors, errors, errors, errors))  # it reads only the first
+    if errors[stop - 1] <= EXACT:
+        return f"The error is down to rounding at sweep {stop:,}."
+    if plain.reason is Reason.UNCHANGED:
+        return f"The error stops changing at sweep {stop:,}, which ends any run."
+    if plain.reason is Reason.BUDGET:
+        return "The error never stays in the box for its whole width."
+    crossing = f"The error first stays in the box for its whole width at sweep {plain.sweep:,}"
+    if plain.sweep >= stop:
+        return f"{crossing}."
+    ending = "never stops it" if cut.outcome is Outcome.UNSTOPPED else f"it runs on to sweep {stop:,}"
+    return f"{crossing}. This rule asks for more, and {ending}."

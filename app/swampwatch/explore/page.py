@@ -1,7 +1,7 @@
-"""The Explore page: dials over error curves, stop markers, rank cells and the terms."""
+"""The Explore page: has this fit finished? Its error, its terms over the truth, the dials and the rank cells."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 from urllib.parse import urlencode
 
@@ -9,19 +9,17 @@ from cp_engine.rules import OFFERED
 from cp_engine.store import grid
 from cp_engine.store.error_curves import ErrorCurves
 from cp_engine.store.look_ahead import LookAheadSpec, TensorVerdict, look_ahead
-from cp_engine.store.term_misses import TermMisses, TermMissesSpec
-from swampwatch.explore import scenes
 from swampwatch.explore.cells import Cells, RankReason, cells, reason
-from swampwatch.explore.close_up import ACROSS, UP, CloseUp, close_up
-from swampwatch.explore.curves import Curves, LookAhead, curves
+from swampwatch.explore.close_up import ACROSS, UP
+from swampwatch.explore.curves import Curves, LookAhead, curves, veiled_curves
 from swampwatch.explore.facts import explore_facts
+from swampwatch.explore.fit import FrontRun, front_run
+from swampwatch.explore.scenes import SCENES
 from swampwatch.explore.state import ExploreState
-from swampwatch.explore.terms import Terms, terms
-from swampwatch.figure.plot import BLANK, Plot
 from swampwatch.jobs.queue import Watcher
 from swampwatch.lessons import LessonStep
 from swampwatch.lessons.facts import Facts
-from swampwatch.shell.frame import Frame, Html, Signal
+from swampwatch.shell.frame import Frame, Html, ShownFit, Signal
 from swampwatch.shell.markup import part
 from swampwatch.shell.teaching import TeachingPage
 
@@ -30,13 +28,11 @@ from swampwatch.shell.teaching import TeachingPage
 class ExploreFrame(Frame):
     pin: Html
     idle: Signal
-    scene: dict[str, Plot]
-    close_up: CloseUp | None = None
     source: Html = ""
     curves: Curves | None = None
+    front: FrontRun | None = None
     cells: Cells | None = None
     reason: RankReason | None = None
-    terms: Terms | None = None
 
 
 class Explore(TeachingPage):
@@ -45,16 +41,16 @@ class Explore(TeachingPage):
     state: ExploreState
     constants: ClassVar = {
         "rule_summaries": {name: kind.summary() for name, kind in OFFERED.items()},
-        "scenes": scenes.SCENES,
+        "scenes": SCENES,
         "grips": (ACROSS._asdict(), UP._asdict()),
     }
     controls = (
         *ExploreState.dials, "tensor", "rank", "opinion", "zoom", "player", "rule", "marks", "pin",
-        "presets", "cells", "terms", "scenes", "box", "start", "slope",
+        "presets", "cells", "terms", "scenes", "box", "start", "slope", "restarts",
     )  # fmt: skip
     parts = (
         "curves-panel", "cells-panel", "terms-panel", "side", "dials", "data-dials", "column-usual", "column-opinion",
-        "column-yours", "column-settled", "box-panel", "look-ahead-hint",
+        "column-yours", "column-settled", "box-panel", "look-ahead-hint", "terms-key",
     )  # fmt: skip
 
     def __init__(self, query: Mapping[str, str], watcher: Watcher) -> None:
@@ -65,36 +61,34 @@ class Explore(TeachingPage):
             )
 
     def draw(self) -> ExploreFrame:
-        state, stored = self.state, ((name, self.results.ready(scenes.spec_of(name))) for name in scenes.SCENES)
-        pictures = {name: scenes.picture(name, survey) for name, survey in stored if survey}
-        frame = ExploreFrame("Unpin" if state.pin else "Pin curves", Signal(state.idle), pictures)
+        state = self.state
+        frame = ExploreFrame("Unpin" if state.pin else "Pin curves", Signal(state.idle))
         spec, verdicts = state.spec, self._verdicts(state)
-        # The curves on screen are a twenty-fourth of the work, so they come first.
-        first = None if self.results.ready(spec) else self.results.get(state.shown_spec, urgent=True)
-        survey = self.results.get(spec) if first or self.results.awaits(spec) else self.results.ready(spec)
+        # The curves on screen are a twenty-fourth of the work, so they and their film come first.
+        shown = self.results.ready(spec) or self.results.get(state.shown_spec, urgent=True)
+        if shown:
+            frame.last_sweep = state.cap
+            frame.curves, frame.front = self._pictures(state.runs(shown), verdicts)
+        survey = self.results.get(spec) if shown or self.results.awaits(spec) else None
         if survey:
             frame.cells, frame.reason = cells(state, survey, verdicts), reason(state, survey, verdicts)
-            frame.source = part("shell.source", self.results.refitted)
-        if shown := survey or first:
-            runs, frame.last_sweep = state.runs(shown), state.cap
-            frame.curves = curves(state, runs, self._look_ahead(runs, verdicts), self._pinned(), self.hides("ahead"))
-            rule, setting = state.shown_rule, frame.curves.curves.setting
-            frame.close_up = close_up(runs, rule, setting)
-            if self.withholding:
-                frame.curves.caption = frame.curves.legend = ""
-            if self.hides("ahead"):
-                frame.close_up = CloseUp(BLANK, "")
-            if misses := self.misses():
-                frame.terms = terms(misses, runs, rule, setting)
-        panels = {"cells-panel": frame.cells, "curves-panel": frame.curves, "terms-panel": frame.terms}
-        frame.stale = [panel for panel, parts in panels.items() if not parts]
+            frame.source = part("shell.source", not self.results.is_shipped(spec))
+        panels = {"cells": frame.cells, "curves": frame.curves, "terms": frame.front, "answer": frame.front}
+        frame.stale = [f"{panel}-panel" for panel, parts in panels.items() if not parts]
         return frame
 
-    def misses(self) -> TermMisses | None:
-        state, tensor = self.state, self.state.tensor - 1
-        shown = TermMissesSpec(state.setting, (tensor,), (state.rank,))
-        found = self.results.ready(TermMissesSpec(state.setting)) or self.results.get(shown, urgent=True)
-        return found[tensor, state.rank] if found else None
+    def _pictures(self, runs: ErrorCurves, verdicts: list[TensorVerdict] | None) -> tuple[Curves, FrontRun | None]:
+        """While a lesson awaits its guess, nothing is sent that would give the answer away."""
+        state = self.state
+        if self.hides("ahead"):
+            chart = veiled_curves(state, runs)
+        else:
+            chart = curves(state, runs, self._look_ahead(runs, verdicts), self._pinned())
+        film = None if self.hides("ahead") else self.results.get(state.film_spec(runs), urgent=True)
+        if not self.withholding:
+            return chart, front_run(state, runs, film) if film else None
+        withheld = replace(front_run(state, runs, film), caption="", onward="", answers=Signal([]), fit=ShownFit(None))
+        return replace(chart, legend=""), withheld
 
     def facts(self, state: ExploreState, step: LessonStep) -> Facts | None:
         survey, verdicts = self.results.get(state.spec), self.results.get(LookAheadSpec(state.setting))

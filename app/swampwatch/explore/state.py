@@ -14,33 +14,36 @@ from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
 from cp_engine.rules.window import Window
 from cp_engine.store import grid
 from cp_engine.store.error_curves import ErrorCurves
+from cp_engine.store.film import FilmSpec
 from cp_engine.store.survey import STORED_KINDS, Survey, SurveySpec, dial_rules, stored_survey
 from cp_engine.support.notation import percent
 from cp_engine.trace import DEFAULT_CAP
-from swampwatch.shell.state import RIDGE_DIAL, Dial, WindowState, as_text, choice, declared
+from swampwatch.shell.state import LAST_SEED, RIDGE_DIAL, Dial, WindowState, as_text, choice, declared
 
 COLUMNS = {"usual": None, "yours": None, "settled": None} | {as_text(delta): delta for delta in grid.FIXED_DELTAS}
 
 _OF_THE_CURVES = ("rule", "ridge", "delta", "window", "tensor", "rank", "column")
 _IN_EVERY_PIN = {"noise", "cosine", "spread", "size", "seed", "cap", *_OF_THE_CURVES}
 """What version 1 of the links pins. A pin that lacks one of these has been cut short."""
+_OF_ANOTHER_CASE = {"tensor", "rank", "column", "family", "start"}
+"""A change to one of these lets go of the run that the reader had brought forward."""
 _OF_LEANING = ("cosine", "spread", "family")
 _WITH_RIDGE = {"ridge": "window test and ridge"}
 
 
 class ExploreState(WindowState):
     noise = declared(
-        param.Number(0.0, bounds=(0, 1), label="Noise", doc="Random error added to the data."),
+        param.Number(0.0, bounds=(0, 1), label="Noise", doc="Random error in the data."),
         Dial(grid.NOISES, lambda noise: percent(noise, 3) if noise else "none"),
         fits=True,
     )
     cosine = declared(
-        param.Number(0.9, bounds=(0, 0.999), allow_None=True, label="Cosine", doc="How alike the true terms are."),
+        param.Number(0.9, bounds=(0, 0.999), allow_None=True, label="Cosine", doc="How alike the substances are."),
         Dial(grid.COSINES, as_text),
         fits=True,
     )
     spread = declared(
-        param.Number(20.0, bounds=(1, 1000), label="Spread", doc="Strongest term over the weakest."),
+        param.Number(20.0, bounds=(1, 1000), label="Spread", doc="Strongest over faintest."),
         Dial(grid.SPREADS, as_text),
         fits=True,
     )
@@ -68,9 +71,10 @@ class ExploreState(WindowState):
     )
     start = declared(
         choice("random", "Start", {"random": "random", "svd": "from the SVD", "pencil": "from the pencil"}),
-        behind_more=True,
         fits=True,
     )
+    batch = declared(param.Integer(0, bounds=(0, LAST_SEED), doc="Which set of five random starts."), fits=True)
+    run = param.Integer(0, bounds=(0, grid.STARTS), label="Run", doc="The one in front; 0 is the best at its stop.")
     slope = param.Boolean(False, label="Predicted slope")
     pin = declared(
         param.String("", regex=r"^[\w=&.%+-]{0,400}$", doc="The link of the curves kept for comparison."),
@@ -83,7 +87,13 @@ class ExploreState(WindowState):
     def apply(self, texts: Mapping[str, str]) -> list[str]:
         # Turning the δ dial while another column is shown would seem to do nothing.
         implied = {"column": "yours"} if "delta" in texts and self.column != "settled" else {}
+        before = self.texts()
         notices = super().apply({**implied, **texts})
+        changed = {name for name, text in self.texts().items() if text != before[name]}
+        if "run" not in texts and changed & _OF_ANOTHER_CASE:
+            self.run = 0
+        if "sweep" not in texts and changed & {*self.pinned_names(), "run"}:
+            self.sweep = 0  # back to the stop, which is what the dials move
         if self.column == "opinion" and not self.opinion:  # that column and the look-ahead go together
             self.param.update({"opinion": True} if "column" in texts else {"column": "yours"})
         if self.column != "opinion" and self.column not in self.columns:
@@ -120,7 +130,7 @@ class ExploreState(WindowState):
         """The dials that do nothing now, each with the reason."""
         if self.family == "swamp":
             return {"cosine": "A swamp has none.", "spread": "A swamp has none."}
-        return {"spread": "Random terms have no set spread."} if self.cosine is None else {}
+        return {"spread": "Random terms set none."} if self.cosine is None else {}
 
     @property
     def curves_setting(self) -> str:
@@ -150,12 +160,17 @@ class ExploreState(WindowState):
     @property
     def columns(self) -> dict[str, Rule]:
         """The columns of rank cells. A rule that is the same as yours has none."""
-        rules, order = self.rules, ("yours", "settled", "usual", *(column for column in COLUMNS if COLUMNS[column]))
+        rules, order = self.rules, ("yours", "usual", "settled", *(column for column in COLUMNS if COLUMNS[column]))
         return {column: rules[column] for column in order if column == "yours" or rules[column] != rules["yours"]}
 
     @property
     def shown_rule(self) -> Rule:
         return self._rule_of(self.column)
+
+    @property
+    def shows_your_window(self) -> bool:
+        """Whether the rule on show is the plain one that the dials describe, so that it needs no name."""
+        return self.shown_rule == Window(self.delta, self.window)
 
     @property
     def spec(self) -> SurveySpec:
@@ -169,11 +184,18 @@ class ExploreState(WindowState):
 
     @property
     def shown_spec(self) -> SurveySpec:
-        """Only the fits whose curves are drawn."""
+        """The survey of only those fits whose curves are drawn."""
         return replace(self.spec, tensors=(self.tensor - 1,), ranks=(self.rank,))
 
     def runs(self, survey: Survey) -> ErrorCurves:
         return ErrorCurves.from_survey(survey, self.tensor - 1, self.rank)
+
+    def front(self, runs: ErrorCurves) -> int:
+        """Return the start whose fit is drawn, from 0."""
+        return self.run - 1 if 0 < self.run <= len(runs.curves) else runs.best_start(self.shown_rule)
+
+    def film_spec(self, runs: ErrorCurves) -> FilmSpec:
+        return FilmSpec(self.setting, self.tensor - 1, self.rank, self.front(runs))
 
     def _rule_of(self, column: str) -> Rule:
         if column == "usual":

@@ -20,8 +20,14 @@ _RESOLVED = 1.001
 _POINTS = 30
 
 
-def floor_marks(runs: ErrorCurves, y_range: Range) -> list[Mark]:
-    """A log axis has no place for a floor of zero."""
+def floor_guide(floor: float, text: str) -> Guide:
+    return Guide(
+        ANY, floor, "theory", "expected floor", tag="floor", text=text, side="above", width="thin", dashed=True
+    )
+
+
+def settled_marks(runs: ErrorCurves, y_range: Range) -> list[Mark]:
+    """Return the band in which the settled test may stop. A log axis has no place for a floor of zero."""
     floor, (first, last) = runs.expected_floor, sweep_axis(runs.cap).range
     if floor is None or floor <= EXACT:
         text = "this rank is too high for an expected floor" if floor is None else "the expected floor is zero"
@@ -29,13 +35,11 @@ def floor_marks(runs: ErrorCurves, y_range: Range) -> list[Mark]:
     near = Settled.margin * floor
     return [
         Area([first, last, last, first, first], [floor, floor, near, near, floor], "theory", tag="floor", faint=True),
-        Guide(
-            ANY, floor, "theory", "expected floor", tag="floor", text=f"expected floor: {number(floor)}", dashed=True
-        ),
+        floor_guide(floor, f"expected floor: {number(floor)}"),
     ]
 
 
-def floor_legend(runs: ErrorCurves) -> list[Key]:
+def settled_legend(runs: ErrorCurves) -> list[Key]:
     has_band = (runs.expected_floor or 0) > EXACT
     return [Key("theory", "square", "near the floor, where the settled test may stop", hollow=True)] * has_band
 
@@ -51,7 +55,8 @@ def slope(runs: ErrorCurves, problem: Problem, rank: int) -> tuple[list[Mark], K
         for at in np.flatnonzero(curve > max(_RESOLVED * answer, EXACT))[-1:]:
             sweep, above = int(runs.sweeps[at]), np.sqrt(float(curve[at]) ** 2 - answer**2)
             decades = np.linspace(np.log10(runs.highest / above), -1 if answer else -4, _POINTS)
-            line = sweep - decade * decades, np.hypot(answer, above * 10**decades)
+            sweeps, errors = sweep - decade * decades, np.hypot(answer, above * 10**decades)
+            line = sweeps[sweeps >= 1], errors[sweeps >= 1]
             marks.append(Line(*line, "theory", "predicted fall", tag="slope", width="thin", dashed=True))
     return (
         marks,

@@ -47,10 +47,12 @@ class Mark:
     """Its place, and how many marks stand side by side at one value."""
     along: str = ""
     """The name of a line that its points lie on. A line follows that one from its first point to its last."""
+    cursor: bool = False
+    """Whether playback moves its last point along that line. It then cuts no mark of the plot, except in a lesson."""
     texts: Sequence[str] = ()
     """What to read out at each point, in place of its values."""
     sets: Sequence[Mapping[str, Value]] = ()
-    """The settings that a click on each point makes."""
+    """The settings that a click on each point makes. If there is only one, it is for all the points."""
     setting: str = ""
     """What produced it, if that is not what produced its plot."""
 

@@ -113,6 +113,10 @@ class Findings(TeachingPage):
 def _map_cell(row: Row) -> dict[str, Any]:
     values = {name: as_text(row[name]) for name in ("noise", "cosine", "spread")}
     values |= {"delta": as_text(row["delta"])} if row["delta"] else {"column": "usual"}
-    values |= {"tensor": row["typical_tensor"]} | ({"seed": row["typical_seed"]} if row["typical_seed"] else {})
-    settled = urlencode(values | {"column": "settled"})
-    return row | {"text": share(row, "right"), "link": urlencode(values), "settled_link": settled}
+    settled = urlencode(values | {"column": "settled"} | _typical(row, "settled_typical"))
+    return row | {"text": share(row, "right"), "link": urlencode(values | _typical(row)), "settled_link": settled}
+
+
+def _typical(row: Row, prefix: str = "typical") -> dict[str, str]:
+    seed = {"seed": str(row[f"{prefix}_seed"])} if row[f"{prefix}_seed"] else {}
+    return {"tensor": str(row[f"{prefix}_tensor"])} | seed

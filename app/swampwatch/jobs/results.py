@@ -40,21 +40,21 @@ class Results:
         self._asked: set[Hashable] = set()
         self._owed: set[Hashable] = set()
         self._lacking: list[Hashable] | None = None
-        self.refitted = False
-        """Whether anything given out since `begin` was computed here rather than shipped."""
 
     def ready(self, spec: Spec[T]) -> T | None:
         """The result, if it is in memory or shipped."""
         if not (kept := _recall(spec)) and (result := STORE.load(spec)) is not None:
             kept = _keep(spec, result, shipped=True)
-        self.refitted |= bool(kept and not kept.shipped)
         return kept.result if kept else None
+
+    def is_shipped(self, spec: Spec[Any]) -> bool:
+        """Whether a result that has been given out came from a file, and not from a refit."""
+        return bool((kept := _recall(spec)) and kept.shipped)
 
     def get(self, spec: Spec[T], urgent: bool = False) -> T | None:
         """The result, or None while it is being computed. `urgent` is for work of a few milliseconds."""
         if (result := self.ready(spec)) is not None:
             return result
-        self.refitted = True
         return self.shared(spec, lambda progress: spec.result(spec.compute(progress)), urgent=urgent)
 
     @property
@@ -96,7 +96,7 @@ class Results:
         return bool(lacking)
 
     def begin(self) -> None:
-        self._asked, self._owed, self.refitted = set(), set(), False
+        self._asked, self._owed = set(), set()
 
     def settle(self) -> list[Job]:
         """Drop the jobs that are no longer wanted, and return those that still owe a result."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from cp_engine.support.plain_text import csv_text
 from swampwatch.figure.plot import Plot
+from swampwatch.figure.reel import Reel
 from swampwatch.figure.scene import Scene
 
 Pieces = dict[str, Any]
@@ -26,6 +27,13 @@ class Placed:
     scene: Scene
     place: int
     """The position of its control."""
+
+
+@dataclass(frozen=True)
+class ShownFit:
+    reel: Reel | None
+    """None empties the picture."""
+    setting: str = ""
 
 
 @dataclass(slots=True)
@@ -79,6 +87,9 @@ def _pieces(name: str, value: object) -> Iterator[tuple[str, Any]]:
         case Placed():
             yield f"figure:{name.removesuffix('-figure')}", value.scene.text
             yield f"place:{name.removesuffix('-figure')}", value.place
+        case ShownFit():
+            yield f"reel:{name}", value.reel and value.reel.data
+            yield f"stamp:{name}", value.setting
         case Signal():
             yield name, value.value
         case Parts():

@@ -26,7 +26,9 @@ _ENVIRONMENT = Environment(
     auto_reload=False,
 )
 _NOTATION = {name: getattr(notation, name) for name in ("number", "percent", "power", "thousands")}
-_ENVIRONMENT.filters |= _NOTATION
+_ENDINGS = {"converged": "a floor", "slow": "a plateau or a slow fit", "overfit": "an overfit", "boundary": "a swamp"}
+"""The story's word for each regime. Python and JSON keep the regime's own name."""
+_ENVIRONMENT.filters |= _NOTATION | {"ending": lambda regime: _ENDINGS.get(regime, regime)}
 _SANDBOX = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
 _SANDBOX.filters |= _NOTATION
 _MOST_FILLED_IN = 10_000

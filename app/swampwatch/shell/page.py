@@ -22,8 +22,9 @@ ADDED_BY_OTHERS = re.compile(r"utm_|bokeh-|\w*clid$")
 """Names that mail, social sites and Bokeh itself add to a link."""
 _MOST_NOTICES = 3
 
-OPENING = {"noise": "0.001", "cosine": "0.8", "tensor": "2"}
-"""Where Explore opens if its link holds nothing. There the next notch of each of the four dials changes the outcome."""
+OPENING = {"noise": "0.001", "cosine": "0.7", "tensor": "1"}
+"""Where Explore opens if its link holds nothing. There all five starts stop on a plateau, and the one in front
+soon leaves it if it keeps going."""
 
 TITLES = {
     "story": "Story",

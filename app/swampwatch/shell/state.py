@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 import param
 
 from cp_engine.store import grid
-from cp_engine.support.notation import counted, number, power, typed_number
+from cp_engine.support.notation import counted, number, percent, power, typed_number
 from swampwatch.lessons.file_format import MOST_STEPS
 
 LAST_SEED = 999_999
@@ -169,8 +169,8 @@ class WindowState(SeededState):
     """The window test's two dials."""
 
     delta = declared(
-        param.Number(1e-2, bounds=(1e-12, 1), label="δ", doc="Stop if the fall is under δ…"),
-        Dial(grid.DELTAS, lambda delta: power(delta, 3)),
+        param.Number(1e-2, bounds=(1e-12, 1), label="δ", doc="Stop if the error falls by under δ…"),
+        Dial(grid.DELTAS, lambda delta: percent(delta, 3)),
     )
     window = declared(
         param.Integer(10, bounds=(1, 1000), label="Window", doc="…over this many sweeps."),

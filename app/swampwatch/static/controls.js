@@ -28,7 +28,7 @@
       else if (control !== document.activeElement) control.value = control.defaultValue
     }
     for (const cell of document.querySelectorAll(":is(.cells, .scenes) [data-set]")) {
-      cell.ariaPressed = Object.entries(JSON.parse(cell.dataset.set)).every(([name, value]) => shown.values[name] === String(value))
+      cell.ariaPressed = Object.entries(JSON.parse(cell.dataset.is ?? cell.dataset.set)).every(([name, value]) => shown.values[name] === String(value))
     }
     for (const node of document.querySelectorAll("[data-when]")) {
       const [name, value] = node.dataset.when.split("=")

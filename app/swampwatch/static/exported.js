@@ -3,10 +3,18 @@ Swampwatch.exported = {
   explore: {
     opening: (index, query) => Object.keys(query).length ? {} : index.opening,
     implied({ opinion, ...asked }, values) {
+      if ("run" in asked && Swampwatch.shown.values) delete asked.batch  // New start goes round the five that this copy holds
+      const changes = (names) => names.some((name) => name in asked && String(asked[name]) !== values[name])
+      if (changes(["tensor", "rank", "column", "family", "start"])) asked = { run: 0, ...asked }
+      if (changes(["noise", "cosine", "spread", "delta", "window", "tensor", "rank", "column", "family", "start", "run"])) asked = { sweep: 0, ...asked }
       const isYours = values.column === "settled" ? "window" in asked : "delta" in asked
       return { ...isYours && { column: "yours" }, ...opinion && asked.column !== "opinion" && { opinion }, ...asked }
     },
-    tidy(values, notices, { defaults }) {
+    tidy(values, notices, { defaults, withRuns }) {
+      if (values.run !== "0" && !withRuns.some((scene) => Object.keys(scene).every((name) => scene[name] === values[name]))) {
+        values.run = "0"
+        notices.push("This copy brings another run forward only in the four scenes. The Swampwatch server does so anywhere.")
+      }
       if (values.column === values.delta) values.column = "yours"
       if (values.column !== "settled" || values.window === defaults.window) return
       values.window = defaults.window

@@ -80,10 +80,11 @@
       Object.assign(values, pick(defaults, turned))
       return Object.fromEntries(from(await open(`${index.name} aside`), `${values[name]},${values.more}`))
     }
-    const tableName = () => own ? own.table : index.tables[index.splitBy.map((name) => values[name])], last = index.splitBy.at(-1)
-    if (!tableName()) {
-      notices.push(`At this setting, ${last} = “${values[last]}” needs the Swampwatch server.`)
-      values[last] = defaults[last]
+    const tableName = () => own ? own.table : index.tables[index.splitBy.map((name) => values[name])]
+    for (const name of index.splitBy.toReversed()) {
+      if (tableName() || values[name] === defaults[name]) continue
+      notices.push(`At this setting, ${name} = “${values[name]}” needs the Swampwatch server.`)
+      values[name] = defaults[name]
     }
     const table = await open(tableName()), keys = { ...values, ...page.keys?.(values, index) }
     const found = index.groups.flatMap((names, group) => from(table, `${group} ${names.map((name) => keys[name])}`))

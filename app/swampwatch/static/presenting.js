@@ -1,5 +1,5 @@
-// For a class: stepping by key or clicker, links to share, and the offer of a first lesson.
-(({ shown, painters, local, starters, element, send }) => {
+// For a class: stepping by key or clicker, and links to share.
+(({ shown, painters, local, element, send }) => {
   painters.go = (link) => location.assign(link)
   painters.linkable = (is) => { [element("links").hidden, element("no-link").hidden] = [!is, is] }
   painters.scroll = (id) => requestAnimationFrame(() => element(id).scrollIntoView())
@@ -11,7 +11,7 @@
     const taken = event.key.startsWith("Arrow") && event.target.matches("input:not([type=checkbox]), select, textarea")
     if (!MOVES[event.key] || !stepping || taken || event.altKey || event.ctrlKey || event.metaKey) return
     event.preventDefault()
-    send({ action: MOVES[event.key] })
+    if (!event.repeat) send({ action: MOVES[event.key] })
   })
 
   // A link to something that is folded away unfolds it, and then goes there.
@@ -26,7 +26,6 @@
       if (link.href !== href) link.href = href
     }
     if (element("share").open) writeLinks()
-    if (shown.teaching || shown.alone !== undefined) local.decline()
   })
 
   function writeLinks() {
@@ -52,12 +51,4 @@
     // The clipboard API needs HTTPS, which a classroom server seldom has.
     element("copied").textContent = document.execCommand("copy") ? "Copied." : "Selected: copy it with Ctrl+C."
   }
-
-  local.decline = () => {
-    element("offer").hidden = true
-    try { localStorage.setItem("swampwatch-visited", 1) } catch { /* storage is blocked in some embeds */ }
-  }
-  starters.push(() => {
-    try { element("offer").hidden = shown.teaching || "alone" in shown || Boolean(localStorage.getItem("swampwatch-visited")) } catch { /* as above */ }
-  })
 })(Swampwatch);

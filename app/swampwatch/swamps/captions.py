@@ -34,7 +34,7 @@ def run_caption(gallery: Gallery, test: Deadline) -> tuple[str, str, str, str]:
     else:
         verdict, style = "○ Missed" if kind is Ending.SWAMP else "○ Rightly passed", "passed"
         verdict += f": the test fires late, at sweep {fired:,}." if fired else ": the test never fires."
-    return kind.title(), f"{meaning} {ending}.", verdict, style
+    return kind.words.capitalize(), f"{meaning} {ending}.", verdict, style
 
 
 def strip_caption(galleries: Sequence[Gallery], test: Deadline) -> tuple[str, str]:
@@ -49,7 +49,7 @@ def strip_caption(galleries: Sequence[Gallery], test: Deadline) -> tuple[str, st
     ridged = (
         " The ridge ends the swamps, but the test may fire before it takes hold." if galleries[0].spec.ridge else ""
     )
-    each = listed([f"{flags.sum()} of {len(flags)} {kind} runs" for kind, flags in flagged.items()])
+    each = listed([f"{flags.sum()} of {len(flags)} {kind.words} runs" for kind, flags in flagged.items()])
     return (
         f"The deadline test: {counted(int(catches.sum()), 'catch', 'catches')}, {counted(alarms, 'false alarm')}",
         f"By sweep {test.deadline:,} the test flags {catches.sum()} of {len(catches)} swamps. It also flags {each}, "

@@ -11,7 +11,6 @@ from swampwatch.common.endings import Ending
 from swampwatch.common.gallery import Gallery, GallerySpec
 from swampwatch.common.look_ahead import bound_marks, look_ahead_marks
 from swampwatch.common.strip import LEGEND, strip_plot
-from swampwatch.common.terms import terms_plot, terms_reach
 from swampwatch.figure.plot import Plot
 from swampwatch.lessons import LessonStep
 from swampwatch.lessons.facts import Facts
@@ -21,6 +20,7 @@ from swampwatch.shell.teaching import TeachingPage
 from swampwatch.swamps.captions import run_caption, strip_caption
 from swampwatch.swamps.facts import swamps_facts
 from swampwatch.swamps.gallery import ROWS, stack, window_stop
+from swampwatch.swamps.pair import Pair, film_spec, pair
 from swampwatch.swamps.pencil import pencil_caption, pencil_of, turning
 from swampwatch.swamps.state import SwampsState
 
@@ -36,7 +36,7 @@ class SwampsFrame(Frame):
     run: list[Html] = field(default_factory=list)
     opinion: list[Html] = field(default_factory=list)
     stack: list[dict[str, Plot]] = field(default_factory=list)
-    terms: list[Plot] = field(default_factory=list)
+    pair: Pair | None = None
     pencil_count: Html | None = None
     pencil: list[Plot] = field(default_factory=list)
     pencil_says: list[Html] = field(default_factory=list)
@@ -49,9 +49,11 @@ class Swamps(TeachingPage):
     constants: ClassVar = {"slots": _SLOTS, "first_slots": _FIRST_SLOTS, "rows": ROWS, "legend": LEGEND}
     controls = (
         "threshold", "window", "deadline", "cosine", "spread", "ridge", "presets", "overfit", "conditioning", "opinion",
-        "player",
+        "player", "pair",
     )  # fmt: skip
     parts = (
+        "pair-panel",
+        "tests",
         "runs-panel",
         "strip-panel",
         "pencil-panel",
@@ -64,12 +66,12 @@ class Swamps(TeachingPage):
     def draw(self) -> SwampsFrame:
         state, test = self.state, self.state.test
         if not (galleries := self._galleries(state)):
-            return SwampsFrame(stale=["runs-panel", "strip-panel", "pencil-panel"])
+            return SwampsFrame(stale=["pair-panel", "runs-panel", "strip-panel", "pencil-panel"])
         shown, dials = _shown(galleries, state), state.described("threshold", "window", "deadline", "ridge", "seed")
         frame = SwampsFrame(
             strip_plot(shown, test, "; ".join([dials, *map(_tensors, shown)]), is_live=True),
             "" if self.withholding else part("shell.caption", *strip_caption(shown, test)),
-            part("shell.source", self.results.refitted),
+            part("shell.source", not all(self.results.is_shipped(gallery.spec) for gallery in galleries)),
             last_sweep=DEFAULT_CAP,
         )
         frame.pencil_count = "" if self.withholding else part("shell.caption", *pencil_caption(shown))
@@ -82,18 +84,26 @@ class Swamps(TeachingPage):
         pencils.append(turning())
         frame.pencil_says = [words for words, _ in pencils]
         frame.pencil = [plot for _, plot in pencils]
-        reach = terms_reach([gallery.snapshots for gallery in galleries])
+        self._draw_pair(frame, [galleries[slot] for slot in _FIRST_SLOTS])
         for gallery in galleries:
             found, reached = self._look_ahead(gallery)
             setting = f"{dials}; {_tensors(gallery)}, run {gallery.shown + 1}"
             ahead = look_ahead_marks([window_stop(gallery)], reached)
             ahead += bound_marks(found.error_floor if found else 0, labelled=False)
             frame.stack.append(stack(gallery, shown, test, ahead, min(reached, default=1), setting))
-            frame.terms.append(terms_plot(gallery.snapshots, reach, setting))
             frame.opinion.append(part("shell.look_ahead", found, brief=True))
             title, end, *verdict = run_caption(gallery, test)
             frame.run.append(part("shell.run", title, end, *(("", "") if self.withholding else verdict)))
         return frame
+
+    def _draw_pair(self, frame: SwampsFrame, galleries: list[Gallery]) -> None:
+        films = [film for gallery in galleries if (film := self.results.get(film_spec(gallery), urgent=True))]
+        if len(films) < len(galleries):
+            frame.stale = ["pair-panel"]
+            return
+        dials = self.state.described("ridge", "seed")
+        settings = [f"{dials}; {_tensors(gallery)}, run {gallery.shown + 1}" for gallery in galleries]
+        frame.pair = pair(films, settings, self.withholding)
 
     def facts(self, state: SwampsState, step: LessonStep) -> Facts | None:
         galleries = {gallery.spec.ending: gallery for gallery in _shown(self._galleries(state), state)}

@@ -25,11 +25,12 @@ class SwampsState(SeededState):
         Dial(grid.DEADLINES, "sweep {:,}".format),
     )
     cosine = declared(
-        param.Number(0.9, bounds=(0, 0.999), label="Cosine", doc="How alike its terms are."),
+        param.Number(0.9, bounds=(0, 0.999), label="Cosine", doc="How alike the substances are."),
         Dial(grid.COSINES[1:], as_text),
     )
     spread = declared(
-        param.Number(20.0, bounds=(1, 1000), label="Spread", doc="Strongest over weakest."), Dial(grid.SPREADS, as_text)
+        param.Number(20.0, bounds=(1, 1000), label="Spread", doc="Strongest over faintest."),
+        Dial(grid.SPREADS, as_text),
     )
     ridge = declared(param.Number(0.0, bounds=(0, 1), label="Ridge", doc="A penalty on large terms."), RIDGE_DIAL)
     run = param.String(
@@ -40,7 +41,7 @@ class SwampsState(SeededState):
     conditioning = declared(param.Boolean(False, label="Conditioning"), behind_more=True)
     more = param.Boolean(False, label="More")
 
-    behind_more: ClassVar[tuple[str, ...]] = ("sweep", "seed")
+    behind_more: ClassVar[tuple[str, ...]] = ("seed",)
     """Of the values that it inherits."""
 
     @property

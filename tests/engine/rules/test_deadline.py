@@ -46,8 +46,6 @@ def test_shipped_galleries_equal_a_refit(kind):
     assert np.mean(shipped.firings[early] == fresh.firings[early]) > 0.95, "Run `swampwatch precompute`."
 
 
-def test_a_swamps_terms_grow_and_cancel():
+def test_a_swamps_elasticity_is_near_a_half():
     swamp = Store().load(GallerySpec(Ending.SWAMP))
-    assert np.abs(swamp.snapshots.terms[-1]).max() > 3 * np.abs(swamp.snapshots.entries).max()
-    np.testing.assert_allclose(swamp.snapshots.terms[-1].sum(axis=1), swamp.snapshots.entries, atol=0.03)
     assert swamp.elasticity(cp.Deadline())[-1] == pytest.approx(0.49, abs=0.01)

@@ -139,3 +139,8 @@ def test_a_tensor_that_is_smaller_than_its_shape_is_not_named_by_its_exact_fit(s
         rng = np.random.default_rng(seed)
         tensor = with_noise(compose([rng.standard_normal((n, 2)) for n in (6, 6, 3)]), 0.02, rng)
         assert cp.choose_rank(SHRINKING[step](tensor)).rank == 2
+
+
+@pytest.mark.parametrize("index", range(6))
+def test_a_small_tensors_elbow_is_named_where_many_terms_of_noise_follow_it(index):
+    assert cp.choose_rank(cp.Leaning(seed=8, noise=0.005, cosine=0.85, size=5, index=index).tensor()).rank == 3

@@ -49,6 +49,9 @@ class Stated(Elbows):
     def falls(self):
         return dict(enumerate(self._gains, 1))
 
+    def is_saturated(self, rank):
+        return False
+
     def gain(self, rank):
         return self._gains[rank - 1] if rank <= self._tested else None
 

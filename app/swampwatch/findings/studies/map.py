@@ -17,7 +17,8 @@ _COSINES = (None, 0.0, *COSINES[1:])
 POINTS = tuple(dict.fromkeys(Setting(noise=n, cosine=c, spread=s) for n in NOISES for s in SPREADS for c in _COSINES))
 
 
-_RULES = (*map(Window, DELTAS), Usual())
+_RULES = (*map(Window, DELTAS), Usual(), *map(Settled, DELTAS))
+_OF_THE_SETTLED_TEST = ("right", "kept", "sweeps", "typical_seed", "typical_tensor")
 _SEEDS_TRIED = 20
 
 
@@ -25,17 +26,16 @@ def measure(setting: Setting, sample: Sample) -> list[Row]:
     """δ = 0 stands for the usual test. The `settled` columns are the settled test's, at the same δ."""
     cosine = "random" if setting.cosine is None else f"{setting.cosine:g}"
     point = {"noise": setting.noise, "spread": setting.spread, "cosine": cosine}
-    rows = sample.decisions([setting], (*_RULES, *map(Settled, DELTAS)))
-    settled = [*rows[len(_RULES) :], rows[len(DELTAS)]]
-    rows = [
-        row | {f"settled_{name}": other[name] for name in ("right", "kept", "sweeps")}
-        for row, other in zip(rows, settled)
+    rows = with_typical(sample.decisions([setting], _RULES), setting, sample)
+    windows, settled = rows[: len(DELTAS) + 1], [*rows[len(DELTAS) + 1 :], rows[len(DELTAS)]]
+    return [
+        point | {"delta": delta} | row | {f"settled_{name}": other[name] for name in _OF_THE_SETTLED_TEST}
+        for delta, row, other in zip((*DELTAS, 0.0), windows, settled)
     ]
-    return [point | {"delta": delta} | row for delta, row in zip((*DELTAS, 0.0), with_typical(rows, setting, sample))]
 
 
 def with_typical(rows: list[Row], setting: Setting, sample: Sample) -> list[Row]:
-    """Adds to each row a seed and one of Explore's tensors that gets its rank right if most do, and wrong if not."""
+    """Add to each rule's row a seed and one of Explore's tensors on which it fares as it does on most."""
 
     @cache
     def survey(seed: int) -> Survey:

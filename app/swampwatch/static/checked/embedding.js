@@ -4,13 +4,21 @@
   const controls = [...document.querySelectorAll("main [data-control]")].filter((node) => node instanceof HTMLElement)
   const known = new Set(["none", ...controls.map((node) => node.dataset.control)])
 
-  Swampwatch.isEmbeddedUnasked = (node) => node.matches(".dial:not([data-when] *), .section")
+  Swampwatch.isEmbeddedUnasked = (node) =>
+    node.matches(
+      ".dial:not([data-when] *), .section, #pair-panel, :is(.explore, .swamps) :is(#terms-panel, #play, .player)",
+    )
+
+  /** A picture that is embedded while paused keeps its playback, so that there is a way on. */
+  let wasPaused = false
 
   /** A lesson moves from page to page and from figure to figure, and its link was written on just one of them.
    * @param {HTMLElement} node @param {string[]} names */
   const isKept = (node, names) => {
-    const { teaching, alone } = Swampwatch.shown
+    const { teaching, alone, values } = Swampwatch.shown
     if (teaching && node.dataset.control === alone) return true
+    wasPaused ||= !teaching && Number(values.sweep) > 0
+    if (wasPaused && node.dataset.control === "player") return true
     if (teaching && !names.every((name) => known.has(name))) return Swampwatch.isEmbeddedUnasked(node)
     return names.includes(node.dataset.control ?? "")
   }

@@ -17,6 +17,7 @@ type Mark = {
   film?: [number[], number[][]]
   dodge?: [number, number]
   along?: string
+  cursor?: boolean
   texts?: string[]
   sets?: Record<string, Value>[]
   setting?: string
@@ -46,6 +47,23 @@ type Axis = {
 }
 type Plot = { x: Axis; y: Axis; marks: Mark[]; setting?: string }
 type Cube = { faces: string; unit: number; full: number; tone: string; edges: number[][][] }
+
+/** As `figure/reel.py` describes it. Sizes, owners and statuses have a list of frames for each term or substance. */
+type Reel = {
+  sweeps: number[]
+  curves: number[][]
+  shapes: number[][]
+  base: number
+  loadings: string
+  steps: number
+  sizes: number[][]
+  owners: number[][]
+  names: string[]
+  trueSizes: number[]
+  statuses: number[][]
+  words: string[]
+  cube: Cube
+}
 
 /** As `figure/scene.py` and `figure/steering.py` describe them. */
 type Position = {

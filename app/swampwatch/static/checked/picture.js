@@ -70,8 +70,17 @@ class Picture {
   cutAt(head) {
     this.head = head
     if (!this.plot || !this.target) return
-    if (this.plot.marks.some(({ film }) => film)) this.target.view = Shapes.viewOf(this.plot, head)
-    if (this.plot.marks.some(({ film, timed }) => film || timed)) this.paint()
+    if (this.plot.marks.some(({ film, cursor }) => film || cursor)) this.target.view = Shapes.viewOf(this.plot, head)
+    if (this.plot.marks.some(({ film, cursor, timed }) => film || cursor || timed)) this.paint()
+  }
+
+  get hasCursor() {
+    return Boolean(this.plot?.marks.some(({ cursor }) => cursor))
+  }
+
+  /** The sweep at which timed marks are cut. */
+  get reach() {
+    return this.hasCursor && !Swampwatch.shown.teaching ? Infinity : this.head
   }
 
   paint() {
@@ -87,7 +96,7 @@ class Picture {
       mark: { ...old.mark, name: "", tag: "ghost" },
       opacity: fading,
     }))
-    const last = this.head === Infinity ? Infinity : Shapes.placeOn(plot.x)(this.head)
+    const last = this.reach === Infinity ? Infinity : Shapes.placeOn(plot.x)(this.reach)
     const labels = target.labels.filter(({ shape }) => done > 0.9 && Shapes.cut(shape, last).xs.length)
     const shapes = [...ghosts, ...Shapes.plain(view, plot, done < 1).filter(({ mark }) => mark.kind !== "label")]
       .map((shape) => this.faded(Shapes.cut(shape, last)))

@@ -60,8 +60,13 @@
     if (!found) return { picture }
     const { shape, at } = found
     const values = `${shape.mark.name}\n${reading(plot.x, shape.xs[at], 4)}\n${reading(plot.y, shape.ys[at], 3)}`
-    const line = shape.mark.along ?? (shape.mark.kind === "line" ? shape.mark.name : "")
-    return { picture, words: shape.mark.texts?.[at] ?? values, line, set: shape.mark.sets?.[at] }
+    const line = picture.hasCursor ? "" : (shape.mark.along ?? (shape.mark.kind === "line" ? shape.mark.name : ""))
+    return {
+      picture,
+      words: shape.mark.texts?.[at] ?? values,
+      line,
+      set: shape.mark.sets?.[at] ?? shape.mark.sets?.[0],
+    }
   }
 
   /** One line crosses all the charts of a group, at the sweep that is pointed at.

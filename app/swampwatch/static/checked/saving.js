@@ -25,7 +25,7 @@
       })
 
   /** @param {Picture} picture @param {Plot} plot */
-  const chartFile = ({ head }, plot) => {
+  const chartFile = ({ reach: head }, plot) => {
     const stamp = (/** @type {boolean} */ isPart) => `${plot.setting}${isPart ? `; up to sweep ${head}` : ""}`
     const rows = plotRows(plot, head, (mark) => mark.setting ?? stamp(isCut(mark, head)))
     const heading = ["layer", "series", plot.x.label, plot.y.label, "setting"]
@@ -65,7 +65,11 @@
     if (holder.matches(".table")) return Swampwatch.shown[`table:${name}`]
     const chart = holder.querySelector("[data-chart]")
     const [picture, figure] = chart ? [Picture.all.get(chart)] : [undefined, Figure.all.get(name)]
-    const file = figure ? figureFile(figure) : picture?.plot && chartFile(picture, picture.plot)
+    const file = figure
+      ? figureFile(figure)
+      : picture?.plot
+        ? chartFile(picture, picture.plot)
+        : Fit.all.get(name)?.file()
     return file && { csv: file.rows.map((row) => `${row.map(cell).join(",")}\n`).join(""), setting: file.setting }
   }
 
@@ -85,27 +89,32 @@
     const card = holder.closest(".run, .card, .section") ?? holder
     const [ink, scale] = [getComputedStyle(holder).color, holder.parentElement?.querySelector(":scope > .scale")]
     const texts = [
-      card.querySelector(":is(h2, h3):not(.group *)")?.textContent ?? "",
+      card.querySelector(":is(h2, h3, .about):not(.group *)")?.textContent?.trim() ?? card.ariaLabel ?? "",
       wordsOf(holder.parentElement?.querySelector(":scope > h3:not(.card > *)")),
       holder.querySelector("[data-chart]")?.ariaLabel ?? "",
-      wordsOf(card.querySelector(".saves")),
+      wordsOf(card.querySelector(":scope > .saves")),
       scale ? `Brown to teal: ${wordsOf(scale.firstElementChild)} to ${wordsOf(scale.lastElementChild)}` : "",
     ]
-    const keys = [...card.querySelectorAll(".legend i")].map((key) => [
-      wordsOf(key.parentElement),
-      getComputedStyle(key).color,
-    ])
+    const keys = [...card.querySelectorAll(".legend i")]
+      .filter((key) => !key.closest("[hidden]"))
+      .map((key) => [wordsOf(key.parentElement), getComputedStyle(key).color])
     return [...[...new Set(texts)].map((text) => [text, ink]), ...keys, [`Swampwatch: ${setting}`, ink]]
   }
 
   /** Each part is drawn where it stands. @param {Element} whole @param {CanvasRenderingContext2D} pen */
   const drawParts = async (whole, pen) => {
     const corner = whole.getBoundingClientRect()
-    for (const outer of whole.querySelectorAll("[data-chart], [data-panel], th, td, .title, .sign")) {
+    for (const outer of whole.querySelectorAll("[data-chart], [data-panel], .lines, th, td, .title, .sign")) {
       const node = outer.querySelector("a[style], button") ?? outer
       const { x, y, width, height } = node.getBoundingClientRect()
       const [left, top, style] = [x - corner.x, y - corner.y, getComputedStyle(node)]
-      if (!width || !node.firstChild || style.visibility === "hidden") continue
+      if (
+        !width ||
+        !node.firstChild ||
+       
+        style.visibility === "hidden"
+      )
+        continue
       const image = (await Picture.all.get(node)?.painter.image()) ?? node.querySelector("canvas")
       if (image) {
         pen.drawImage(image, left, top, width, height)
@@ -121,7 +130,7 @@
 
   /** @param {HTMLElement} holder @param {string} setting @returns {Promise<Blob>} */
   const imageOf = async (holder, setting) => {
-    const whole = holder.querySelector("table, .stage") ?? holder
+    const whole = holder.querySelector(".fit-parts, table, .stage") ?? holder
     const { width, height } = whole.getBoundingClientRect()
     const { family, colour } = Picture.lookOf(holder)
     const [[title, ink], ...captions] = captionsOf(holder, setting)

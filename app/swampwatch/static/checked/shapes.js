@@ -28,7 +28,9 @@ const Shapes = (() => {
       const offset = mark.dodge ? (mark.dodge[0] - (mark.dodge[1] - 1) / 2) * breadth(mark) : 0
       const [dx, dy] = plot.y.categories ? [0, offset] : [offset, 0]
       const ys = valuesAt(mark, head).map((value) => up(value) + dy)
-      return { mark, xs: mark.x.map((value) => across(value) + dx), ys, opacity: 1 }
+      const xs = mark.x.map((value) => across(value) + dx)
+      if (mark.cursor && head < Infinity) xs[xs.length - 1] = across(head)
+      return { mark, xs, ys, opacity: 1 }
     })
     return { x: ends(plot.x), y: ends(plot.y), shapes }
   }
@@ -63,9 +65,10 @@ const Shapes = (() => {
 
   /** @param {Shape} shape @param {Shape} line @param {boolean} isMoving @returns {Shape} */
   const laidAlong = (shape, line, isMoving) => {
-    const ys = isMoving ? shape.xs.map((x) => heightAt(line, x)) : shape.ys
-    if (shape.mark.kind !== "line") return { ...shape, ys }
-    const [first, last] = shape.xs
+    const xs = shape.mark.cursor ? shape.xs.map((x) => Math.min(x, line.xs[line.xs.length - 1])) : shape.xs
+    const ys = isMoving || shape.mark.cursor ? xs.map((x) => heightAt(line, x)) : shape.ys
+    if (shape.mark.kind !== "line") return { ...shape, xs, ys }
+    const [first, last] = xs
     const inner = (/** @type {number[]} */ values) =>
       values.filter((_, at) => line.xs[at] > first && line.xs[at] < last)
     return { ...shape, xs: [first, ...inner(line.xs), last], ys: [ys[0], ...inner(line.ys), ys[1]] }

@@ -1,0 +1,13 @@
+// Away from the stop, Explore's answer is the one that Python wrote for the sweep on show.
+document.addEventListener("swampwatch:played", () => {
+  const { shown, element } = Swampwatch
+  const head = Playback.head()
+  /** @type {[number, string, string] | undefined} */
+  const answer = head < Infinity ? shown.answers?.findLast((/** @type {number[]} */ [from]) => from <= head) : undefined
+  element("caption").hidden = Boolean(answer)
+  element("played").hidden = !answer
+  const headline = /** @type {HTMLElement} */ (element("played").firstElementChild)
+  if (!answer || headline.textContent === answer[2]) return
+  headline.dataset.tone = answer[1]
+  headline.textContent = answer[2]
+})
