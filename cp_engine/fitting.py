@@ -37,8 +37,12 @@ class Fit(Model):
     ----------
     weights, factors, modes, labels, nonnegative, steps
         As for any `Model`.
+    error : float
+        The norm of the residual over that of the tensor.
+    cost : float
+        All the arithmetic that was spent, in plain ALS sweeps.
     trace : Trace
-        The error and the terms' sizes after each sweep.
+        The error and the terms' sizes after each sweep, all as shares of the tensor's norm.
     stop : Stop
         The sweep at which the run ended, and why.
     notes : tuple of str

@@ -122,6 +122,7 @@ def split_half(
     """Test whether two halves of the samples give the same terms.
 
     Each half is fitted from scratch. The fit to the whole numbers the terms, as `diagnose` does.
+    The terms replicate if each has a congruence of 0.9 between the halves. The mode needs four slices or more.
 
     Parameters
     ----------

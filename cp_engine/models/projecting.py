@@ -49,7 +49,8 @@ def project(
     Returns
     -------
     Projection
-        An array with a row for each sample, on the scale of `fit.factors[mode]`. It also tells how well each is fitted.
+        An array with a row for each sample, on the scale of `fit.factors[mode]`.
+        Its `errors` and `is_unlike` tell how well each is fitted.
         A sample with too few entries to tell the terms apart gets NaN, and so does a term that is zero on all of them.
 
     Examples

@@ -28,9 +28,10 @@ class CutScatter(Step):
     Parameters
     ----------
     emission, excitation : int or str, optional
-        By default they are the two modes labelled in nm. Their names tell them apart, or else the values do.
+        Both must be labelled in nm, as `read_tensor` or an xarray `DataArray` can give them. By default they are the
+        only two such modes. Their names tell them apart, or else the values do.
     rayleigh, raman : float or (float, float)
-        The widths in nm to each side of a line, for both orders or for each. A width of 0 cuts nothing. The defaults
+        The widths in nm to each side of a line, as one number or as (first order, second order). A width of 0 cuts nothing. The defaults
         are those of staRdom's vignette.
     shift : float, default 3400
         The solvent's Raman shift in cm⁻¹. The default is water's.
@@ -78,7 +79,7 @@ class CutScatter(Step):
         if len({*axes} & {*found}) != 2:
             raise Refusal(
                 "Scatter is cut by wavelength, so exactly two modes need labels in nm: emission and excitation. "
-                "Save those with the data, or name the two modes."
+                "Save those labels with the data. If more modes have them, name the two."
             )
         ways = [(axes[0], axes[1]), (axes[1], axes[0])]
         if named != [None, None] or by_name[axes[0]] != by_name[axes[1]]:

@@ -14,7 +14,7 @@ def ratio_rule(errors: Mapping[int, float]) -> int | None:
     Parameters
     ----------
     errors : mapping of int to float
-        The lowest error that was reached at each rank.
+        The lowest error that was reached at each of some ranks in a row.
 
     Returns
     -------
@@ -26,7 +26,10 @@ def ratio_rule(errors: Mapping[int, float]) -> int | None:
     >>> cp.ratio_rule({1: 0.5, 2: 0.1, 3: 0.01, 4: 0.0095})
     3
     """
-    for rank in sorted(errors):
-        if rank + 1 in errors and max(errors[rank + 1], EXACT) > WORTHWHILE * max(errors[rank], EXACT):
+    ranks = sorted(errors) if isinstance(errors, Mapping) else []
+    if not ranks or ranks[-1] - ranks[0] >= len(ranks) or not all(errors[rank] >= 0 for rank in ranks):
+        raise ValueError("Give an error for each of some ranks in a row, such as {1: 0.5, 2: 0.1, 3: 0.09}.")
+    for rank in ranks[:-1]:
+        if max(errors[rank + 1], EXACT) > WORTHWHILE * max(errors[rank], EXACT):
             return rank
     return None

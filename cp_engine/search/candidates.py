@@ -22,7 +22,7 @@ class Candidate:
 
     @cached_property
     def strain(self) -> float:
-        """How many times a mixture of the terms can exceed its sum, or the largest term the tensor. 1 is at ease."""
+        """How strongly the terms cancel, or the largest term over the tensor if that is more. About 1 is healthy."""
         weights, factors = unit_columns(self.factors)
         cosines = np.prod([f.T @ f for f in factors], axis=0)
         return float(max(max(np.linalg.eigvalsh(cosines)[0], 1e-16) ** -0.5, weights.max()))

@@ -97,6 +97,7 @@ def pencil_test(tensor: object, rank: int) -> PencilTest:
 
     The test looks at the tensor's core: its leading `rank` directions in each mode. So it answers only if what lies
     outside the core is noise, and `rank` terms can come that close to the core. Otherwise it says that it cannot tell.
+    The core is mixed down to two square slices, called a pencil. A best fit needs their eigenvalues real and apart.
 
     Parameters
     ----------

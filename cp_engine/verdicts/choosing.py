@@ -76,7 +76,7 @@ def choose_rank(
     tensor : array_like or LabelledTensor
         The data, with NaN where an entry is missing.
     max_rank : int, optional
-        Fit so far, and name no higher rank. Without it, the scan goes on while terms gain, up to rank 20.
+        Fit up to this rank, and name no higher rank. Without it, the scan goes on while terms gain, up to rank 20.
     progress : callable, optional
         Called often with the share that is done. Whatever it raises ends the work.
     nonnegative : bool or sequence of modes, default False
@@ -85,6 +85,7 @@ def choose_rank(
     Returns
     -------
     RankChoice
+        `best` is the one rank to look at first.
         Its `rank` is None where the data does not decide, and `candidates` then lists the ranks that stand.
         `explanation` says why, and `evidence` holds the best fit at each rank.
 

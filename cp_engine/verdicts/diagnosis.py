@@ -157,7 +157,7 @@ def examine(
     tensor : array_like or LabelledTensor
         The data, with NaN where an entry is missing.
     max_rank : int, optional
-        Fit so far, and name no higher rank. Without it, the scan goes on while terms gain, up to rank 20.
+        Fit up to this rank, and name no higher rank. Without it, the scan goes on while terms gain, up to rank 20.
     at_least : int, default 1
         Diagnose up to this rank, whatever is chosen.
     progress : callable, optional

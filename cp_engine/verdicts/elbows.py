@@ -22,8 +22,8 @@ FAR_SHARPER = 10
 DECISIVE = 50
 """A sharpness that marks the end of something. The mean of counts or of an assay made an elbow of up to 20."""
 _LOOSEST_TERM, _LOOSEST_TERM_IF_PLAIN = 0.3, 1.0
-"""Terms that fitted drift or noise had the first or more. The second, where the data no longer determines the terms,
-is allowed if only white noise follows and no decisive elbow went before."""
+"""Limits on how far noise may move a term, as a share of its size. Terms that fitted drift or noise passed the first.
+The second is allowed if only white noise follows, and no earlier elbow was decisive."""
 _ONE_ENTRY, _LOOSE = "spends a term on one entry", "has terms that the data does not pin down"
 
 

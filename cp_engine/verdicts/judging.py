@@ -45,7 +45,7 @@ def judge(scan: Scan, max_rank: int | None = None) -> tuple[Verdict, Scan]:
 
 
 def _weighed(first: Verdict, second: Verdict, how: str) -> Verdict:
-    """The second reading is the better one, but only a plain one can overrule the rank that the first points to."""
+    """Merge the verdicts on the raw and the cleaned data. In a conflict, the cleaned one wins only if it is plain."""
     favoured, ranks = first.candidates[:1], second.candidates[:2]
     is_confirmed = bool(first.rank) and ranks[:1] == favoured
     if is_confirmed:
@@ -89,7 +89,7 @@ def _past_spikes(scan: Scan, verdict: Verdict, max_rank: int | None) -> tuple[Sc
 
 
 def _is_all_structure(scan: Scan, verdict: Verdict) -> bool:
-    """In a textbook tensor a lone entry is meant. Asking costs a sort, so only a scan with spikes is asked."""
+    """Whether the spikes are meant, as in a textbook's tensor. That test sorts the data, so it awaits a spike."""
     if not spikes_in(scan, verdict)[0]:
         return False
     has_exact_fit = any(model.is_exact for model in scan.search.best.values())

@@ -62,7 +62,10 @@ def _sharpest(elbows: Elbows) -> tuple[int, ...]:
 
 
 def _is_a_rival(elbows: Elbows, rank: int, main: int) -> bool:
-    """Behind a sharp elbow it must be sound, and either end in white noise or be half as sharp on a log scale."""
+    """Whether a later elbow competes with the main one.
+
+    After a sharp one it must have no flaw, and be followed by white noise or reach the square root of that sharpness.
+    """
     is_last, sharpness = rank == elbows.white_after, elbows.sharpness
     if sharpness[main] < FAR_SHARPER:
         return is_last or not elbows.flaw(rank)

@@ -10,11 +10,11 @@ from cp_engine.verdicts.soundness import LEAST_AGREEMENT
 from cp_engine.verdicts.verdict import HIGHEST_RANK, Verdict
 
 SHORT_SCAN, _LONG_SCAN = 8, 12
-"""Equal terms each look like noise until the last few are in, so a scan goes to the first; to the second if it must."""
+"""Terms of equal size look like noise until nearly all are fitted. So fit 8 ranks first, and 12 if still unclear."""
 
 
 def read(scan: Scan, max_rank: int | None) -> Verdict:
-    """How far it goes before an answer is clear never depends on `max_rank`, so a clear answer cannot move."""
+    """Fit rising ranks until there is a verdict. `max_rank` only extends a scan that is still unclear."""
     is_small = scan.is_saturated(_LONG_SCAN)
     while True:
         scan.share = scan.top / (max(HIGHEST_RANK, max_rank or 0) + 3)

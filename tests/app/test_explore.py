@@ -269,7 +269,7 @@ def test_new_start_never_repeats_a_start(visit):
 
 def test_a_run_that_stays_stuck_says_so(visit):
     frame = visit(noise=0.001, cosine=0.7, tensor=1, run=3).settle()
-    assert "It never gets there" in frame["html:onward"]
+    assert "It never finishes" in frame["html:onward"]
     assert frame["answers"][-1][1] == "bad"
 
 
@@ -277,3 +277,10 @@ def test_a_step_that_awaits_its_guess_sends_no_fit(visit, monkeypatch):
     monkeypatch.setattr(Explore, "withholding", True)
     frame = visit(noise=0.001).settle()
     assert (frame["reel:fit"], frame["answers"], frame["html:caption"]) == (None, [], "")
+
+
+@pytest.mark.parametrize("noise", NOISES)
+def test_two_terms_that_still_grow_at_the_cap_are_never_called_finished(visit, noise):
+    frame = visit(family="swamp", tensor=1, rank=2, noise=noise).settle()
+    answers = [headline(frame), *(words for *_, words in frame["answers"])]
+    assert frame["span"][1] < 6000 or not any(words.startswith("Yes") for words in answers)

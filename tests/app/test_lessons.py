@@ -9,12 +9,12 @@ from cp_engine.store.cache import Store
 from cp_engine.support.notation import percent
 from swampwatch.findings.studies import StudySpec
 from swampwatch.lessons import LESSONS, order
-from tests.driving import drawn
+from tests.driving import ROOT, drawn
 
 # The option that each reveal's prose was written for. The page itself computes the right one.
 WRITTEN_FOR = {
-    ("overfit", 2): 3, ("rate", 2): 2, ("plateau", 1): 3, ("rank", 2): 1, ("swamp", 1): 3, ("swamp", 2): 2,
-    ("swamp", 3): 3, ("ahead", 1): 1,
+    ("overfit", 2): 3, ("rate", 2): 2, ("plateau", 1): 3, ("rank", 2): 1, ("swamp", 2): 3, ("real", 1): 1,
+    ("ahead", 1): 1,
 }  # fmt: skip
 POLLS = [(lesson, number) for lesson, number in order() if LESSONS[lesson].steps[number - 1].question]
 
@@ -97,3 +97,10 @@ def test_a_link_to_a_step_that_is_gone_opens_its_picture(visit, link, url):
 def test_every_link_to_a_step_of_version_1_opens(visit):
     for lesson, steps in {"overfit": 3, "plateau": 3, "rank": 3, "swamp": 3, "ahead": 4}.items():
         assert all(visit(lesson=lesson, step=step).page.notices == [] for step in range(1, steps + 1))
+
+
+def test_the_plans_minutes_are_those_of_the_lessons_in_their_order():
+    plan = re.findall(r"^\| (\d+) \| .*?\?(?:lesson|page)=(\w+)", (ROOT / "docs/teaching.md").read_text("utf-8"), re.M)
+    minutes = [sum(4 if step.question else 2 for step in lesson.steps) for lesson in LESSONS.values()]
+    assert plan == list(zip(map(str, np.cumsum([0, *minutes])), [*LESSONS, "quiz"]))
+    assert sum(minutes) < 50

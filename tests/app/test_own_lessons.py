@@ -10,6 +10,7 @@ from swampwatch.cli import main
 from swampwatch.export import OFFERS, pages, steps
 from swampwatch.site import trying_texts
 from swampwatch.site.rehearsal import use_lessons
+from swampwatch.story import FIGURES
 from tests.driving import ROOT, drawn
 
 DOCUMENTED = re.search(r"```toml\n(.*?)```", (ROOT / "docs/lessons.md").read_text("utf-8"), re.DOTALL)[1]
@@ -184,5 +185,5 @@ def test_a_figure_keeps_its_parts_and_facts_of_version_1(visit, figure):
     visitor, (parts, facts) = visit(page="story"), VERSION_1_NAMES[figure]
     visitor.settle()
     scene = visitor.page.scene(figure)
-    assert set(parts.split()) <= scene.parts
+    assert set(parts.split()) <= {*scene.parts, *FIGURES[name].former_parts}
     assert set(facts.split()) <= {*scene.facts, *(name for position in scene.positions for name in position.facts)}

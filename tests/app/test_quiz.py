@@ -39,7 +39,7 @@ def test_the_terms_come_after_the_first_guess_and_the_rest_after_the_second(visi
     frame = visitor.settle()
     assert drawn(frame, "whole")["xs"][0][-1] == len(first.trace)
     assert "error alone</th><td>0 of 1" in frame["html:score"]
-    assert "terms in view</th><td>1 of 1" in frame["html:score"]
+    assert "evidence in view</th><td>1 of 1" in frame["html:score"]
 
 
 def test_a_link_never_carries_answers_and_the_same_quiz_can_be_restarted(visit):

@@ -7,11 +7,18 @@ from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import pytest
+from tensorly.cp_tensor import CPTensor
+from tensorly.datasets import load_kinetic
+from tensorly.decomposition import parafac
 
+import cp_engine as cp
+from cp_engine.solvers.starts import random_start
 from cp_engine.store.cache import Store
 from cp_engine.support.notation import number, percent
+from swampwatch.common.substances import Status
 from swampwatch.story import FIGURES
 from swampwatch.story.computing import StorySpec, what_works
+from swampwatch.story.computing.boundary import wall_tensor
 from tests.driving import drawn
 
 
@@ -51,7 +58,7 @@ def test_a_link_holds_each_figures_position_and_a_bad_one_gets_a_notice(visit):
 
 def test_the_page_itself_carries_only_the_first_figure(visit):
     visitor = visit(page="story")
-    assert re.findall(r'"figure:(\w+)"', visitor.page.body(visitor.settle())) == ["valley"]
+    assert re.findall(r'"figure:(\w+)"', visitor.page.body(visitor.settle())) == ["stakes"]
 
 
 def test_a_run_that_only_the_budget_ends_is_no_early_stop_on_any_page(visit):
@@ -61,7 +68,7 @@ def test_a_run_that_only_the_budget_ends_is_no_early_stop_on_any_page(visit):
     explore = visit(**dict(parse_qsl(position.link.lstrip("?"))))
     labels = drawn(explore.settle(), "stops")["name"]
     assert position.facts["early"] == sum("far too high" in label for label in labels)
-    assert f"ends {sum('never stopped' in label for label in labels)} " in position.caption
+    assert f"lets {sum('never stopped' in label for label in labels)} " in position.caption
     numbers = visit(page="findings").settle()["html:still-1-numbers"]
     assert ("never" in numbers, "<td>6,000<" in numbers) == (True, False)
 
@@ -162,16 +169,50 @@ def test_the_sums_caption_gives_the_size_of_its_residual(story):
         assert f"the error is {number(residual / data)}" in position.caption
 
 
-def test_the_plateaus_caption_follows_the_lift_of_the_gold_vector(story):
+def test_the_plateaus_caption_follows_the_gold_line(story):
     for position in story.scene("plateau").positions:
-        lift = max(last(line) for line in position.marks["flat"])
-        assert lift < 0.25 if "the plateau" in position.caption else lift > 0.5 or "found" not in position.caption
+        is_gold = position.marks["a"][-1].tone == "three"
+        assert not is_gold if "the plateau" in position.caption else is_gold or "found" not in position.caption
+
+
+def test_the_opening_asks_while_a_substance_is_missing_and_ends_with_all_found(story):
+    scene = story.scene("stakes")
+    first, statuses = scene.place(""), np.array(scene.extras["reel"]["statuses"])
+    assert scene.positions[first].caption.endswith("Is it finished?") and statuses[-1, first] == Status.MISSING
+    assert "Now it has finished" in scene.positions[-1].caption and not statuses[:, -1].any()
+
+
+def test_the_valleys_dial_rises_to_the_right_and_quotes_the_true_floor(story):
+    positions = story.scene("valley").positions
+    assert [float(position.value) for position in positions] == sorted(float(each.value) for each in positions)
+    for position in (each for each in positions if float(each.value) < 0):
+        assert position.facts["lowest"] == pytest.approx(-float(position.value) / np.sqrt(3), rel=0.02)
+        assert f"towards {number(position.facts['lowest'])}" in position.caption
+
+
+def test_the_eigenvalues_agree_with_the_pencil_test(story):
+    for position in story.scene("roots").positions:
+        is_swamp = cp.pencil_test(wall_tensor(0, float(position.value)), 2).boundary
+        assert (position.marks["eigenvalues"][0].tone == "swamp") == is_swamp
+
+
+def test_tensorly_finds_the_measured_jump_and_the_measured_swamp_too(story):
+    data, facts = load_kinetic(), story.scene("reaction").facts
+    tensor, seen = (
+        np.delete(x, data.outlier_measurements_idx, 0) for x in (data.tensor, ~data.missing_values_position)
+    )
+    start = CPTensor((None, random_start(tensor.shape, 4, 0)))
+    times = parafac(tensor * seen, 4, facts["stop"], init=start, mask=seen, tol=0).factors[-1]
+    kinks = np.abs(np.diff(times / np.linalg.norm(times, axis=0), 2, axis=0)).max(axis=1)
+    assert data.ticks[-1][1 + kinks.argmax()] == pytest.approx(facts["jump_at"], abs=0.4) and kinks.max() > 0.1
+    assert "It has finished" in story.scene("reaction").positions[-1].caption
+    assert (story.scene("cells").facts["regime"], story.scene("cells").facts["growth"] > 5) == ("boundary", True)
 
 
 def test_the_valley_has_pits_where_its_caption_says_so(story):
     for position in story.scene("valley").positions:
         has_pits = any(mark.tag == "pits" for mark in position.marks["ground"])
-        assert has_pits == ("Two pits" in position.caption) == (float(position.value) > 0)
+        assert has_pits == ("two stars" in position.caption) == (float(position.value) > 0)
 
 
 def test_the_wall_draws_no_fit_inside_it_and_says_when_one_ends_off_the_map(story):

@@ -53,7 +53,7 @@ def test_a_label_follows_both_the_lines_and_the_size():
     for frame, term in zip(*np.nonzero(reel.owners != NOBODY)):
         owner = reel.owners[frame, term]
         lines = np.linalg.norm(reel.loadings[frame, :, :, term] - reel.shapes[:, owner], axis=1) / gap
-        is_on_top = lines.max() < 0.1 and abs(reel.sizes[frame, term] / reel.true_sizes[owner] - 1) < 0.25
+        is_on_top = lines.max() < 0.1 and abs(reel.sizes[frame, term] / reel.true_sizes[owner] - 1) < 0.15
         assert lines.mean() < 0.5 and (found.statuses[frame, owner] == Status.FOUND) == is_on_top
     assert {*found.statuses[:, 2]} == {*Status}
 

@@ -75,7 +75,7 @@ def frame_rates(page, server):
     for _ in range(5):
         with page.context.browser.new_page() as fresh:
             fresh.goto(f"{server.url}?page=story", wait_until="commit")
-            fresh.wait_for_selector("#figure-valley svg")
+            fresh.wait_for_selector("#figure-stakes svg")
             first.append(fresh.evaluate("performance.now()"))
     yield (
         "the story's first figure, with an empty cache",

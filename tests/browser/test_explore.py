@@ -88,7 +88,7 @@ def test_a_dial_updates_while_it_is_dragged(visit):
 def test_a_cell_shows_its_curves_and_its_link_restores_them(visit):
     page = visit("noise=0.1%25&marks=tools")
     page.locator("#cell-2-usual").click()
-    expect(page.locator("#why")).to_contain_text("Mixture 2 under the usual test")
+    expect(page.locator("#why")).to_contain_text("Mixture 2 under the patient rule")
     expect(page).to_have_url(re.compile("column=usual"))
     again = visit(page.url.split("?")[1])
     for name in (("stops",), ("others",), ("best", "ranks")):

@@ -66,7 +66,7 @@ def test_a_random_walk_shows_what_the_server_does(both, query):
 
 
 def test_a_clicker_walks_the_same_lessons(both):
-    pages = both("lesson=overfit&projector=1")
+    pages = both("lesson=stakes&projector=1")
     for lesson, number in order():
         for page in pages:
             expect(page.locator("#lesson")).to_contain_text(f"step {number} of")

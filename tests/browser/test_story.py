@@ -11,8 +11,10 @@ from tests.driving import settle
 def test_a_first_visitor_is_led_to_the_story_and_sees_a_figure_at_once(visit):
     page = visit()
     page.get_by_role("link", name="Read the story").click()
-    expect(page.locator("#figure-valley [data-tag=steered]")).to_be_in_viewport(ratio=1)
-    expect(page.locator("#steer-valley")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#stakes-says")).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Keep going").first.click()
+    expect(page.locator("#stakes-says")).to_contain_text("Now it has finished", timeout=20_000)
+    expect(page.locator("#stakes .statuses")).to_contain_text("faint: found")
     assert settle(page).locator("math").count() > 10
 
 
@@ -42,6 +44,7 @@ def test_the_valleys_run_is_the_engines(visit):
 
 def test_the_valleys_start_follows_the_pointer_and_its_link_restores_it(visit):
     page = visit("page=story")
+    page.locator("[data-panel=ground]").scroll_into_view_if_needed()
     box, says = page.locator("[data-panel=ground]").bounding_box(), page.locator("#valley-says")
     before = says.inner_text()
     page.mouse.move(box["x"] + 0.5 * box["width"], box["y"] + 0.2 * box["height"])
@@ -89,3 +92,10 @@ def test_the_wall_follows_a_finger_without_scrolling_the_page(visit):
 def test_an_embed_shows_one_figure_alone(visit):
     page = visit("page=story&embed=wall")
     assert page.locator("[data-figure]:visible, .prose:visible, header:visible").count() == 1
+
+
+def test_brackets_stretch_round_a_matrix_in_our_own_font(visit):
+    page = visit("page=story")
+    assert page.evaluate("document.fonts.load('1em \"Swampwatch Math\"').then((fonts) => fonts.length)") == 1
+    bracket, rows = (page.locator(f"#wall math {part}").first.bounding_box()["height"] for part in ("mo", "mtable"))
+    assert bracket > 0.85 * rows

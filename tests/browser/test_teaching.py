@@ -5,11 +5,12 @@ import pytest
 from playwright.sync_api import expect
 
 from swampwatch.lessons import LESSONS, order
-from tests.driving import ROOT, settle, source
+from swampwatch.story import FIGURES
+from tests.driving import ROOT, SWAMPWATCH_SERVE, serving, settle, source
 
 
 def test_a_clicker_walks_all_the_lessons(visit):
-    page = visit("lesson=overfit", reduced_motion="reduce")
+    page = visit("lesson=stakes", reduced_motion="reduce")
     for lesson, number in order():
         expect(page.locator("#lesson h2")).to_contain_text(
             f"step {number} of {len(LESSONS[lesson].steps)} {LESSONS[lesson].title}",
@@ -53,12 +54,13 @@ def test_no_axis_hints_at_a_hidden_curve(visit):
 @pytest.mark.parametrize("is_exported", [False, True])
 def test_after_a_reveal_the_text_follows_the_control(visit, server, exported, is_exported):
     page = visit("lesson=rank&step=2&guess=1", url=exported.as_uri() if is_exported else server.url)
-    words = page.locator("#lesson .words:visible")
-    expect(words).to_contain_text("It names 2")
+    words, moved = page.locator("#lesson > .words"), page.locator("#moved")
+    expect(words).to_contain_text("We report 2")
     page.locator("#steer-ranks").press("End")
-    expect(words).to_contain_text("report 3")
+    expect(moved).to_contain_text("report 3")
+    expect(words).to_be_visible()
     page.get_by_role("button", name="Go back to the step").click()
-    expect(words).to_contain_text("It names 2")
+    expect(moved).to_be_hidden()
 
 
 def test_every_link_of_the_plans_lands_with_its_control_in_view(visit):
@@ -188,3 +190,57 @@ def test_a_figure_saves_as_an_image_and_as_csv(visit, figure):
             int(cell["sweeps"]) for cell in cells if (cell["rule"], cell["delta"]) == ("window test", "0.01")
         ) == pytest.approx(70_000, abs=1000)
         assert {(cell["noise"], cell["cosine"], cell["seed"]) for cell in cells} == {("0.0", "0.9", "0")}
+
+
+def test_every_figure_has_room_as_a_step(visit, tmp_path):
+    steps = "".join(f'[[own.steps]]\nfigure = "{name}"\ntext = "Look."\n' for name in FIGURES)
+    (path := tmp_path / "own.toml").write_text(f'version = 1\n[own]\ntitle = "Own"\n{steps}')
+    with serving([*SWAMPWATCH_SERVE, "--lessons", str(path)]) as server:
+        page = visit("lesson=own", 1280, server.url, 720)
+        for name in FIGURES:
+            panels = settle(page).locator(f"#figure-{name} .panel:visible").all()
+            assert min(panel.bounding_box()["height"] for panel in panels) > 100, name
+            expect(page.locator(f"#figure-{name} .steer")).to_be_in_viewport(ratio=0.99)
+            if name != [*FIGURES][-1]:
+                page.keyboard.press("PageDown")
+        page.goto("about:blank")
+
+
+def test_on_a_phone_a_drag_does_not_shift_the_wall(visit):
+    page = visit("lesson=swamp&step=2&guess=3", 390, height=844)
+    plane = page.locator("[data-panel=plane]")
+    plane.scroll_into_view_if_needed()
+    before = plane.bounding_box()
+    plane.click(position={"x": 150, "y": 200})
+    expect(settle(page).locator("#moved")).to_be_visible()
+    assert plane.bounding_box() == before
+
+
+def test_an_embedded_lesson_can_be_left_and_ends_with_no_notice(visit):
+    page = visit("lesson=swamp&embed=stakes")
+    page.get_by_role("button", name="Leave").click()
+    expect(page).to_have_url(re.compile("embed=limit"))
+    expect(settle(page).locator("[data-figure]:visible")).to_have_id("figure-limit")
+    page = visit("lesson=ahead&guess=9&embed=stakes,delta")
+    page.keyboard.press("PageDown")
+    expect(page.locator("#caption")).to_contain_text("Floor, plateau or swamp?", timeout=60_000)
+    assert page.locator("#notices").inner_text() == ""
+
+
+def test_a_held_key_reveals_one_poll(visit):
+    page = visit("lesson=rank&step=2")
+    for _ in range(4):
+        page.keyboard.down("PageDown")
+    assert settle(page).evaluate("Swampwatch.shown.values.lesson") == "rank"
+
+
+def test_two_quick_enters_spend_one_guess(visit, exported):
+    page = visit("page=quiz&seed=1", url=exported.as_uri())
+    page.locator("#option-floor").evaluate(
+        """async (button) => {
+            button.click()
+            await new Promise((done) => document.addEventListener("swampwatch:frame", done, { once: true }))
+            document.getElementById(button.id).click()
+        }"""
+    )
+    expect(settle(page).locator("#caption")).to_contain_text("guess again")

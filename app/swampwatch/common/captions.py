@@ -13,7 +13,7 @@ from cp_engine.trace import excess
 Pairs = Sequence[tuple[Cut, Cut]]
 """For each start: its stop, and its end if left running."""
 
-BURIED = "Noise buries the faint one, so even finished fits would miss it."
+BURIED = "Noise buries the last term, so even finished fits would miss it."
 
 
 def stop_caption(runs: ErrorCurves, rule: Rule) -> tuple[str, str]:

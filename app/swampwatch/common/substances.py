@@ -17,8 +17,10 @@ _NEAR = 0.5
 """A term stands for a substance if its curves are, on average, less than half as far from it as the next peak is."""
 _ON_TOP = 0.1
 """Of that same distance: within this a line seems to lie on its shape."""
-_SAME_SIZE = 0.25
+_SAME_SIZE = 0.15
 """The share of its true size by which a found term's size may be off."""
+_NOTES = ("", "in the lamp's colour", "in time", "in size", "no term is right in all three")
+"""Where to look, if the large panel alone would not explain a label: the first four follow the picture's panels."""
 _UNEQUAL = 2
 """Substances are called strong and faint only if one is so many times the other."""
 
@@ -49,12 +51,12 @@ def substances(film: Film) -> Substances:
     basis = peak_basis(problem)
     loadings, sizes = _signed_terms(film, basis)
     if len(basis.sizes):
-        owners, statuses, modes = _judged(loadings, sizes, basis)
+        owners, statuses, notes, modes = _judged(loadings, sizes, basis)
         is_unequal = basis.sizes[0] > _UNEQUAL * basis.sizes[-1]
         names: tuple[str, ...] = ("strong", "middle", "faint") if is_unequal else ("first", "second", "third")
     else:
         owners, statuses = np.full(sizes.shape, NOBODY), np.empty((len(sizes), 0), int)
-        names, modes = (), np.arange(3)
+        names, notes, modes = (), statuses, np.arange(3)
     reel = Reel(
         sweeps=film.sweeps,
         curves=basis.curves,
@@ -66,6 +68,8 @@ def substances(film: Film) -> Substances:
         true_sizes=basis.sizes,
         statuses=statuses,
         words=[status.word for status in Status],
+        notes=notes,
+        note_words=_NOTES,
         cube=_cube(problem.tensor(), basis),
     )
     return Substances(film, names, statuses, reel)
@@ -81,8 +85,8 @@ def _signed_terms(film: Film, basis: PeakBasis) -> tuple[Array, Array]:
     return (loadings * signs[:, :, None])[..., order], sizes[:, order]
 
 
-def _judged(loadings: Array, sizes: Array, basis: PeakBasis) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return each term's substance and each substance's status by frame, and the modes from the furthest off."""
+def _judged(loadings: Array, sizes: Array, basis: PeakBasis) -> tuple[np.ndarray, ...]:
+    """Return by frame each term's substance, and each substance's status and note; then the modes, worst first."""
     (frames, rank), count = sizes.shape, len(basis.sizes)
     apart = np.sqrt(np.maximum(2 - 2 * basis.shapes.T @ loadings, 0))  # by frame, mode, substance and term
     apart /= np.linalg.norm(basis.shapes[:, 0] - basis.shapes[:, 1])
@@ -97,7 +101,11 @@ def _judged(loadings: Array, sizes: Array, basis: PeakBasis) -> tuple[np.ndarray
     owners, statuses = np.full((frames, rank), NOBODY), np.full((frames, count), Status.MISSING)
     owners[frame, term] = substance
     statuses[frame, substance] = np.where(is_found, Status.FOUND, Status.DISTORTED)
-    return owners, statuses, np.argsort(-apart.min(axis=3).mean(axis=(0, 2)))
+    modes = np.argsort(-apart.min(axis=3).mean(axis=(0, 2)))
+    faults = np.column_stack([apart[frame, :, substance, term][:, modes] >= _ON_TOP, ~is_found])
+    notes = np.where(apart[:, modes[0]].min(axis=2) < _NEAR / 2, len(_NOTES) - 1, 0)
+    notes[frame, substance] = faults.argmax(axis=1)
+    return owners, statuses, notes, modes
 
 
 def _cube(tensor: Array, basis: PeakBasis) -> Cube:

@@ -51,13 +51,24 @@ def _answer(run: Run, error: float, statuses: Sequence[int]) -> Answer:
     runs, is_low = run.runs, outcome(error, run.runs.answer) is Outcome.SETTLED
     if runs.is_swamp:
         return Answer("swamp", "No, and it never will. Two terms grow and cancel.")
-    if run.rank < PLANTED_RANK and run.setting.family == "swamp" and runs.is_swamp is None and not runs.ridge:
-        return Answer("ink", "Undecided. With this noise, a best fit may not exist.")
-    if is_low and run.rank < PLANTED_RANK and run.setting.family != "swamp":
+    is_lowest = excess(error, runs.answer) <= SAME_ERROR
+    if run.rank < PLANTED_RANK and run.setting.family == "swamp" and not runs.ridge:
+        has_ended = runs.cuts(Usual())[run.start].outcome is not Outcome.UNSTOPPED
+        if runs.is_swamp is None:
+            return Answer("ink", "Undecided. A best fit may not exist.")
+        if not (is_lowest and has_ended):
+            return Answer(
+                "ink" if is_low else "bad", "Not yet. The noise has given it a best fit, but that is far off."
+            )
+    elif is_low and run.rank < PLANTED_RANK and run.setting.family != "swamp":
         return Answer("ink", "Yes, but two terms cannot hold three substances.")
     if not statuses or not run.substances or run.rank < PLANTED_RANK:
+        if is_lowest:
+            return Answer("good", "Yes. No fit is known with a lower error.")
         return (
-            Answer("good", "Yes. Its error is as low as any.") if is_low else Answer("bad", "No. Its error can fall.")
+            Answer("ink", "Nearly. Its error can fall a little.")
+            if is_low
+            else Answer("bad", "No. Its error can fall.")
         )
     worst = Status(max(statuses))
     if worst is Status.FOUND:
@@ -70,8 +81,8 @@ def _answer(run: Run, error: float, statuses: Sequence[int]) -> Answer:
     which = _subject([name for name, status in zip(run.substances.names, statuses) if status == worst])
     stays_so = run.substances.statuses[-1].max() >= worst
     if is_low and stays_so and run.rank > PLANTED_RANK:
-        return Answer("ink", f"Only its error has. There are too many terms, and {which} {worst.word}.")
-    if excess(error, runs.answer) <= SAME_ERROR and stays_so:
+        return Answer("ink", f"Its error has settled, but it has too many terms, and {which} {worst.word}.")
+    if is_lowest and stays_so:
         return Answer("ink", f"Yes, but {which} {worst.word}.")
     opening = "Not quite." if is_low else "No."
     return Answer("ink" if is_low else "bad", f"{opening} {which.capitalize()} still {worst.word}.")
@@ -94,19 +105,24 @@ def stop_words(run: Run, rule: Rule, stopper: str) -> str:
         words = [f"{stopper} stopped it at sweep {cut.sweep:,}, with {error}."]
     if runs.is_swamp:
         words.append("No best fit exists.")
-        if (floor := runs.expected_floor or 0) > EXACT:
-            words.append(f"Noise alone would leave {error_share(floor)}.")
     elif outcome(cut.error, runs.answer) is not Outcome.SETTLED:
-        words.append(_best_known(runs))
+        words.append(_best_known(runs, run.rank))
+    if run.setting.family == "swamp" and (floor := runs.expected_floor or 0) > EXACT:
+        words.append(f"Noise alone would leave {error_share(floor)}.")
     if not runs.is_swamp and outcome(cut.error, min(other.error for other in cuts)) is not Outcome.SETTLED:
         words.append("Another start did better.")
-    if run.setting.start == "pencil":
+    if run.setting.start == "pencil" and run.setting.family == "swamp":
+        words.append("This start is worked out from the data, and that breaks down in a swamp.")
+    elif run.setting.start == "pencil":
         words.append("This start was worked out from two slices of the data, called a pencil.")
     return " ".join([*words, ridge_caption(runs)]).strip()
 
 
-def _best_known(runs: ErrorCurves) -> str:
-    return "An exact fit exists." if runs.answer <= EXACT else f"A finished fit leaves {error_share(runs.answer)}."
+def _best_known(runs: ErrorCurves, rank: int) -> str:
+    """With too few terms, the lowest error known is only that of the runs on show."""
+    if runs.answer <= EXACT:
+        return "An exact fit exists."
+    return f"{'A finished fit leaves' if rank >= PLANTED_RANK else 'More sweeps reach'} {error_share(runs.answer)}."
 
 
 def onward_words(run: Run, rule: Rule) -> str:
@@ -121,8 +137,9 @@ def onward_words(run: Run, rule: Rule) -> str:
         grown = f"from {before} to {after}" if before != after else f"to {after}"
         return f"{stop} By sweep {end.sweep:,} the larger term grows {grown} times the data's size."
     if outcome(end.error, run.runs.answer) is not Outcome.SETTLED:
-        return f"It never gets there: {end.sweep:,} sweeps leave {error_share(end.error)}. Try another start."
+        return f"It never finishes: {end.sweep:,} sweeps leave {error_share(end.error)}. Try another start."
     if answers[-1] == at_the_stop(run, rule):
-        return f"{stop} Going on to sweep {end.sweep:,} changes little." if cut != end else "The run ends here."
+        ending = f"By sweep {end.sweep:,} the error is {error_share(end.error, 3)}."
+        return f"{stop} {ending}" if cut != end else "The run ends here."
     arrival = max((frame + 1 for frame, answer in enumerate(answers) if answer != answers[-1]), default=0)
-    return f"{stop} Left running, it gets there at about sweep {film.sweeps[arrival]:,}."
+    return f"{stop} Left running, it comes to rest at about sweep {film.sweeps[arrival]:,}."

@@ -66,7 +66,10 @@ def reason(state: ExploreState, survey: Survey, verdicts: list[TensorVerdict] | 
         errors = {rank: found.error for rank, found in verdicts[tensor].by_rank.items()}
     else:
         errors, named = survey.best_errors(rule)[tensor], survey.named_ranks(rule)[tensor]
-        name, why = rule.label.replace("The ", "the "), rank_caption(errors, _excuse(state, survey, named))
+        name, why = (
+            state.rule_name.replace("The ", "the ").replace("Your", "your"),
+            rank_caption(errors, _excuse(state, survey, named)),
+        )
     finished = ("left running", survey.best_errors(Usual())[tensor])
     setting = f"Tensor {state.tensor} under {name}; {state.described(*state.data_names)}"
     plot = ranks_plot(errors, named, "good" if named == PLANTED_RANK else "bad", setting, finished)
@@ -80,7 +83,7 @@ def _excuse(state: ExploreState, survey: Survey, named: int | None) -> str:
     if _is_buried(named, survey.buried[tensor]):
         return BURIED
     if named == PLANTED_RANK and state.family == "swamp":
-        return "Only the fit with two is a swamp."
+        return "The trouble comes with only two."
     if named == PLANTED_RANK:
         cuts = ErrorCurves.from_survey(survey, tensor, PLANTED_RANK).cuts(state.shown_rule)
         is_finished = any(outcome(cut.error, survey.known_error(tensor, named)) is Outcome.SETTLED for cut in cuts)

@@ -19,6 +19,9 @@ from swampwatch.figure.plot import Key, Plot
 from swampwatch.shell.frame import Html, Parts
 from swampwatch.shell.markup import part
 
+_FIRST_ERROR = 0.2
+"""About where random starts begin. The axis keeps it in view for a better start, so that the two can be compared."""
+
 
 @dataclass(slots=True)
 class Curves(Parts):
@@ -50,7 +53,7 @@ def curves(
 ) -> Curves:
     rule, others = state.shown_rule, common.other_rules(state.marks, state.kind, state.window)
     slopes, slope_key, request = theory.slope(runs, state.setting.problem(state.tensor - 1), state.rank)
-    marks = [*_faint_lines(runs), *_front_marks(runs, rule, state.front(runs)), *slopes]
+    marks = [*slopes, *_faint_lines(runs), *_front_marks(runs, rule, state.front(runs))]
     marks += common.other_marks(runs, others)
     legend, levels = [*common.stops_legend(runs, rule), *common.others_legend(runs, others)], list[float]()
     is_settled_test, has_floor = isinstance(rule, Settled), (floor := runs.expected_floor or 0) > EXACT
@@ -64,6 +67,8 @@ def curves(
         marks += bound_marks(ahead.verdict.error_floor)
         marks += look_ahead_marks([*map(common.point, runs.cuts(rule))], ahead.reached)
         legend, levels = legend + LEGEND, levels + ahead.reached
+    if state.start != "random":
+        levels.append(_FIRST_ERROR)
     y_range = common.error_range(runs, *levels) if state.zoom else common.WHOLE_AXIS
     if is_settled_test:
         marks, legend = theory.settled_marks(runs, y_range) + marks, legend + theory.settled_legend(runs)

@@ -32,11 +32,10 @@ def front_run(state: ExploreState, runs: ErrorCurves, film: Film | None) -> Fron
     """Without a film there is no picture of the fit, and the answer rests on the error alone."""
     rule, start = state.shown_rule, state.front(runs)
     run = Run(runs, start, state.rank, state.setting, substances(film) if film else None)
-    stopper = "Your rule" if state.shows_your_window else rule.label
     answers = by_frame(run)
     turns = [frame for frame, answer in enumerate(answers) if not frame or answer != answers[frame - 1]]
     return FrontRun(
-        part("explore.answer", at_the_stop(run, rule), stop_words(run, rule, stopper)),
+        part("explore.answer", at_the_stop(run, rule), stop_words(run, rule, state.rule_name)),
         part("explore.onward", onward_words(run, rule)),
         Signal([[int(film.sweeps[frame]), *answers[frame]] for frame in turns] if film else []),
         Signal([runs.cuts(each)[start].sweep for each in (rule, Usual())]),

@@ -24,7 +24,7 @@ COLUMNS = {"usual": None, "yours": None, "settled": None} | {as_text(delta): del
 
 _OF_THE_CURVES = ("rule", "ridge", "delta", "window", "tensor", "rank", "column")
 _IN_EVERY_PIN = {"noise", "cosine", "spread", "size", "seed", "cap", *_OF_THE_CURVES}
-"""What version 1 of the links pins. A pin that lacks one of these has been cut short."""
+"""What every pin has held since version 1 of the links. Never add to it, or old pins will be refused as cut short."""
 _OF_ANOTHER_CASE = {"tensor", "rank", "column", "family", "start"}
 """A change to one of these lets go of the run that the reader had brought forward."""
 _OF_LEANING = ("cosine", "spread", "family")
@@ -66,7 +66,9 @@ class ExploreState(WindowState):
     zoom = declared(param.Boolean(True, label="Fit the axis"), behind_more=True)
     more = param.Boolean(False, label="More")
     family = declared(
-        choice("leaning", "Terms", {"leaning": "leaning vectors", "peaks": "overlapping peaks", "swamp": "a swamp"}),
+        choice(
+            "leaning", "True terms", {"leaning": "leaning vectors", "peaks": "overlapping peaks", "swamp": "a swamp"}
+        ),
         fits=True,
     )
     start = declared(
@@ -171,6 +173,13 @@ class ExploreState(WindowState):
     def shows_your_window(self) -> bool:
         """Whether the rule on show is the plain one that the dials describe, so that it needs no name."""
         return self.shown_rule == Window(self.delta, self.window)
+
+    @property
+    def rule_name(self) -> str:
+        """What the page calls the rule on show, at the start of a sentence."""
+        if self.shows_your_window:
+            return "Your rule"
+        return "The patient rule" if self.column == "usual" else self.shown_rule.label
 
     @property
     def spec(self) -> SurveySpec:

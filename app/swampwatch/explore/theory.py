@@ -57,9 +57,9 @@ def slope(runs: ErrorCurves, problem: Problem, rank: int) -> tuple[list[Mark], K
             decades = np.linspace(np.log10(runs.highest / above), -1 if answer else -4, _POINTS)
             sweeps, errors = sweep - decade * decades, np.hypot(answer, above * 10**decades)
             line = sweeps[sweeps >= 1], errors[sweeps >= 1]
-            marks.append(Line(*line, "theory", "predicted fall", tag="slope", width="thin", dashed=True))
+            marks.append(Line(*line, "theory", "predicted fall", tag="slope", width="band", faint=True))
     return (
         marks,
-        Key("theory", "line", f"predicted: {number(decade, 3)} sweeps for each tenfold fall", hollow=True),
+        Key("theory", "line", f"predicted: {number(decade, 3)} sweeps for each tenfold fall"),
         request,
     )

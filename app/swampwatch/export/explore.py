@@ -4,6 +4,7 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
+from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.window import Window
 from cp_engine.store import grid
 from cp_engine.store.cache import Store
@@ -67,10 +68,13 @@ def _film(spec: FilmSpec) -> Film:
 
 
 def _is_filmed(key: Values, tensor: int, rank: int) -> bool:
-    """Films are large. The opening's mixture has one at every position of the dials, and a scene has more.
+    """Whether to export the picture of this fit, which is large.
 
-    Those are its own mixture at every rank, and its other mixtures at its own rank.
+    It is there for the opening's tensor and rank at every setting, and for any case that has a scene's data and
+    either its tensor or its rank.
     """
+    if "size" in key:  # a lesson's own table
+        return rank == PLANTED_RANK
     followed = _CASES["swamp" if key["family"] == "swamp" else "plateau"]
     return (tensor, rank) == followed or any(tensor == own or rank == fitted for own, fitted in _cases_of_scenes(key))
 

@@ -32,7 +32,7 @@ class ExportedPage:
     free: tuple[str, ...] = ()
     """Values that only show or hide what is already there."""
     table_for: Callable[[Values], Values | None] = dict
-    """The setting of those whose table serves for this one. With none, they go back to their defaults from the last."""
+    """Maps a setting to the one whose table it shares. On None, the browser resets `split_by` until a table exists."""
     aside: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """A value that is held only with all the others at their defaults, and its texts."""
     frames: Callable[["ExportedPage", Values], dict[str, Pieces]] | None = None

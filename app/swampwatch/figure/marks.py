@@ -41,8 +41,6 @@ class Mark:
     """Its group, which a lesson can hold back and a saved file calls its layer."""
     timed: bool = False
     """Whether playback cuts it at the sweep on show."""
-    film: tuple[Sequence[int], Sequence[Sequence[float]]] | None = None
-    """Sweeps, and what playback shows for y at each."""
     dodge: tuple[int, int] | None = None
     """Its place, and how many marks stand side by side at one value."""
     along: str = ""
@@ -69,7 +67,8 @@ class Mark:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Line(Mark):
-    width: Literal["thin", "normal", "thick"] = "normal"
+    width: Literal["thin", "normal", "thick", "band"] = "normal"
+    """A band is broad and pale, so that a prediction still shows under the line that it predicts."""
     dashed: bool = False
     faint: bool = False
     shape: Shape | None = None

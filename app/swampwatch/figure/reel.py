@@ -35,6 +35,9 @@ class Reel:
     statuses: np.ndarray
     """By frame and substance, as places in `words`."""
     words: Sequence[str]
+    notes: np.ndarray
+    """Likewise, as places in `note_words`."""
+    note_words: Sequence[str]
     cube: Cube
 
     @cached_property
@@ -53,5 +56,7 @@ class Reel:
             "trueSizes": self.true_sizes.round(3).tolist(),
             "statuses": self.statuses.T.tolist(),
             "words": [*self.words],
+            "notes": self.notes.T.tolist(),
+            "noteWords": [*self.note_words],
             "cube": self.cube.data,
         }

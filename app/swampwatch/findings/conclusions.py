@@ -25,23 +25,26 @@ def conclusions(tables: Tables, graded: Sequence[GradedClaim]) -> list[tuple[str
 
     return [
         (
-            "On a noisy floor, stopping early is safe and cheap.",
-            f"δ = 10⁻² names the right rank for {percent(loose['right'])} of noisy random tensors, in "
-            f"{percent(loose['sweeps'] / usual['sweeps'])} of the usual test's sweeps.",
+            "When only noise is left, it is safe to stop early.",
+            f"On noisy tensors with unlike terms, a loose test (δ = 1%) counts the terms correctly for "
+            f"{percent(loose['right'])} of them. It takes {percent(loose['sweeps'] / usual['sweeps'])} of the sweeps "
+            "that waiting for a frozen error takes.",
         ),
         (
-            "With a weak term, no δ is safe.",
-            f"At cosine 0.9, δ = 10⁻² is right for {right(1, 1e-2)} of tensors with equal terms, and for "
-            f"{right(20, 1e-2)} if one is 20 times weaker. Even the usual test is then right for only {right(20, 0)}.",
+            "When one substance is faint, patience is not enough.",
+            f"With alike terms (cosine 0.9) of equal size, that loose test counts correctly for {right(1, 1e-2)} of "
+            f"tensors. If one is 20 times fainter, it does so for {right(20, 1e-2)}. Waiting for a frozen error raises "
+            f"that only to {right(20, 0)}.",
         ),
         (
-            "Growing terms catch swamps, but do not prove them.",
-            f"The deadline test flags {flagged('border', 0)} of swamps. It also flags {flagged('slow', 1)} of slow "
-            f"fits with equal terms, and {flagged('slow', 20)} of those with a weak one.",
+            "Growing terms suggest a swamp, but do not prove one.",
+            f"The deadline test watches for growing terms, and catches {flagged('border', 0)} of swamps. It also "
+            f"raises a false alarm for {flagged('slow', 1)} of slow fits, and for {flagged('slow', 20)} of those with "
+            "a faint substance.",
         ),
         (
-            "The essays' claims mostly hold, on the right tensors.",
-            f"Of {len(graded)} claims, {grades[Grade.REPLICATES]} replicate and {grades[Grade.DEPENDS]} depend on how "
-            f"weak the weakest term is. We contradict {grades[Grade.CONTRADICTED] or 'none'}.",
+            "The two essays that we grew from are mostly right.",
+            f"We tested {len(graded)} of their claims. {grades[Grade.REPLICATES]} hold, and {grades[Grade.DEPENDS]} "
+            f"depend on how faint the faintest term is. We contradict {grades[Grade.CONTRADICTED] or 'none'}.",
         ),
     ]

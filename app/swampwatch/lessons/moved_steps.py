@@ -31,8 +31,8 @@ _DIALS = frozenset(
     "noise cosine spread size rule ridge cap tensor rank column opinion zoom pin delta window marks seed sweep "  # noqa: SIM905
     "threshold deadline overfit conditioning".split()
 )
-_FIGURES = frozenset(("floor", "apart", "cure"))
-"""Those that a step once showed, and no longer does."""
+_FIGURES = frozenset(("floor", "apart", "cure", "wall", "laws"))
+"""Those that once stood at a step where another does now."""
 
 
 def migrated(query: Mapping[str, str]) -> Mapping[str, str]:

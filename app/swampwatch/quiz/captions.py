@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from cp_engine.support.notation import number
+from cp_engine.tensors import EXACT
 from swampwatch.common.endings import Ending
 from swampwatch.quiz.rounds import QuizRound
 
@@ -19,9 +20,10 @@ def asked(question: QuizRound) -> tuple[str, str]:
 
 
 def asked_again(question: QuizRound, first: Ending) -> tuple[str, str]:
+    floor = number(question.floor) if question.floor > EXACT else "zero, since the data shows no noise"
     return (
-        "Now look at the terms, and guess again.",
-        f"You said {first}. The terms are drawn up to sweep {question.in_view:,}. Keep your answer, or change it.",
+        "Now look at the evidence, and guess again.",
+        f"You said {first}. The expected floor is {floor}. Keep your answer, or change it.",
     )
 
 
@@ -40,7 +42,7 @@ def revealed(question: QuizRound, first: Ending, second: Ending | None) -> tuple
     }
     headline = f"{'Yes' if (second or first) is question.truth else 'Not quite'}: it is a {question.truth}."
     yours = f"You said {first}, and then {second}" if second and second is not first else f"You said {first}"
-    return headline, f"{details[question.truth]} {yours}. The deadline test said {question.deadline_says}."
+    return headline, f"{details[question.truth]} {yours}. The floor and the eigenvalues said {question.tests_say}."
 
 
 def scores(
@@ -50,8 +52,8 @@ def scores(
     played = [(q, first, second) for q, (first, second) in zip(questions, guesses)]
     marks = {
         "You, from the error alone": [first is q.truth for q, first, _ in played],
-        "You, with the terms in view": [second is q.truth for q, _, second in played if second],
+        "You, with the evidence in view": [second is q.truth for q, _, second in played if second],
         "The window test, which always says floor": [q.truth is Ending.FLOOR for q, *_ in played],
-        "The deadline test, which sees the terms": [q.deadline_says is q.truth for q, *_ in played],
+        "The expected floor and the eigenvalues": [q.tests_say is q.truth for q, *_ in played],
     }
     return {name: (sum(flags), len(flags)) for name, flags in marks.items()}

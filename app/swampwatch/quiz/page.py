@@ -1,4 +1,4 @@
-"""The quiz: floor, plateau or swamp? Guess from the error alone, then again with the terms in view."""
+"""The quiz: floor, plateau or swamp? Guess from the error alone, then again with the evidence in view."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,11 +7,12 @@ from cp_engine.store.error_curves import ErrorCurves
 from cp_engine.trace import DEFAULT_CAP
 from swampwatch.common.curves import curves_plot, error_range, stop_marks, whole_lines
 from swampwatch.common.endings import STILL, Ending
-from swampwatch.common.terms import sizes_plot, terms_plot, terms_reach
+from swampwatch.figure.marks import Mark
 from swampwatch.figure.plot import BLANK, Plot
 from swampwatch.jobs.queue import Watcher
 from swampwatch.quiz.captions import asked, asked_again, revealed, scores
 from swampwatch.quiz.rounds import RULE, QuizRound, question
+from swampwatch.quiz.second_look import floor_marks, pencil_plot, sizes_plot
 from swampwatch.quiz.state import LENGTH, QuizState
 from swampwatch.shell.frame import Frame, Html
 from swampwatch.shell.markup import part
@@ -25,7 +26,7 @@ class QuizFrame(Frame):
     score: Html | None = None
     curves: Plot | None = None
     sizes: Plot | None = None
-    terms: Plot | None = None
+    eigenvalues: Plot | None = None
 
 
 class Quiz(Page):
@@ -55,20 +56,20 @@ class Quiz(Page):
         shown, guesses = questions[state.question - 1], state.guesses
         first, second = guesses[state.question - 1] if state.question <= len(guesses) else (None, None)
         if first:
-            words, film = revealed(shown, first, second), shown.snapshots
+            words, reach = revealed(shown, first, second), DEFAULT_CAP
         elif hunch := state.first_guess:
-            words, film, self._in_view = asked_again(shown, hunch), shown.snapshots.until(shown.in_view), "reguess"
+            words, reach, self._in_view = asked_again(shown, hunch), shown.in_view, "reguess"
         else:
-            words, film, self._in_view = asked(shown), None, "guess"
+            words, reach, self._in_view = asked(shown), 0, "guess"
         setting = f"quiz, {state.described('seed', 'question')}"
         return QuizFrame(
             part("quiz.choices", STILL, self._in_view, second or first, shown.truth, state.question, LENGTH),
             part("shell.caption", *words),
             part("quiz.score", scores(questions, guesses)),
-            _curve(shown, bool(first), setting),
-            sizes_plot(film, setting) if film else BLANK,
-            terms_plot(film, terms_reach([film]), setting) if film else BLANK,
-            optional=["terms-shown" if film else "terms-withheld"],
+            _curve(shown, bool(first), floor_marks(shown) if reach else [], setting),
+            sizes_plot(shown, reach, setting) if reach else BLANK,
+            pencil_plot(shown, setting) if reach else BLANK,
+            optional=["terms-shown" if reach else "terms-withheld"],
             last_sweep=DEFAULT_CAP,
         )
 
@@ -100,8 +101,9 @@ class Quiz(Page):
         self._in_view = ""
 
 
-def _curve(shown: QuizRound, is_answered: bool, setting: str) -> Plot:
+def _curve(shown: QuizRound, is_answered: bool, floor: list[Mark], setting: str) -> Plot:
     """Nothing past the cut leaves the server until the player has answered."""
     runs = ErrorCurves.from_traces([shown.trace if is_answered else shown.trace.until(shown.cut)], DEFAULT_CAP)
-    marks = [*whole_lines(runs), *stop_marks(runs, RULE, not is_answered or shown.truth is not Ending.PLATEAU)]
-    return curves_plot(runs, marks, error_range(runs, 1, shown.trace.error[shown.cut - 1] / 10), setting)
+    marks = [*floor, *whole_lines(runs), *stop_marks(runs, RULE, not is_answered or shown.truth is not Ending.PLATEAU)]
+    levels = [1, shown.trace.error[shown.cut - 1] / 10, *[shown.floor / 2] * len(floor)]
+    return curves_plot(runs, marks, error_range(runs, *levels), setting)

@@ -4,18 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cp_engine.fitting import run
+from cp_engine.fitting import models_at, run
 from cp_engine.problems import BorderRank, Leaning, Problem, Turning
-from cp_engine.rules.deadline import Deadline
 from cp_engine.rules.rule import Reason
+from cp_engine.rules.settled import Settled
 from cp_engine.rules.window import Window
 from cp_engine.support.progress import Progress, silent
+from cp_engine.theory.pencil_test import PencilTest, pencil_test
 from cp_engine.trace import DEFAULT_CAP, LOWEST, Trace, log_spaced
 from cp_engine.verdicts.diagnosis import Regime, diagnose
 from swampwatch.common.endings import STILL, Ending
-from swampwatch.common.snapshots import Snapshots, snapshots
 
 RULE = Window(1e-2, 10)
+_LEAST_IN_VIEW = 50
+"""Sweeps. Fewer would not show whether the terms are growing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,19 +26,24 @@ class QuizRound:
     cut: int
     truth: Ending
     best_error: float
-    snapshots: Snapshots
+    sweeps: np.ndarray
+    sizes: np.ndarray
+    """Each term's, over the tensor's, at those sweeps."""
+    floor: float
+    """The expected one."""
+    pencil: PencilTest
 
     @property
     def in_view(self) -> int:
-        """How far the terms are shown before the answer: to the cut, or to the deadline if that is later."""
-        return max(self.cut, Deadline.deadline)
+        """How far the terms are shown before the answer."""
+        return max(self.cut, _LEAST_IN_VIEW)
 
     @property
-    def deadline_says(self) -> Ending:
-        """The deadline test's guess, from the sweeps that the player sees. A late firing is read as a plateau."""
-        test = Deadline()
-        fired = test.fires(self.trace.until(self.in_view))
-        return Ending.SWAMP if test.says_boundary(fired) else Ending.PLATEAU if fired else Ending.FLOOR
+    def tests_say(self) -> Ending:
+        """What the story's two tests make of it: first the eigenvalues, and then the expected floor."""
+        if self.pencil.boundary:
+            return Ending.SWAMP
+        return Ending.FLOOR if self.trace.error[self.cut - 1] <= Settled.margin * self.floor else Ending.PLATEAU
 
 
 def question(seed: int, number: int, progress: Progress = silent) -> QuizRound:
@@ -55,8 +62,11 @@ def question(seed: int, number: int, progress: Progress = silent) -> QuizRound:
         ending = _ending(found.regime, trace.error[stop.sweep - 1] / max(found.error, LOWEST))
         shows = wanted is not Ending.SWAMP or trace.largest_term[-1] > 1.5 * trace.largest_term[stop.sweep - 1]
         if ending is wanted and shows:
-            sweeps = np.union1d(log_spaced(len(trace), 40), [max(stop.sweep, Deadline.deadline)])
-            return QuizRound(trace, stop.sweep, wanted, found.error, snapshots(tensor, start, sweeps))
+            sweeps = np.union1d(log_spaced(len(trace), 40), [max(stop.sweep, _LEAST_IN_VIEW)])
+            (models,) = models_at([tensor], [start], sweeps.tolist())
+            sizes = np.array([weights for weights, _ in models]) / np.linalg.norm(tensor)
+            floor, pencil = trace.floor.expected or 0.0, pencil_test(tensor, rank)
+            return QuizRound(trace, stop.sweep, wanted, found.error, sweeps, sizes, floor, pencil)
 
 
 def _ending(regime: Regime, excess: float) -> Ending | None:

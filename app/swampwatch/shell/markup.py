@@ -41,7 +41,7 @@ def static(name: str, folder: str = "static") -> Markup:
 
 
 def math(source: str, block: bool = False) -> Markup:
-    """TeX as MathML, which browsers typeset with no script or font of ours."""
+    """TeX as MathML, which browsers typeset with no script."""
     formula = convert_to_element(source, display="block" if block else "inline")
     for name in formula.iter("mi"):
         if len(html.unescape(name.text or "")) > 1:
@@ -50,9 +50,9 @@ def math(source: str, block: bool = False) -> Markup:
 
 
 @cache
-def typeface() -> str:
-    """Inter, cut down to Latin, Greek and our signs, so that a page fetches nothing."""
-    return base64.b64encode((files("swampwatch") / "static/inter/inter.woff2").read_bytes()).decode()
+def typeface(name: str) -> str:
+    """Return the font `inter` or `math`, cut down to Latin, Greek and our signs, so that a page fetches nothing."""
+    return base64.b64encode((files("swampwatch") / f"static/{name}/{name}.woff2").read_bytes()).decode()
 
 
 _ENVIRONMENT.globals |= {"math": math, "static": static, "typeface": typeface, "plain_numbers": notation.PLAIN}

@@ -5,7 +5,8 @@ from importlib import import_module
 from swampwatch.story.figure import Figure
 
 _ORDER = (
-    "valley", "sum", "solves", "slow", "floor", "plateau", "ranks", "laws", "limit", "apart", "wall", "cure", "works",
+    "stakes", "sum", "solves", "floor", "plateau", "ranks", "valley", "slow", "limit", "laws", "apart", "wall", "roots",
+    "cure", "reaction", "cells", "works",
 )  # fmt: skip
 
 FIGURES: dict[str, Figure] = {name: import_module(f"{__name__}.figures.{name}").FIGURE for name in _ORDER}

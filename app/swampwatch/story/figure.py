@@ -19,10 +19,13 @@ class Figure:
     """From the results of `specs`."""
     _: KW_ONLY
     dial: str = ""
-    plays: bool = False
+    plays: str = ""
+    """The words on a button that plays the dial through, if it has one."""
     choices: tuple[str, ...] = ()
     dragged: str = ""
     folded: bool = False
     """Whether it stands beside the main line, until a reader or a link opens it."""
     elsewhere: str = ""
     """The page that its positions link to."""
+    former_parts: tuple[str, ...] = ()
+    """Parts that it no longer draws. A lessons file may still hide or omit them."""

@@ -58,7 +58,7 @@ class Story(TeachingPage):
 
     def step_parts(self) -> set[str]:
         scene = self.step and self.scene(self.step.figure)
-        return scene.parts if scene else set()
+        return {*scene.parts, *FIGURES[self.step.figure].former_parts} if self.step and scene else set()
 
     def body(self, frame: Pieces, **options: Any) -> Markup:
         """Only the first figure comes with the page, so that it shows at once. The others follow over the socket."""

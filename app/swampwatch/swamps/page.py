@@ -103,7 +103,7 @@ class Swamps(TeachingPage):
             return
         dials = self.state.described("ridge", "seed")
         settings = [f"{dials}; {_tensors(gallery)}, run {gallery.shown + 1}" for gallery in galleries]
-        frame.pair = pair(films, settings, self.withholding)
+        frame.pair = pair(films, [int(gallery.window_stop) for gallery in galleries], settings, self.withholding)
 
     def facts(self, state: SwampsState, step: LessonStep) -> Facts | None:
         galleries = {gallery.spec.ending: gallery for gallery in _shown(self._galleries(state), state)}

@@ -18,7 +18,7 @@ from swampwatch.figure.plot import Plot
 from swampwatch.shell.frame import Html, Parts, ShownFit
 from swampwatch.shell.markup import part
 
-_ERRORS = shares_axis((1e-4, 1))
+_ERRORS = shares_axis((1e-6, 1))
 """One axis for both, deep enough to show that one run leaves it and the other does not."""
 
 
@@ -37,9 +37,9 @@ def film_spec(gallery: Gallery) -> FilmSpec:
     return FilmSpec(setting, tensor, spec.rank, start)
 
 
-def pair(films: list[Film], settings: list[str], is_withheld: bool) -> Pair:
+def pair(films: list[Film], stops: list[int], settings: list[str], is_withheld: bool) -> Pair:
     """The plateau comes first. While a lesson awaits its guess, neither is named and no terms are sent."""
-    words = [part("shell.caption", *_words(film)) for film in films]
+    words = [part("shell.caption", *_words(film, stop)) for film, stop in zip(films, stops)]
     errors = [_error_plot(film, setting, is_withheld) for film, setting in zip(films, settings)]
     if is_withheld:
         return Pair([part("shell.caption", f"Fit {name}", "") for name in "AB"], errors, [ShownFit(None)] * 2)
@@ -53,7 +53,8 @@ def _error_plot(film: Film, setting: str, is_withheld: bool) -> Plot:
     return Plot(sweep_axis(), _ERRORS, [line], setting)
 
 
-def _words(film: Film) -> tuple[str, str]:
+def _words(film: Film, stop: int) -> tuple[str, str]:
+    """`stop` is where the window test would end the run."""
     sweeps, error = len(film.errors), film.errors[-1]
     if film.spec.setting.family == "swamp":
         largest = f"After {sweeps:,} sweeps the larger is {number(np.abs(film.sizes[-1]).max())} times the data's size."
@@ -64,9 +65,12 @@ def _words(film: Film) -> tuple[str, str]:
             )
         return "A swamp has no answer", f"Two terms close in on each other, and grow as they cancel. {largest}"
     is_found = (substances(film).statuses == Status.FOUND).all(axis=1)
+    first = film.sweeps[is_found.argmax()]
+    if is_found[-1] and first <= stop:
+        return "At this setting there is no plateau", f"This fit has all three substances by sweep {first:,}."
     if is_found[-1]:
         ending = "an exact fit" if error <= EXACT else f"an error of {error_share(error)}"
-        fate = f"This fit has all three substances by sweep {film.sweeps[is_found.argmax()]:,}, and ends at {ending}."
+        fate = f"This fit has all three substances by sweep {first:,}, and ends at {ending}."
     else:
         fate = f"After {sweeps:,} sweeps this fit has still not found all three substances, but an exact fit exists."
     return "A plateau has an answer far below it", fate

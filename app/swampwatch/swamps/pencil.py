@@ -25,12 +25,14 @@ def pencil_caption(galleries: Sequence[Gallery]) -> tuple[str, str]:
 
 def pencil_of(gallery: Gallery, setting: str) -> tuple[str, Plot]:
     run = int(gallery.shown)
-    plot = eigenvalues_plot(gallery.eigenvalues[run], bool(gallery.boundaries[run]), setting)
+    plot = eigenvalues_plot(gallery.eigenvalues[run], "swamp" if gallery.boundaries[run] else "good", setting)
     return f"The {gallery.spec.ending}'s are {gallery.pencils[run]}.", plot
 
 
 @cache
 def turning() -> tuple[str, Plot]:
     found = pencil_test(Turning().tensor(), 2)
-    plot = eigenvalues_plot(np.asarray(found.eigenvalues), bool(found.boundary), "two slices a rotation apart, rank 2")
+    plot = eigenvalues_plot(
+        np.asarray(found.eigenvalues), "swamp" if found.boundary else "good", "two slices a rotation apart, rank 2"
+    )
     return f"Another swamp's are {found.kind}.", plot

@@ -99,3 +99,9 @@ class TestRealTools:
 )
 def test_the_ratio_rule(errors, rank):
     assert cp.ratio_rule(dict(zip((2, 3, 4, 5), errors))) == rank
+
+
+@pytest.mark.parametrize("errors", [{}, [0.5, 0.1], {1: 0.5, 3: 0.1}, {1: 0.5, 2: np.nan}])
+def test_the_ratio_rule_refuses_what_it_cannot_compare(errors):
+    with pytest.raises(ValueError, match="ranks in a row"):
+        cp.ratio_rule(errors)

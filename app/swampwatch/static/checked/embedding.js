@@ -23,9 +23,16 @@
     return names.includes(node.dataset.control ?? "")
   }
 
+  /** The controls that the last step kept. A reader who leaves the lesson keeps those. @type {string[] | undefined} */
+  let ofTheStep
+
   document.addEventListener("swampwatch:frame", () => {
-    const { embed } = Swampwatch.shown.values
+    const { teaching, alone, values } = Swampwatch.shown
+    const embed = !teaching && ofTheStep && values.embed ? ofTheStep.join(",") || "none" : values.embed
+    if (embed !== values.embed) Swampwatch.send({ set: { embed } })
     document.documentElement.classList.toggle("embedded", Boolean(embed))
     for (const node of controls) node.classList.toggle("left-out", Boolean(embed) && !isKept(node, embed.split(",")))
+    const kept = controls.filter((node) => !node.matches(".left-out")).map((node) => node.dataset.control ?? "")
+    ofTheStep = !teaching ? undefined : alone ? [alone] : [...new Set(kept)]
   })
 }

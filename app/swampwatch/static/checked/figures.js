@@ -18,6 +18,9 @@ class Figure {
     this.drawn = new Map()
     this.motion = 0
     this.steering = scene.steered ? new Steering(this, scene.steered) : scene.valley && new Valley(this, scene.valley)
+    const fitNode = this.node.querySelector("[data-fit]")
+    this.fit = fitNode instanceof HTMLElement ? new Fit(fitNode) : undefined
+    this.fit?.load(scene.reel ?? null)
     if (this.slider) Object.assign(this.slider, { max: scene.positions.length - 1, disabled: false })
     this.slider?.addEventListener("input", () => this.choose(Number(this.slider?.value)))
     for (const [place, button] of this.choices.entries()) {
@@ -45,6 +48,7 @@ class Figure {
     const { position, node } = this
     const held = [...(Swampwatch.shown["mark:veiled"] ?? []), ...(Swampwatch.shown["mark:omitted"] ?? [])]
     for (const panel of this.panels) this.drawPanel(panel, position, held, head ?? position.head ?? Infinity)
+    this.fit?.showAt(position.head ?? Infinity)
     const write = (/** @type {string} */ selector, words = "") => {
       const target = node.querySelector(selector)
       if (target && target.textContent !== words) target.textContent = words
@@ -121,7 +125,8 @@ class Figure {
   setMoving(isMoving) {
     this.node.toggleAttribute("data-moving", isMoving)
     this.node.querySelector(".says")?.setAttribute("aria-live", isMoving ? "off" : "polite")
-    this.node.querySelector("[data-local=run]")?.replaceChildren(isMoving ? "Pause" : "Play")
+    const button = this.node.querySelector("[data-local=run]")
+    button?.replaceChildren(isMoving ? "Pause" : (button.getAttribute("data-words") ?? ""))
   }
 
   /** @param {number} from @param {number} to @param {number} seconds @param {() => void} [ended] */

@@ -4,6 +4,8 @@ class Fit {
   static SIGNS = ["✓", "≈", "✗"]
   /** The room that is left for lines above the shapes and under them, as shares of their height. */
   static ROOM = [0.22, 0.2]
+  /** That room grows to hold a line that strays, up to this many times their height. */
+  static MOST_ROOM = 2
   /** @type {Map<string, Fit>} */
   static all = new Map()
 
@@ -55,7 +57,7 @@ class Fit {
   nameOf(reel, term) {
     if (!reel.names.length) return `term ${term + 1}`
     const isSpare = reel.owners.filter((owners) => owners[this.frame] >= 0).length === reel.names.length
-    return reel.names[reel.owners[term][this.frame]] ?? (isSpare ? "spare" : "astray")
+    return reel.names[reel.owners[term][this.frame]] ?? (isSpare ? "spare" : "stray")
   }
 
   /** @param {Reel} reel @param {number} mode @param {number} term */
@@ -90,7 +92,10 @@ class Fit {
     })
     /** @type {(range: number[]) => Axis} */
     const axis = (range) => ({ label: "", range, ticks: [], shows: "grid" })
-    return { x: axis([0, last]), y: axis([reel.base - below, top + above]), marks: [...shapes, ...lines] }
+    const [drawn, most] = [lines.flatMap(({ y }) => y.map(Number)), Fit.MOST_ROOM * (top - reel.base)]
+    const low = Math.max(reel.base - most, Math.min(reel.base - below, ...drawn.map((value) => value - below / 4)))
+    const high = Math.min(top + most, Math.max(top + above, ...drawn.map((value) => value + above / 4)))
+    return { x: axis([0, last]), y: axis([low, high]), marks: [...shapes, ...lines] }
   }
 
   /** @param {string} selector @param {string} html */
@@ -104,7 +109,8 @@ class Fit {
     const labels = reel.names.map((name, at) => {
       const status = reel.statuses[at][this.frame]
       const words = `${name}: ${reel.words[status]} ${Fit.SIGNS[status]}`
-      return `<span class="title ${reel.words[status]}" style="--tone:var(--${Fit.TONES[at]})">${words}</span>`
+      const label = `<span class="title ${reel.words[status]}" style="--tone:var(--${Fit.TONES[at]})">${words}</span>`
+      return `<div>${label}<small>${reel.noteWords[reel.notes[at][this.frame]]}</small></div>`
     })
     this.write(".statuses", labels.join(""))
   }
@@ -120,9 +126,9 @@ class Fit {
       const bar = `<i style="--from:${place(Math.min(0, size))};--to:${place(Math.max(0, size))}"></i>`
       const tick = truth === undefined ? "" : `<b style="left:${place(truth)}"></b>`
       return `<tr style="--tone:var(--${this.toneOf(reel, term)})"><th scope="row">${this.nameOf(reel, term)}</th>
-        <td class="track">${bar}${tick}</td><td>${Swampwatch.number(100 * size, 3)}%</td></tr>`
+        <td class="track">${bar}${tick}</td><td>${Math.abs(size) < 100 ? `${Swampwatch.number(100 * size, 3)}%` : "huge"}</td></tr>`
     })
-    this.write("caption", `Each term's size, against ${reel.names.length ? "its true size" : "the data's"} ┃`)
+    this.write("caption", `Size as a share of the data. ┃ is ${reel.names.length ? "the true size" : "100%"}.`)
     this.write("tbody", rows.join(""))
   }
 

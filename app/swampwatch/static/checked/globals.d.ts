@@ -14,14 +14,13 @@ type Mark = {
   name?: string
   tag?: string
   timed?: boolean
-  film?: [number[], number[][]]
   dodge?: [number, number]
   along?: string
   cursor?: boolean
   texts?: string[]
   sets?: Record<string, Value>[]
   setting?: string
-  width?: "thin" | "normal" | "thick"
+  width?: "thin" | "normal" | "thick" | "band"
   dashed?: boolean
   faint?: boolean
   shape?: string
@@ -62,6 +61,8 @@ type Reel = {
   trueSizes: number[]
   statuses: number[][]
   words: string[]
+  notes: number[][]
+  noteWords: string[]
   cube: Cube
 }
 
@@ -93,6 +94,7 @@ type Scene = {
   positions: Position[]
   setting: string
   race?: number
+  reel?: Reel
   steered?: Steered
   valley?: { start: number[]; cap: number; arrived: number }
 }

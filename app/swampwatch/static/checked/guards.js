@@ -13,8 +13,15 @@
 
   // The second click of a double click was aimed at what the first one hit, whatever has since moved under it.
   let hasActed = false
+  /** A key has no click count, so its second press is told by the time. This is the usual limit for a double click. */
+  const DOUBLE_MS = 500
+  let guessedAt = -Infinity
   /** @param {MouseEvent} event */
   const onClick = (event) => {
+    if (!event.detail && isWithin(event, "[data-action$=guess]")) {
+      if (event.timeStamp - guessedAt < DOUBLE_MS) return swallow(event)
+      guessedAt = event.timeStamp
+    }
     if (event.detail <= 1) hasActed = isWithin(event, ACTS)
     else if (hasActed || isWithin(event, ACTS)) swallow(event)
   }

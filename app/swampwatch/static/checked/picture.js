@@ -70,8 +70,8 @@ class Picture {
   cutAt(head) {
     this.head = head
     if (!this.plot || !this.target) return
-    if (this.plot.marks.some(({ film, cursor }) => film || cursor)) this.target.view = Shapes.viewOf(this.plot, head)
-    if (this.plot.marks.some(({ film, cursor, timed }) => film || cursor || timed)) this.paint()
+    if (this.hasCursor) this.target.view = Shapes.viewOf(this.plot, head)
+    if (this.plot.marks.some(({ cursor, timed }) => cursor || timed)) this.paint()
   }
 
   get hasCursor() {

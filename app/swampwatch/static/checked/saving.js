@@ -9,14 +9,14 @@
     typeof value === "string" ? `"${value.replace(/^[=+@-]/, "'$&").replaceAll('"', '""')}"` : (value ?? "")
 
   /** @param {Mark} mark @param {number} head */
-  const isCut = (mark, head) => head < Infinity && Boolean(mark.timed || mark.film)
+  const isCut = (mark, head) => head < Infinity && Boolean(mark.timed)
 
   /** As far as playback shows them. @param {Plot} plot @param {number} head @param {(mark: Mark) => string} settingOf */
   const plotRows = (plot, head, settingOf) =>
     plot.marks
       .filter((mark) => mark.name)
       .flatMap((mark) => {
-        const ys = Shapes.valuesAt(mark, head)
+        const ys = mark.y
         const isDrawn = (/** @type {number} */ at) =>
           mark.kind === "guide" || (ys[at] !== null && !(mark.timed && Number(mark.x[at]) > head))
         return [...mark.x.keys()]
@@ -108,13 +108,7 @@
       const node = outer.querySelector("a[style], button") ?? outer
       const { x, y, width, height } = node.getBoundingClientRect()
       const [left, top, style] = [x - corner.x, y - corner.y, getComputedStyle(node)]
-      if (
-        !width ||
-        !node.firstChild ||
-       
-        style.visibility === "hidden"
-      )
-        continue
+      if (!width || !node.firstChild || style.visibility === "hidden") continue
       const image = (await Picture.all.get(node)?.painter.image()) ?? node.querySelector("canvas")
       if (image) {
         pen.drawImage(image, left, top, width, height)

@@ -1,6 +1,6 @@
 // From marks, which hold true values, to the lines, areas and dots that a painter draws.
 const Shapes = (() => {
-  const WIDTHS = { thin: 1.4, normal: 2.25, thick: 3 }
+  const WIDTHS = { thin: 1.4, normal: 2.25, thick: 3, band: 10 }
   const RADII = { small: 3.25, normal: 5.5, large: 11 }
   /** Of a category, what marks that stand side by side take in all, and at most each. */
   const [ALL_SHARE, EACH_SHARE, BAR_SHARE] = [0.76, 0.12, 0.4]
@@ -18,16 +18,13 @@ const Shapes = (() => {
   /** @param {Mark} mark */
   const breadth = ({ kind, dodge }) => Math.min(kind === "bars" ? BAR_SHARE : EACH_SHARE, ALL_SHARE / (dodge?.[1] ?? 1))
 
-  /** @param {Mark} mark @param {number} head */
-  const valuesAt = ({ y, film }, head) => film?.[1][film[0].findLastIndex((sweep) => sweep <= head)] ?? y
-
   /** @param {Plot} plot @param {number} head @returns {View} */
   const viewOf = (plot, head) => {
     const [across, up] = [plot.x, plot.y].map(placeOn)
     const shapes = plot.marks.map((mark) => {
       const offset = mark.dodge ? (mark.dodge[0] - (mark.dodge[1] - 1) / 2) * breadth(mark) : 0
       const [dx, dy] = plot.y.categories ? [0, offset] : [offset, 0]
-      const ys = valuesAt(mark, head).map((value) => up(value) + dy)
+      const ys = mark.y.map((value) => up(value) + dy)
       const xs = mark.x.map((value) => across(value) + dx)
       if (mark.cursor && head < Infinity) xs[xs.length - 1] = across(head)
       return { mark, xs, ys, opacity: 1 }
@@ -125,7 +122,10 @@ const Shapes = (() => {
     const width = mark.kind === "dots" ? (isOutline ? 1.75 : 0.5) : WIDTHS[mark.width ?? "normal"]
     return {
       colour: look.colour(mark.tone ?? "ink"),
-      alpha: Math.min(1, opacity * (mark.kind === "area" ? 0.2 : 1) * (mark.faint ? 0.5 : 1)),
+      alpha: Math.min(
+        1,
+        opacity * (mark.kind === "area" ? 0.2 : mark.width === "band" ? 0.3 : 1) * (mark.faint ? 0.5 : 1),
+      ),
       width: width * look.scale,
       dash: mark.dashed ? [5, 5] : [],
       radius: RADII[mark.size ?? "normal"] * look.scale,
@@ -136,5 +136,5 @@ const Shapes = (() => {
   /** @param {string} base64 */
   const unpacked = (base64) => new Int16Array(Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)).buffer)
 
-  return { placeOn, valuesAt, viewOf, between, plain, cut, styleOf, unpacked }
+  return { placeOn, viewOf, between, plain, cut, styleOf, unpacked }
 })()

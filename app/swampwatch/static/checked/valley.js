@@ -84,7 +84,7 @@ class Valley {
     const curve = (/** @type {number[]} */ values) =>
       /** @type {Mark[]} */ ([{ kind: "line", tag, name: "the run", width: "thick", x: sweeps, y: values }])
     const isOff = Math.max(Math.abs(end[0]), Math.abs(end[1])) > 1
-    const ending = `This run ends${isOff ? " off the map," : ""} at ${number(end[2])} after ${number(rows.length, 4)} sweeps.`
+    const ending = `This run ends${isOff ? " off the map," : ""} with an error of ${number(end[2])} after ${number(rows.length, 4)} sweeps.`
     const caption =
       x === y
         ? "Two terms that start as one stay as one. Move the start off the line."

@@ -8,7 +8,9 @@ from cp_engine.fitting import run
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.rule import Reason
 from cp_engine.rules.settled import Settled
+from cp_engine.search.best_fit import fit
 from cp_engine.store.error_curves import Outcome, outcome
+from cp_engine.store.film import FilmSpec
 from cp_engine.store.survey import traces_by_tensor
 from cp_engine.support.progress import Progress
 from cp_engine.tensors import Arrays
@@ -18,6 +20,19 @@ from swampwatch.story.computing import valley
 from swampwatch.story.computing.mixture import MANY, RULE, TENSOR, WEAK
 
 SETTING, SETTLED = replace(WEAK, noise=1e-3), Settled(RULE.delta, RULE.window)
+_STOPS_LATER = 3
+"""The opening waits so many times as long as the window test does, so that its flat stretch is plain to see."""
+
+
+def opening(progress: Progress) -> Arrays:
+    """The film of the start that finishes first, and a sweep at which its error has long been flat."""
+    (traces,) = traces_by_tensor(SETTING, [TENSOR], PLANTED_RANK)
+    start = int(np.argmin([SETTLED.stop(trace).sweep for trace in traces]))
+    pause = _STOPS_LATER * RULE.stop(traces[start]).sweep
+    return FilmSpec(SETTING, TENSOR, PLANTED_RANK, start).compute() | {
+        "start": np.array(start),
+        "pause": np.array(pause),
+    }
 
 
 def three_ways(progress: Progress) -> Arrays:
@@ -27,12 +42,16 @@ def three_ways(progress: Progress) -> Arrays:
     """
     tensor, counts = SETTING.problem(TENSOR).tensor(), np.zeros((3, 3), int)
     (traces,) = traces_by_tensor(SETTING, [TENSOR], PLANTED_RANK)
-    direct = run(tensor, PLANTED_RANK, init="pencil").trace
+    direct, fitted = run(tensor, PLANTED_RANK, init="pencil").trace, 0
+    first = SETTING.problem(TENSOR).start(PLANTED_RANK, 0)
+    ways = ((first, RULE), (first, SETTLED), ("pencil", SETTLED))
+    stopped = [run(tensor, PLANTED_RANK, init=start, stop=rule) for start, rule in ways]
     for index in range(MANY):
         progress(index / MANY)
         other = SETTING.problem(index)
         runs = [run(other.tensor(), PLANTED_RANK, init=init).trace for init in (other.start(PLANTED_RANK, 0), "pencil")]
         best = min(trace.error[-1] for trace in runs)
+        fitted += outcome(fit(other.tensor(), PLANTED_RANK).error, best) is Outcome.SETTLED
         for way, (trace, stop) in enumerate(zip((runs[0], *runs), _stops(*runs))):
             ends_high = outcome(trace.error[stop - 1], best) is Outcome.EARLY  # with no stop, that is the last error
             counts[way] += bool(stop) and ends_high, bool(stop), ends_high
@@ -42,6 +61,8 @@ def three_ways(progress: Progress) -> Arrays:
         "floor": np.array(direct.floor.expected),
         "best": direct.error[-1],
         "counts": counts,
+        "fitted": np.array(fitted),
+        "residuals": np.array([tensor - each.to_tensor() for each in stopped], np.float32),
         "real": pencil_test(tensor, PLANTED_RANK).eigenvalues.real,
         "complex": pencil_test(valley.target(valley.CORNERS[-1]), 2).eigenvalues.view(float).reshape(-1, 2),
     }

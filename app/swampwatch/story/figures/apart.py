@@ -59,7 +59,7 @@ def _position(test: Deadline, plateau: Gallery, swamp: Gallery) -> Position:
 
 
 FIGURE = Figure(
-    "Can the elasticity spot a swamp?",
+    "Can growing terms give a swamp away?",
     (GallerySpec(Ending.PLATEAU), GallerySpec(Ending.SWAMP)),
     scene,
     dial="Deadline",

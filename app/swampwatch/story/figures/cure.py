@@ -100,8 +100,9 @@ def _race(runs: dict[str, np.ndarray], lowest: float, sizes: tuple[float, float]
 
 
 FIGURE = Figure(
-    "A stronger solver",
+    "Would a stronger solver help?",
     (StorySpec(race.races), StorySpec(race.runaway)),
     scene,
     choices=("On the plateau", "In a swamp", "After a runaway"),
+    folded=True,
 )

@@ -27,7 +27,7 @@ def scene(found: SimpleNamespace) -> Scene:
         caption = f"With δ at {percent(delta)}, theory puts the stop at sweep {predicted:,}. It comes at {stop:,}."
         facts = {"delta": delta, "stop": stop, "predicted": predicted}
         positions.append(Position(as_text(delta), percent(delta), caption, {"error": marks}, facts=facts))
-    x, half = sweep_axis(valley.LONG_CAP), Guide(ANY, 0.5, "theory", "theory", tag="theory", text="½", dashed=True)
+    x, half = sweep_axis(valley.LONG_CAP), Guide(ANY, 0.5, "theory", "theory", tag="theory", text="½", width="band")
     panels = {
         "error": Plot(x, error_axis(1e-3), _beside_law(sweeps, errors, -1 / 2, "slope −½")),
         "term": Plot(
@@ -47,10 +47,10 @@ def _beside_law(sweeps: np.ndarray, values: np.ndarray, power: float, words: str
     """Theory gives the slope, and the run's last point the height."""
     law, early = values[-1] * (sweeps / sweeps[-1]) ** power, np.searchsorted(sweeps, 8)
     return [
-        Line(sweeps, values, "swamp", "the run", width="thick"),
-        Line(sweeps, law, "theory", "theory", tag="theory", dashed=True),
+        Line(sweeps, law, "theory", "theory", tag="theory", width="band"),
+        Line(sweeps, values, "swamp", "the run"),
         Label(sweeps[early], law[early], "theory", tag="theory", text=words, side="above" if power < 0 else "right"),
     ]
 
 
-FIGURE = Figure("A swamp", (StorySpec(valley.power_laws),), scene, dial="δ")
+FIGURE = Figure("How fast a swamp sinks", (StorySpec(valley.power_laws),), scene, dial="δ", folded=True)

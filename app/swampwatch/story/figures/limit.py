@@ -15,7 +15,8 @@ def scene(found: SimpleNamespace) -> Scene:
     epsilons, sizes, full, positions = boundary.EPSILONS, found.sizes.max(axis=1), 1.5 * face_peak(found.target), []
     for epsilon, terms, pair, error in zip(epsilons, found.terms, found.sizes, found.errors):
         cubes = {
-            name: Cube(each, full, "one") for name, each in zip(("first", "second", "sum"), (*terms, terms.sum(axis=0)))
+            name: Cube(each, full, "three")
+            for name, each in zip(("first", "second", "sum"), (*terms, terms.sum(axis=0)))
         }
         marks = {"sizes": [Dots(epsilon, pair.max(), "swamp"), Dots(epsilon, error)]}
         notes = {"first": f"size {number(pair[0])}", "second": f"size {number(pair[1])}", "target": "size 1"}
@@ -33,7 +34,9 @@ def scene(found: SimpleNamespace) -> Scene:
         Label(epsilons[late], found.errors[late], text="error", side="below"),
     ]
     plot = Plot(Axis("ε", (1.15, 0.0087), True), Axis("size ÷ target", (0.004, 150), True, shows="ticks"), lines)
-    return Scene({"target": Cube(found.target, full, "one"), "sizes": plot}, positions, {"": 2}, "a forward difference")
+    return Scene(
+        {"target": Cube(found.target, full, "three"), "sizes": plot}, positions, {"": 2}, "a forward difference"
+    )
 
 
-FIGURE = Figure("Why the limit needs three terms", (StorySpec(boundary.limit),), scene, dial="ε", folded=True)
+FIGURE = Figure("A swamp", (StorySpec(boundary.limit),), scene, dial="Shift ε")

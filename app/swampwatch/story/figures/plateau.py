@@ -1,16 +1,16 @@
-"""The plateau: the terms and the residual through one run."""
+"""The plateau: the curves and the residual through one run."""
 
 from types import SimpleNamespace
 
 import numpy as np
 
+from cp_engine.matching import SAME_TERM
 from cp_engine.rules.ratio import WORTHWHILE
-from cp_engine.support.notation import number
 from cp_engine.tensors import term_cosines
 from cp_engine.trace import DEFAULT_CAP, log_spaced
 from swampwatch.common.curves import error_axis, sweep_axis
-from swampwatch.figure.marks import ANY, Dots, Guide, Label, Line
-from swampwatch.figure.plot import Axis, Cube, Plot, face_peak
+from swampwatch.figure.marks import ANY, Dots, Guide, Label, Line, Mark, Tone
+from swampwatch.figure.plot import Cube, Plot, face_peak
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.story import example
 from swampwatch.story.computing import StorySpec, mixture
@@ -24,28 +24,21 @@ _FOUND = 0.95
 def scene(found: SimpleNamespace) -> Scene:
     errors, stop, two_terms = found.errors, int(found.stop), float(found.two_terms)
     last, drawn = len(errors), np.union1d(log_spaced(len(errors), 160), found.sweeps)
-    true_terms, norm = example.terms(np.ones(len(TONES)), found.true), np.linalg.norm(found.tensor)
+    true_terms = example.terms(np.ones(len(TONES)), found.true)
     positions, found_at = [], []
     for sweep, weights, factors in zip(found.sweeps.tolist(), found.weights, found.factors):
         terms, error = example.terms(weights, factors), float(errors[sweep - 1])
         residual = found.tensor - sum(terms)
-        cubes = {f"term-{r}": Cube(term, face_peak(term), TONES[r]) for r, term in enumerate(terms)}
-        cubes["residual"] = Cube(residual, max(face_peak(true_terms[-1]), face_peak(residual)))
-        marks = example.fitted_vectors(factors)
-        marks["error"] = [Dots(sweep, error, name="now")]
-        marks["flat"] = [
-            Line((0, along), (0, lift), tone, f"term {r + 1}", tag="fitted", width="thick", shape="circle")
-            for r, (along, lift, tone) in enumerate(zip(*side_on(found.true[0], factors[0]), TONES))
-        ]
-        notes = {f"term-{r}": f"size {number(weight / norm)}" for r, weight in enumerate(weights)}
-        notes |= {"data": "size 1", "residual": f"size {number(error)}"}
+        cubes = {"residual": Cube(residual, max(face_peak(true_terms[-1]), face_peak(residual)), TONES[-1])}
+        marks: dict[str, list[Mark]] = {
+            "a": _lines(found.true[0], factors[0]),
+            "error": [Dots(sweep, error, name="now")],
+        }
         likeness = float(np.abs(term_cosines(list(found.true), list(factors))[-1]).max())
         found_at += [sweep] if likeness > _FOUND else []
         caption, link = _caption(error, two_terms, likeness), example.explore_link(mixture.WEAK)
-        positions.append(
-            Position(str(sweep), f"sweep {sweep:,}", caption, marks, panels=cubes, notes=notes, head=sweep, link=link)
-        )
-    lowest = min(example.with_positive_peaks(factors).min() for factors in found.factors[found.sweeps >= stop])
+        positions.append(Position(str(sweep), f"sweep {sweep:,}", caption, marks, panels=cubes, head=sweep, link=link))
+    lowest = min(example.with_positive_peaks(factors)[0].min() for factors in found.factors[found.sweeps >= stop])
     curves = [
         Guide(
             ANY,
@@ -63,9 +56,7 @@ def scene(found: SimpleNamespace) -> Scene:
         Label(stop, errors[stop - 1], text="the window test stops here"),
     ]
     panels: dict[str, Plot | Cube] = {
-        **example.true_vectors(found.true, lowest - 0.03),
-        "flat": _flat(found.true[0]),
-        "data": Cube(found.tensor, face_peak(found.tensor)),
+        "a": example.true_vectors(found.true, lowest - 0.03)["a"],
         "error": Plot(sweep_axis(1.1 * last), error_axis(mixture.ARRIVED / 2), curves),
     }
     facts = {
@@ -79,24 +70,15 @@ def scene(found: SimpleNamespace) -> Scene:
     return Scene(panels, positions, named, example.described(mixture.WEAK, "cosine", "spread"), facts)
 
 
-def side_on(true: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """Each unit vector's place along the plane of the two strong terms, and how far it rises out of that plane."""
+def _lines(true: np.ndarray, vectors: np.ndarray) -> list[Mark]:
+    """A line takes its substance's colour only once it is near that substance's shape."""
     true, vectors = example.with_positive_peaks(np.array([true, vectors]))
-    along = (true[:, 0] - true[:, 1]) / np.linalg.norm(true[:, 0] - true[:, 1])
-    return np.array([along @ vectors, np.abs(np.linalg.qr(true)[0][:, 2] @ vectors)])
-
-
-def _flat(true: np.ndarray) -> Plot:
-    places = side_on(true, true)
-    marks = [
-        Guide(ANY, 0, "grey", width="thin"),
-        *(
-            Dots(x, y, TONES[r], f"true term {r + 1}", tag="true", size="large", hollow=True)
-            for r, (x, y) in enumerate(places.T)
-        ),
-        Label(0, -0.02, "grey", text="the strong terms' plane", side="below"),
-    ]
-    return Plot(Axis("along", (-1, 1), ticks=(), shows="grid"), Axis("lift", (-0.3, 1), ticks=(), shows="grid"), marks)
+    places, lines = np.arange(1, len(true) + 1), list[Mark]()
+    for term, (shape, vector) in enumerate(zip(true.T, vectors.T)):
+        is_near = bool(shape @ vector > SAME_TERM)
+        tone: Tone = TONES[term] if is_near else "grey"
+        lines.append(Line(places, vector.round(3), tone, f"term {term + 1}", tag="fitted", dashed=not is_near))
+    return lines
 
 
 def _caption(error: float, two_terms: float, likeness: float) -> str:
@@ -104,12 +86,20 @@ def _caption(error: float, two_terms: float, likeness: float) -> str:
     if error < mixture.ARRIVED:
         return "All three lines lie on their true shapes, and the residual is empty. The fit has really finished."
     if likeness > _FOUND:
-        return "The weak term has been found. It is draining out of the residual, and the error is falling fast."
+        return "The faint substance has been found. It is draining out of the residual, and the error is falling fast."
     if error > mixture.NEAR * two_terms:
-        return "The fit is still finding the two strong terms."
+        return "The fit is still finding the two strong substances."
     if error > WORTHWHILE * two_terms:
-        return "This is the plateau. No line lies on the gold shapes, and the weak term is in the residual."
-    return "The gold vector is lifting towards the weak term, and the error has begun to fall again."
+        return "This is the plateau. No line lies on the gold shape, and the faint substance is in the residual."
+    return "One term is turning towards the faint substance, and the error has begun to fall again."
 
 
-FIGURE = Figure("A plateau", (StorySpec(mixture.plateau),), scene, dial="Sweep", plays=True, elsewhere="Explore")
+FIGURE = Figure(
+    "A plateau",
+    (StorySpec(mixture.plateau),),
+    scene,
+    dial="Sweep",
+    plays="Play",
+    elsewhere="Explore",
+    former_parts=("data", "term-0", "term-1", "term-2", "flat", "b", "c"),
+)

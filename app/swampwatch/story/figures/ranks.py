@@ -8,7 +8,7 @@ from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.ratio import WORTHWHILE, ratio_rule
 from cp_engine.store.error_curves import Cut, Outcome, has_fired
 from cp_engine.store.grid import DELTAS, RANKS
-from cp_engine.support.notation import power
+from cp_engine.support.notation import percent
 from cp_engine.trace import LOWEST
 from swampwatch.common.captions import rank_caption
 from swampwatch.common.curves import LOOKS, error_axis, sweep_axis
@@ -49,14 +49,14 @@ def scene(found: SimpleNamespace) -> Scene:
         early, capped = ends.count(Outcome.EARLY), ends.count(Outcome.UNSTOPPED)
         ringed = named or RANKS[-1]
         caption = (
-            f"This δ stops {early or 'none'} of the {len(curves)} three-term fits far above the answer. "
-            + (f"The budget, and not δ, ends {capped} of them (□). " if capped else "")
+            f"This δ stops {early or 'none'} of the {len(curves)} three-term fits far too high (▼). "
+            + (f"It lets {capped} of them run to the last sweep (□). " if capped else "")
             + rank_caption(best)
         )
         facts = {"delta": delta, "named": ringed, "right": right, "early": early, "errors": best}
         link = example.explore_link(mixture.WEAK, delta=delta)
         drawn = {"error": marks, "ranks": _tried(best, ringed)}
-        positions.append(Position(as_text(delta), power(delta), caption, drawn, link=link, facts=facts))
+        positions.append(Position(as_text(delta), percent(delta, 3), caption, drawn, link=link, facts=facts))
     ahead = [
         Line(found.sweeps, curve, "grey", "left running", tag="ahead", width="thin", faint=True) for curve in curves
     ]
@@ -81,9 +81,9 @@ def _tried(best: dict[int, float], named: int) -> list[Mark]:
     return [
         Bars(tried, [best[rank] for rank in tried], "ink", "best start"),
         Line((2.3, 3.5), (needed, needed), "theory", "what a third term must reach", dashed=True),
-        Label(3.5, needed, "theory", text="three must get under this", side="right"),
+        Label(3.5, needed, "theory", text="a third term counts if it gets under this", side="right"),
         Dots(named, best[named], tone, "the rank named", tag="named", shape="diamond"),
-        Label(named, best[named], tone, tag="named", text=f"rank {named} is named"),
+        Label(named, best[named], tone, tag="named", text=f"we report {named}"),
     ]
 
 

@@ -17,7 +17,7 @@ from swampwatch.story.figure import Figure
 
 _AXIS = 1500
 """Sweeps. Most cosines share this axis, so that their slopes can be compared."""
-_CASES: tuple[tuple[str, Tone], ...] = (("equal terms", "ink"), ("one weak term", "four"))
+_CASES: tuple[tuple[str, Tone], ...] = (("equal substances", "ink"), ("one faint substance", "four"))
 
 
 def scene(found: SimpleNamespace) -> Scene:
@@ -28,7 +28,7 @@ def scene(found: SimpleNamespace) -> Scene:
         equal, weak = found.tenfold[place, :, 0].tolist()
         caption = (
             f"At a cosine of {cosine:g}, theory gives {number(predicted, 3)} sweeps for each tenfold fall. The last "
-            f"fall takes {number(equal, 3)} with equal terms, and {number(weak, 3)} with a weak one."
+            f"fall takes {number(equal, 3)} with equal substances, and {number(weak, 3)} with a faint one."
         )
         x = Axis("sweep", (0, longest := max(_AXIS, 1.15 * found.ends[place, :, 0].max())))
         caption += " The axis is longer here, to hold both." * bool(longest > _AXIS)
@@ -48,10 +48,10 @@ def _run(name: str, tone: Tone, errors: np.ndarray, end: np.ndarray, tenfold: fl
     tag, at = "equal" if tone == "ink" else "weak", np.flatnonzero(kept > 30 * ARRIVED)[-1]
     law = np.array([max(0, end[0] + tenfold * np.log10(end[1])), end[0]])
     return [
-        Line([*SLOW_SWEEPS[: len(kept)], end[0]], [*kept, end[1]], tone, name, tag=tag, width="thick"),
-        Line(law, end[1] * 10 ** ((end[0] - law) / tenfold), "theory", f"theory, {name}", tag="theory", dashed=True),
+        Line(law, end[1] * 10 ** ((end[0] - law) / tenfold), "theory", f"theory, {name}", tag="theory", width="band"),
+        Line([*SLOW_SWEEPS[: len(kept)], end[0]], [*kept, end[1]], tone, name, tag=tag),
         Label(SLOW_SWEEPS[at], errors[at], tone, tag=tag, text=name, side="right"),
     ]
 
 
-FIGURE = Figure("A slow fit", (StorySpec(mixture.alike_terms),), scene, dial="Cosine", elsewhere="Explore")
+FIGURE = Figure("How slow?", (StorySpec(mixture.alike_terms),), scene, dial="Cosine", elsewhere="Explore")

@@ -19,7 +19,7 @@ def scene(found: SimpleNamespace) -> Scene:
     solves, errors, positions = np.arange(len(found.errors)), found.errors, []
     for solve, factors in enumerate(found.factors):
         sweep, mode = divmod(solve - 1, len(MODES))
-        reading, caption = "the start", f"The vectors start as random numbers, and the error is {number(errors[0], 3)}."
+        reading, caption = "the start", f"The curves start as random numbers, and the error is {number(errors[0], 3)}."
         notes = dict.fromkeys(MODES, "random")
         if solve:
             held = " and ".join(name for name in MODES if name != MODES[mode])
@@ -45,11 +45,10 @@ def scene(found: SimpleNamespace) -> Scene:
 
 
 FIGURE = Figure(
-    "One sweep, and its normal equations",
+    "One solve at a time",
     (StorySpec(mixture.single_solves),),
     scene,
     dial="Step",
-    plays=True,
-    folded=True,
+    plays="Play",
     elsewhere="Explore",
 )

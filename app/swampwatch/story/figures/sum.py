@@ -31,7 +31,7 @@ def scene(found: SimpleNamespace) -> Scene:
         if noise:
             caption = (
                 f"With {percent(noise)} noise, the error is {number(error)}, and the residual holds only speckle. "
-                f"The fitted vectors miss the true ones by {percent(miss)} at most."
+                f"The fitted curves miss the true ones by {percent(miss)} at most."
             )
         reading, facts = percent(noise) if noise else "none", {"error": error, "noise": noise}
         link = example.explore_link(mixture.MILD, noise=noise)
@@ -43,4 +43,4 @@ def scene(found: SimpleNamespace) -> Scene:
     return Scene({}, positions, {"": mixture.NOISES.index(0.1)}, setting, facts)
 
 
-FIGURE = Figure("A cube is a sum", (StorySpec(mixture.terms_under_noise),), scene, dial="Noise", elsewhere="Explore")
+FIGURE = Figure("What a fit is", (StorySpec(mixture.terms_under_noise),), scene, dial="Noise", elsewhere="Explore")

@@ -18,12 +18,14 @@ from swampwatch.story.figure import Figure
 LEVELS = (0.7, 0.55, 0.4, 0.28, 0.19, 0.125, 0.08, 0.05, 0.03, 0.018)
 """The map gets darker below each of these errors."""
 _DEEP = 0.1
-"""Below this error the shades are stronger, so that the pits stand out."""
+"""Below this error the shades are stronger, so that the lowest ground stands out."""
 
 
 def scene(found: SimpleNamespace) -> Scene:
     positions = []
-    for d, heights, pit, tenfold in zip(valley.CORNERS, found.heights, found.pits.tolist(), found.tenfold.tolist()):
+    for d, heights, pit, tenfold, lowest in zip(
+        valley.CORNERS, found.heights, found.pits.tolist(), found.tenfold.tolist(), found.lowest.tolist()
+    ):
         marks: list[Mark] = [*_bands(found.angles, heights)]
         if pit:
             marks += [
@@ -31,17 +33,18 @@ def scene(found: SimpleNamespace) -> Scene:
                 Label(-pit, pit, tag="pits", text="an exact fit"),
             ]
             caption = (
-                f"Two pits hold the exact fit, one for each order of its terms. Near them, theory gives "
-                f"{number(tenfold)} sweeps for each tenfold fall of the error."
+                f"The two stars are the same exact fit, with its terms swapped. Near them, each tenfold fall of the "
+                f"error takes {number(tenfold)} sweeps."
             )
         else:
-            floor = "The pits have met" if d == 0 else f"The valley sinks no lower than {number(heights.min())}"
-            caption = f"{floor}, on the line where the two terms coincide. To get there they must grow without limit."
-        facts = {"d": d, "tenfold": tenfold}
+            limit = "zero" if d == 0 else number(lowest)
+            caption = f"There is no best fit. The error creeps towards {limit} only as the terms grow and become alike."
+        facts = {"d": d, "tenfold": tenfold, "lowest": lowest}
         positions.append(Position(as_text(d), number(d), caption, {"ground": marks}, facts=facts))
+    positions.reverse()  # so that d rises to the right
     diagonal = [
         Line((-1, 1), (-1, 1), "swamp", width="thin", dashed=True),
-        Label(-0.62, -0.62, "swamp", text="the terms coincide", side="right"),
+        Label(-0.62, -0.62, "swamp", text="the terms are the same", side="right"),
     ]
     first, second = (Axis(f"angle of term {term}", (-1, 1), ticks=(-1, 0, 1)) for term in (1, 2))
     panels = {
@@ -49,7 +52,7 @@ def scene(found: SimpleNamespace) -> Scene:
         "error": Plot(sweep_axis(valley.CAP), error_axis(ARRIVED)),
         "term": Plot(sweep_axis(valley.CAP), Axis("largest term ÷ data", (0.3, 30), True, shows="ticks")),
     }
-    named = {name: valley.CORNERS.index(d) for name, d in (("", 0.09), ("narrow", 0.02), ("swamp", 0))}
+    named = {name: valley.CORNERS[::-1].index(d) for name, d in (("", 0.09), ("narrow", 0.02), ("swamp", 0))}
     run = {"start": valley.START, "cap": valley.CAP, "arrived": ARRIVED}
     return Scene(panels, positions, named, "two terms on a 2×2×2 target", {}, {"valley": run})
 
@@ -66,4 +69,4 @@ def _bands(angles: np.ndarray, heights: np.ndarray) -> list[Area]:
     return bands
 
 
-FIGURE = Figure("The valley", (StorySpec(valley.landscapes),), scene, dial="Move the pits (d)")
+FIGURE = Figure("Why a fit is slow", (StorySpec(valley.landscapes),), scene, dial="d")

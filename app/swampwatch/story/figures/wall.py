@@ -100,4 +100,9 @@ def _caption(depth: float, arrival: int, run: np.ndarray) -> str:
     return f"{where}. Its error ends at {error}, and its largest term has grown to {term} times the data."
 
 
-FIGURE = Figure("The wall", (StorySpec(boundary.wall), StorySpec(boundary.random_cubes)), scene, dragged="target")
+FIGURE = Figure(
+    "The wall: swamps are not rare",
+    (StorySpec(boundary.wall), StorySpec(boundary.random_cubes)),
+    scene,
+    dragged="target",
+)

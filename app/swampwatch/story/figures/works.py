@@ -9,20 +9,21 @@ from cp_engine.support.notation import counted, listed, number
 from cp_engine.trace import DEFAULT_CAP, log_spaced
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import ANY, Dots, Guide, Label, Line, Mark
-from swampwatch.figure.plot import Axis, Plot
+from swampwatch.figure.plot import Axis, Cube, Plot, face_peak
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.story import example
 from swampwatch.story.computing import StorySpec, mixture, what_works
 from swampwatch.story.computing.what_works import SETTING
 from swampwatch.story.figure import Figure
 
-_WAYS = {"window": "The window test", "settled": "The settled test", "pencil": "Settled, from the pencil"}
+_WAYS = {"window": "The window test", "settled": "The settled test", "pencil": "A better start"}
 
 
 def scene(found: SimpleNamespace) -> Scene:
     positions = []
-    for (value, name), stops, (high, fired, ends_high) in zip(
-        _WAYS.items(), found.stops.tolist(), found.counts.tolist()
+    full = face_peak(found.residuals[0])
+    for (value, name), stops, (high, fired, ends_high), residual in zip(
+        _WAYS.items(), found.stops.tolist(), found.counts.tolist(), found.residuals
     ):
         runs = [*zip(found.errors[-1:] if value == "pencil" else found.errors, stops)]
         marks = [mark for number, run in enumerate(runs, 1) for mark in _run(f"start {number}", *run, found.best)]
@@ -30,17 +31,20 @@ def scene(found: SimpleNamespace) -> Scene:
         good = [f"{stop:,}" for stop, how in stopped if how is not Outcome.EARLY]
         early = len(stopped) - len(good)
         parts = {
-            f"stops {early} far too high": early,
+            f"stops {early} far too high (▼)": early,
             f"stops {len(good)} on the floor (at sweep {listed(good or [''])})": good,
-            f"lets {stops.count(0)} run on, unfinished": stops.count(0),
+            f"lets {stops.count(0)} run on, unfinished (□)": stops.count(0),
         }
         caption = f"Of {counted(len(runs), 'start')}, it {listed([words for words, has in parts.items() if has])}."
         if value == "pencil":
-            caption = f"From the pencil's start there is no plateau. The settled test stops it at sweep {stops[0]}."
+            caption = f"From the better start there is no plateau. The fit is on the floor at sweep {stops[0]}, "
+            caption += "and its residual is only speckle. The grey lines are the five random starts."
+            marks = [*(_onward(errors) for errors in found.errors[:-1]), *marks]
         own = {"column": "settled"} if value != "window" else {}
         link = example.explore_link(SETTING, **own, **({"start": "pencil"} if value == "pencil" else {}))
         facts = {"early": early, "stop": max(stops), "high": high, "fired": fired, "ends_high": ends_high}
-        positions.append(Position(value, name, caption, {"error": marks}, link=link, facts=facts))
+        cube = {"residual": Cube(residual, full, example.TONES[-1])}
+        positions.append(Position(value, name, caption, {"error": marks}, panels=cube, link=link, facts=facts))
     floor = Guide(ANY, float(found.floor), "theory", "the expected floor", text="the expected floor", dashed=True)
     real, imaginary = found.complex.T
     eigenvalues = [
@@ -56,21 +60,28 @@ def scene(found: SimpleNamespace) -> Scene:
     }
     facts = {value: position.facts for value, position in zip(_WAYS, positions)}
     others = {"many": mixture.MANY, "noise": SETTING.noise, "margin": number(what_works.SETTLED.margin)}
-    return Scene(panels, positions, {"": 1}, example.described(SETTING, "noise", "cosine", "spread"), facts | others)
+    others["fitted"] = int(found.fitted)
+    return Scene(panels, positions, {"": 2}, example.described(SETTING, "noise", "cosine", "spread"), facts | others)
+
+
+def _onward(errors: np.ndarray) -> Line:
+    drawn = log_spaced(DEFAULT_CAP, 100)
+    return Line(drawn, errors[drawn - 1], "grey", "left running", tag="ahead", width="thin", faint=True)
 
 
 def _run(name: str, errors: np.ndarray, stop: int, best: float) -> list[Mark]:
     drawn = np.union1d(log_spaced(DEFAULT_CAP, 100), [stop or 1])
     taken = drawn[drawn <= (stop or DEFAULT_CAP)]
-    ahead = Line(drawn, errors[drawn - 1], "grey", "left running", tag="ahead", width="thin", faint=True)
-    line, end = Line(taken, errors[taken - 1], name=name), (taken[-1], errors[taken[-1] - 1])
+    line, end = Line(taken, errors[taken - 1], name=name, width="thick"), (taken[-1], errors[taken[-1] - 1])
     if not stop:
         return [line, Dots(*end, "grey", "unfinished", tag="stops", shape="square", hollow=True, counted=True)]
     if outcome(end[1], best) is Outcome.EARLY:
-        return [ahead, line, Dots(*end, "bad", "too high", tag="stops", shape="inverted_triangle", counted=True)]
+        return [
+            _onward(errors),
+            line,
+            Dots(*end, "bad", "too high", tag="stops", shape="inverted_triangle", counted=True),
+        ]
     return [line, Dots(*end, "good", "on the floor", tag="stops")]
 
 
-FIGURE = Figure(
-    "What works", (StorySpec(what_works.three_ways),), scene, choices=(*_WAYS.values(),), elsewhere="Explore"
-)
+FIGURE = Figure("The cure", (StorySpec(what_works.three_ways),), scene, choices=(*_WAYS.values(),), elsewhere="Explore")
