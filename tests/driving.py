@@ -43,7 +43,7 @@ def serving(command=PANEL_SERVE, cwd=ROOT, port=0, **environment):
             cwd=cwd, stdout=output, stderr=output, env=os.environ | environment, start_new_session=True,
         )  # fmt: skip
         try:
-            while not _answers(f"http://127.0.0.1:{port}/liveness"):
+            while not answers(f"http://127.0.0.1:{port}/liveness"):
                 assert process.poll() is None, log.read_text()
                 time.sleep(0.05)
             yield Server(port, process, log)
@@ -52,7 +52,7 @@ def serving(command=PANEL_SERVE, cwd=ROOT, port=0, **environment):
             process.wait()
 
 
-def _answers(url):
+def answers(url):
     try:
         return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=30).status == 200
     except OSError:

@@ -10,7 +10,7 @@ import cp_engine as cp
 import swampwatch
 
 PUBLIC = {name: getattr(cp, name) for name in cp.__all__ if name != "TOOL_DEFAULTS"}
-PUBLIC |= {"plot": swampwatch.plot, "example": swampwatch.example}
+PUBLIC |= {name: getattr(swampwatch, name) for name in swampwatch.__all__}
 
 
 @pytest.mark.parametrize("name", PUBLIC)

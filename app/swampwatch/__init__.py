@@ -1,6 +1,19 @@
 """The Swampwatch explorer."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from swampwatch.component.explorer import Explorer
+
+__all__ = ["Explorer", "example", "plot"]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Explorer":
+        raise AttributeError(f"module 'swampwatch' has no attribute {name!r}")
+    from swampwatch.component.explorer import Explorer  # Panel takes a second to import
+
+    return Explorer
 
 
 def plot(result: object, kind: str | None = None, *, x: str = "sweep", label: str = "") -> Any:

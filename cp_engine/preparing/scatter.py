@@ -31,8 +31,8 @@ class CutScatter(Step):
         Both must be labelled in nm, as `read_tensor` or an xarray `DataArray` can give them. By default they are the
         only two such modes. Their names tell them apart, or else the values do.
     rayleigh, raman : float or (float, float)
-        The widths in nm to each side of a line, as one number or as (first order, second order). A width of 0 cuts nothing. The defaults
-        are those of staRdom's vignette.
+        The widths in nm to each side of a line, as one number or as (first order, second order).
+        A width of 0 cuts nothing. The defaults are those of staRdom's vignette.
     shift : float, default 3400
         The solvent's Raman shift in cm⁻¹. The default is water's.
 

@@ -185,5 +185,5 @@ def test_a_figure_keeps_its_parts_and_facts_of_version_1(visit, figure):
     visitor, (parts, facts) = visit(page="story"), VERSION_1_NAMES[figure]
     visitor.settle()
     scene = visitor.page.scene(figure)
-    assert set(parts.split()) <= {*scene.parts, *FIGURES[name].former_parts}
+    assert set(parts.split()) <= {*scene.parts, *FIGURES[figure].former_parts}
     assert set(facts.split()) <= {*scene.facts, *(name for position in scene.positions for name in position.facts)}

@@ -229,7 +229,10 @@ def test_the_counts_in_the_prose_are_the_engines(story):
     frame, (window, settled, pencil) = story.frame(), Store().load(StorySpec(what_works.three_ways)).counts
     words = " ".join(frame["html:works-more"].split())
     assert f"window test stops {window[0]} fits far too high. The settled test stops {settled[0] or 'none'}" in words
-    assert f"{settled[2]} runs are still there when the budget ends. From the pencil, {pencil[2] or 'none'}" in words
+    assert (
+        f"{settled[2]} runs are still there at the last sweep that we allow. From the pencil, {pencil[2] or 'none'}"
+        in words
+    )
     apart = story.scene("apart")
     caught, raised = re.search(r"caught (\d+).*raised (\d+)", apart.positions[apart.place("")].caption).groups()
     assert f"catches {caught} of the swamps, but it also raises {raised} false" in frame["html:apart-more"]

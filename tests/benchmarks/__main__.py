@@ -13,6 +13,7 @@ NAMES = (
     "waits",
     "tables",
     "paint",
+    "component",
     "launch",
     "load",
     "stress",

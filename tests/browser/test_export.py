@@ -159,4 +159,4 @@ def test_it_runs_from_a_static_host_in_a_frame_on_another_origin(browser, export
         frame.locator("#dial-delta").press("End")
         expect(frame.locator("#dial-delta")).to_have_attribute("aria-valuetext", "10⁻⁴%")
         frame.get_by_role("link", name="Story", exact=True).click()
-        expect(frame.locator("#wall-says")).to_contain_text("Outside the wall")
+        expect(frame.locator("#wall-says")).to_contain_text("Below the wall")

@@ -29,5 +29,5 @@ def test_a_dial_a_download_and_the_wall_work_in_firefox(request, tmp_path, sourc
 
         browser.open(f"{url}?page=story")
         browser.drag("[data-panel=plane]", (0.5, 0.8), (0.5, 0.5), (0.5, 0.25))
-        browser.until("document.getElementById('wall-says').textContent.includes('Inside the wall')")
+        browser.until("document.getElementById('wall-says').textContent.includes('Beyond the wall')")
         assert not browser.errors, browser.errors

@@ -66,7 +66,7 @@ def test_the_wall_follows_a_pointer_and_the_keys(visit):
     page.mouse.down()
     expect(says).to_contain_text("reaches its target")
     page.mouse.move(x := box["x"] + 0.6 * box["width"], y := box["y"] + 0.3 * box["height"], steps=10)
-    expect(says).to_contain_text("Inside the wall")
+    expect(says).to_contain_text("Beyond the wall")
     ring = plane.locator("[data-tag=steered]").bounding_box()
     assert abs(ring["x"] + ring["width"] / 2 - x) + abs(ring["y"] + ring["height"] / 2 - y) < 16
     page.mouse.up()
@@ -84,7 +84,7 @@ def test_the_wall_follows_a_finger_without_scrolling_the_page(visit):
     for kind, share in (("touchStart", 0), ("touchMove", 0.3), ("touchMove", 0.5)):
         point = {"x": ring["x"] + ring["width"] / 2, "y": ring["y"] + ring["height"] / 2 - share * box["height"]}
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
-    expect(page.locator("#wall-says")).to_contain_text("Inside the wall")
+    expect(page.locator("#wall-says")).to_contain_text("Beyond the wall")
     assert page.evaluate("scrollY") == scrolled
     assert plane.evaluate("node => getComputedStyle(node).touchAction") == "auto"
 

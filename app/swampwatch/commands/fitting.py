@@ -19,7 +19,7 @@ from swampwatch.commands import progress_bar, saving
 from swampwatch.commands.reporting import as_flags, naming_the_flag, preview, report
 from swampwatch.your_data.analysis import Report
 from swampwatch.your_data.captions import EVIDENCE_KEY, tensor_summary
-from swampwatch.your_data.desk import Subject
+from swampwatch.your_data.desk import GivenTensor, Subject
 from swampwatch.your_data.recipe import step_from
 
 
@@ -34,7 +34,7 @@ class CommandInput:
         name = options.file[0].resolve().name if len(options.file) == 1 else f"{len(options.file):,} files"
         self.name = name
         self._options, self._preview = options, preview(raw)
-        self._files = saving.ReadFiles(name, raw, [path.name or str(path) for path in options.file])
+        self._files = GivenTensor(name, raw, [path.name or str(path) for path in options.file])
         if sys.stderr.isatty():  # someone is watching, and can stop a long fit of the wrong tensor
             print(self._preview, end="\n\n", file=sys.stderr)
             self._preview *= not sys.stdout.isatty()

@@ -1,12 +1,10 @@
 """The files that `rank` and `diagnose` can write."""
 
-import secrets
 from argparse import Namespace
-from dataclasses import dataclass, field
 
 from cp_engine.models.files import check_model_target
-from cp_engine.readers import LabelledTensor, Reading
-from cp_engine.support.progress import Progress, silent
+from cp_engine.readers import LabelledTensor
+from cp_engine.support.progress import silent
 from cp_engine.support.saving import check_target, write_file
 from cp_engine.verdicts.diagnosis import Diagnosis
 from cp_engine.verdicts.verdict import HIGHEST_RANK
@@ -15,20 +13,6 @@ from swampwatch.your_data import recipe
 from swampwatch.your_data.analysis import Report
 from swampwatch.your_data.desk import Subject
 from swampwatch.your_data.state import modes_text
-
-
-@dataclass
-class ReadFiles:
-    """What a command has read, in the place of an upload."""
-
-    name: str
-    tensor: LabelledTensor
-    paths: list[str]
-    announced: int | None = None
-    token: str = field(default_factory=secrets.token_hex)
-
-    def read(self, reading: Reading, progress: Progress) -> LabelledTensor:
-        return self.tensor
 
 
 def check_targets(options: Namespace) -> None:

@@ -30,7 +30,8 @@ def asked_again(question: QuizRound, first: Ending) -> tuple[str, str]:
 def revealed(question: QuizRound, first: Ending, second: Ending | None) -> tuple[str, str]:
     trace, at = question.trace, question.cut - 1
     stopped, terms = number(trace.error[at]), trace.largest_term
-    grew = f" On the way a term is {number(terms.max())} times the tensor, so size is no proof of a swamp."
+    grew = f" On the way, one term reaches {number(terms.max())} times the data's size."
+    grew += " So a large term does not prove a swamp."
     grew *= bool(terms.max() > _LARGE)
     details = {
         Ending.FLOOR: f"It stopped at {stopped}, and the best possible fit leaves {number(question.best_error)}.",

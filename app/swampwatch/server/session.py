@@ -13,7 +13,7 @@ from jinja2 import Template
 from tornado.websocket import WebSocketHandler
 
 from swampwatch.server.start_up import warm_up
-from swampwatch.shell.frame import Pieces
+from swampwatch.shell.frame import Changes, Pieces, as_message
 from swampwatch.shell.markup import render, static
 from swampwatch.site import open_page
 
@@ -36,7 +36,7 @@ class Session:
     def __init__(self, document: Document, query: Mapping[str, str]) -> None:
         self._document, self._waking, self._connected = document, False, False
         self._page = open_page(query, self._wake)
-        self._sent: Pieces = {}
+        self._changes = Changes()
         self._count = 0
         self._bridge = Bridge(name="bridge")
         self._bridge.on_change("to_server", lambda name, old, new: self._receive(json.loads(new)))
@@ -58,20 +58,18 @@ class Session:
             self._post({})
         else:
             if not self._connected:
-                self._connected, self._sent = True, {}
-                self._send_without_delay()
+                self._connected, self._changes = True, Changes()
+                send_without_delay(self._document)
             self._send(answered=True, **self._page.handle(message))
 
     def _send(self, **extras: Any) -> None:
-        frame = self._page.frame()
-        changed = {key: value for key, value in frame.items() if key not in self._sent or self._sent[key] != value}
-        self._sent |= changed
+        changed = self._changes.of(self._page.frame())
         if changed or extras:
             self._post(changed | extras)
 
     def _post(self, pieces: Pieces) -> None:
         self._count += 1  # Bokeh sends a value only if it differs from the last
-        self._bridge.to_browser = json.dumps([self._count, pieces], separators=(",", ":"), allow_nan=False)
+        self._bridge.to_browser = as_message([self._count, pieces])
 
     def _wake(self) -> None:
         """A job has news. This runs on the job's thread, and the document is only touched on its own."""
@@ -91,15 +89,16 @@ class Session:
         self._connected = False
         self._page.close()
 
-    def _send_without_delay(self) -> None:
-        """Bokeh writes a message in three pieces, and Nagle's algorithm holds the last two for 40 ms.
 
-        ASGI servers turn it off themselves. On Tornado only newer Panel has an option, which `panel serve` leaves
-        off, and nothing public leads to the socket. That is why `pyproject.toml` caps Bokeh.
-        """
-        for connection in list(self._document.session_context.session._subscribed_connections):
-            if isinstance(connection._socket, WebSocketHandler):
-                connection._socket.set_nodelay(True)
+def send_without_delay(document: Document) -> None:
+    """Bokeh writes a message in three pieces, and Nagle's algorithm holds the last two for 40 ms.
+
+    ASGI servers turn it off themselves. On Tornado only newer Panel has an option, which `panel serve` leaves
+    off, and nothing public leads to the socket. That is why `pyproject.toml` caps Bokeh.
+    """
+    for connection in list(document.session_context.session._subscribed_connections):
+        if isinstance(connection._socket, WebSocketHandler):
+            connection._socket.set_nodelay(True)
 
 
 def open_session(document: Document) -> None:

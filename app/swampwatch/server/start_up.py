@@ -24,6 +24,12 @@ def warm() -> None:
 def warm_up() -> None:
     """Once in each server process, after its first page."""
     gc.freeze()  # Panel collects after every visit, and walking the libraries' objects would stall the dials
+    load_kernels()
+
+
+@cache
+def load_kernels() -> None:
+    """Compile or load the kernels in the background, once in a process."""
     timer = threading.Timer(_DELAY_SECONDS, _compile)
     timer.daemon = True
     timer.start()

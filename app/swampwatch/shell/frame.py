@@ -1,5 +1,6 @@
 """What a page shows, as typed values, and the pieces in which that goes to a browser."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -12,6 +13,23 @@ from swampwatch.figure.scene import Scene
 Pieces = dict[str, Any]
 """JSON values, of which only those that change are sent. A piece that is left out stays as it was."""
 Html = str
+
+
+class Changes:
+    """What one browser has been sent."""
+
+    def __init__(self) -> None:
+        self._sent: Pieces = {}
+
+    def of(self, frame: Pieces) -> Pieces:
+        """Return the pieces that it lacks, which then count as sent."""
+        changed = {key: value for key, value in frame.items() if key not in self._sent or self._sent[key] != value}
+        self._sent |= changed
+        return changed
+
+
+def as_message(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False)
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ class Page:
     def __init__(self, query: Mapping[str, str], watcher: Watcher) -> None:
         self.state: Any = self.state_class()
         self.results = Results(watcher)
-        self.notices = self.state.apply(query) + self._strangers(query)
+        self.notices = self.state.apply(query) + self.strangers(query)
         if self.state.behind_more and "more" not in query:
             self.state.apply({"more": self.state.implied()["more"]})
         self._settled = self.state.defaults()
@@ -126,7 +126,7 @@ class Page:
     def on_dismiss(self, _: object) -> None:
         self.notices = []
 
-    def _strangers(self, query: Mapping[str, str]) -> list[str]:
+    def strangers(self, query: Mapping[str, str]) -> list[str]:
         """A notice for each name in the link that means nothing here."""
         known = [*self.state.defaults(), "page"]
         names = [name for name in query if name not in known and not ADDED_BY_OTHERS.match(name)]
@@ -143,17 +143,25 @@ class Page:
     def close(self) -> None:
         self.results.close()
 
-    def body(self, frame: Pieces, *, offline: str = "", exported: bool = False) -> Markup:
-        """`offline` describes a copy that has no server, and an `exported` one looks its frames up."""
+    def body(self, frame: Pieces, *, offline: str = "", exported: bool = False, framed: bool = False) -> Markup:
+        """`offline` describes a copy with no server. An `exported` one looks its frames up.
+
+        A component's page is `framed`.
+        """
         return render(
             f"{folder_of(self.name)}/page.html", page=self, state=self.state, frame=frame, titles=TITLES,
             as_text=as_text, drawing=drawing(), **self.constants, offline=offline, exported=exported,
-            lessons=LESSONS, opening=urlencode(OPENING),
+            framed=framed, lessons=LESSONS, opening=urlencode(OPENING),
         )  # fmt: skip
 
     @property
     def title(self) -> str:
         return TITLES[self.name]
+
+
+def without_fallback(notice: str) -> str:
+    """Return a notice without its last words, on what the page shows instead. A refusal shows nothing instead."""
+    return re.sub(r" (Using|Showing) [^ ]+( first)?\.$", "", notice)
 
 
 def _nearest(name: str, known: list[str]) -> str:

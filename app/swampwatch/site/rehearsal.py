@@ -1,6 +1,5 @@
 """Pages with no browser: waiting for a whole frame, and playing an instructor's lessons through before a class does."""
 
-import re
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ from swampwatch.jobs.queue import Watcher
 from swampwatch.lessons.facts import Facts
 from swampwatch.lessons.file_format import MOST_BYTES, LessonStep, not_among, parsed
 from swampwatch.shell.frame import Pieces
-from swampwatch.shell.page import Page
+from swampwatch.shell.page import Page, without_fallback
 from swampwatch.shell.teaching import SKIPPED, TeachingPage
 from swampwatch.site import open_page
 from swampwatch.site.trying_texts import Text, try_out
@@ -76,7 +75,7 @@ def _rehearse(step: LessonStep, query: dict[str, str], texts: list[Text]) -> Non
         names |= shown.page.step_parts()
         shown.page.close()
         for notice in (*state.apply(settings), *shown.page.notices):
-            raise ValueError(re.sub(r" (Using|Showing) [^ ]+( first)?\.$", "", notice))
+            raise ValueError(without_fallback(notice))
     for name in sorted({*step.hide, *step.omit} - names):
         raise ValueError(not_among("part to hide or omit called", name, sorted(names)))
 

@@ -61,6 +61,7 @@
     document.body.classList.toggle("has-data", Boolean(shown["html:read"]))
     if (!shown.subject || !shown["html:verdict"] || about === seen) return
     seen = about
+    if (document.body.matches(".framed")) return  // it would scroll the notebook too
     element("verdict").parentNode.scrollIntoView({ block: "nearest" })
   })
 

@@ -16,7 +16,7 @@
 
   // A link to another page, which keeps this one's look.
   Swampwatch.withLooks = (link) => {
-    const url = new URL(link, location.href), { theme, projector } = shown.values
+    const url = new URL(link, document.baseURI), { theme, projector } = shown.values
     theme === "auto" ? url.searchParams.delete("theme") : url.searchParams.set("theme", theme)
     projector === "1" ? url.searchParams.set("projector", 1) : url.searchParams.delete("projector")
     return url.href

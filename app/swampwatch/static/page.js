@@ -99,5 +99,6 @@ var Swampwatch = (() => {
       flush()
     },
     inFlight: () => waiting,
+    navigate: (link) => location.assign(link),
   }
 })();

@@ -1,7 +1,7 @@
 // For a class: stepping by key or clicker, and links to share.
 (({ shown, painters, local, element, send }) => {
   // A lesson ends on the quiz, which has none of the controls that the lesson was embedded with.
-  painters.go = (link) => location.assign(/[?&]lesson=/.test(link) ? link : link.replace(/([?&]embed=)[^&]*/, "$1none"))
+  painters.go = (link) => Swampwatch.navigate(/[?&]lesson=/.test(link) ? link : link.replace(/([?&]embed=)[^&]*/, "$1none"))
   painters.linkable = (is) => { [element("links").hidden, element("no-link").hidden] = [!is, is] }
   painters.scroll = (id) => requestAnimationFrame(() => element(id).scrollIntoView())
 

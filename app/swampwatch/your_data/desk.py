@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeVar
 
 from cp_engine.preparing.steps import Step
-from cp_engine.readers import Reading
+from cp_engine.readers import LabelledTensor, Reading
 from cp_engine.support.notation import counted
 from cp_engine.support.progress import Progress
 from swampwatch.jobs.isolation import isolated
@@ -31,6 +31,20 @@ class Files(Protocol):
     """As a script in their folder would name them."""
 
     def read(self, reading: Reading, progress: Progress) -> Source: ...
+
+
+@dataclass
+class GivenTensor:
+    """What a command has read or a program holds, in the place of an upload. The latter has no paths."""
+
+    name: str
+    tensor: LabelledTensor
+    paths: list[str]
+    announced: int | None = None
+    token: str = field(default_factory=secrets.token_hex)
+
+    def read(self, reading: Reading, progress: Progress) -> LabelledTensor:
+        return self.tensor
 
 
 @dataclass(frozen=True)
@@ -93,7 +107,9 @@ class Desk:
     @property
     def python_source(self) -> str:
         files = self.subject.files
-        return self.subject.reading.in_python(files.paths) if files else f"swampwatch.example({self._state.example!r})"
+        if not files:
+            return f"swampwatch.example({self._state.example!r})"
+        return self.subject.reading.in_python(files.paths) if files.paths else "data"
 
     @property
     def has_steps(self) -> bool:

@@ -23,7 +23,7 @@ from swampwatch.shell.teaching import TeachingPage
 from swampwatch.your_data import analysis, curve_panels, downloads, recipe
 from swampwatch.your_data.captions import EVIDENCE_KEY
 from swampwatch.your_data.check_panels import MAPS
-from swampwatch.your_data.desk import Desk, Subject, View
+from swampwatch.your_data.desk import Desk, GivenTensor, Subject, View
 from swampwatch.your_data.examples import example
 from swampwatch.your_data.frame import YourDataFrame
 from swampwatch.your_data.log_captions import log_summary, log_verdict
@@ -61,12 +61,15 @@ class Data(TeachingPage):
         super().__init__(query, watcher)
         self._desk = Desk(self.results, self.state)
         self._files: dict[str, Callable[[], bytes]] = {}
+        self.model: Diagnosis | None = None
+        """The fit that was last drawn, with its steps."""
         self._asked = ""
         """A question about a step that was typed, with its buttons."""
 
     def draw(self) -> YourDataFrame:
         desk, upload, self._files = self._desk, self._upload, {}
         desk.begin()
+        self.model = None
         frame = YourDataFrame(optional=[], receiving=Signal(None))
         if upload and not upload.complete:
             frame.read = part("your_data.receiving", upload)
@@ -185,6 +188,10 @@ class Data(TeachingPage):
             raise ValueError("That file is not ready yet.")
         return self._files[name]()
 
+    def take(self, tensor: LabelledTensor) -> None:
+        """Work on a tensor that a program holds."""
+        self._desk.subject = Subject(GivenTensor("your tensor", tensor, []))
+
     def adopt(self, subject: Subject, done: recipe.Prepared, report: analysis.Report, found: Diagnosis) -> None:
         """Show what a command has already worked out."""
         desk = self._desk
@@ -223,7 +230,7 @@ class Data(TeachingPage):
     def _draw_tensor(self, tensor: LabelledTensor, frame: YourDataFrame) -> None:
         view = TensorView(self._desk, self.state, tensor, frame)
         view.draw()
-        self._files, frame.optional = view.files, view.shown
+        self.model, self._files, frame.optional = view.model, view.files, view.shown
         if "traces.csv" in view.files and (self._desk.is_paused or not self._desk.lacks_some):
             self._offer_report(frame, f"{view.settings}, {STARTS} ALS starts from seed {self.state.seed}")
 

@@ -33,6 +33,7 @@ class TensorView:
         self.shown = ["preparation"]
         self.files: dict[str, Callable[[], bytes]] = {}
         self.taken: tuple[Step, ...] = ()
+        self.model: Diagnosis | None = None
         self.settings = ""
         """What its fits were made with, in words."""
 
@@ -61,7 +62,7 @@ class TensorView:
         where = f" in {listed([tensor.modes[axis] for axis in held])}" if 0 < len(held) < order else ""
         kind = f"non-negative{where}, " if held else ""
         self.settings = f"{kind}rank {rank} shown, largest rank {state.max_rank}"
-        self.files = downloads.factor_files(found)
+        self.model, self.files = found, downloads.factor_files(found)
         fitted = partial(panels.fitted, tensor, report, found, self._setting)
         self._frame.fitted = desk.keep(self._key("terms", report, found), fitted)
         self.shown += ["tensor-results", "tensor-files", "marks", "files-panel"]

@@ -133,6 +133,9 @@ declare var Swampwatch: {
   Room: typeof Room
   element(id: string): HTMLElement
   send(message: { set?: Record<string, Value>; action?: string }): void
+  connect(post: (message: object) => void): void
+  receive(pieces: Record<string, unknown>): void
+  navigate(link: string): void
   save(blob: Blob, name: string): void
   number(value: number, digits?: number): string
   textWidth(text: string, font: string): number

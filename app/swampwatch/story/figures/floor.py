@@ -33,7 +33,7 @@ def scene(found: SimpleNamespace, sizes: SimpleNamespace) -> Scene:
             Line(late, errors[late - 1], name="the run", tag="ahead", width="thick"),
             Dots(stop, at_stop, "good", "the stop", tag="window"),
             Label(stop, at_stop, "good", tag="window", text="the window test stops here"),
-            Label(last, errors[last - 1], tag="ahead", text="still moving" if last == DEFAULT_CAP else "frozen"),
+            Label(last, errors[last - 1], tag="ahead", text="still creeping down" if last == DEFAULT_CAP else "frozen"),
         ]
         gain = 1 - errors[last - 1] / at_stop
         caption = (

@@ -20,11 +20,11 @@ def scene() -> Scene:
         first, second = np.moveaxis(wall_tensor(0, p), -1, 0)
         values = np.linalg.eigvals(np.linalg.solve(first, second)).astype(complex)
         if p < 0:
-            caption = f"Outside the wall, they are real and {number(np.ptp(values.real))} apart. Two terms fit exactly."
+            caption = f"Below the wall, they are real and {number(np.ptp(values.real))} apart. Two terms fit exactly."
         elif p == 0:
             caption = "On the wall, they have met. Two terms come ever closer to the target, and never arrive."
         else:
-            caption = "Inside the wall, they have left the real line. No best fit with two terms exists."
+            caption = "Beyond the wall, they have left the real line. No best fit with two terms exists."
         dots = Dots(values.real, values.imag, "good" if p < 0 else "swamp", "an eigenvalue", size="large")
         positions.append(Position(as_text(p), number(p), caption, {"eigenvalues": [dots]}, facts={"p": p}))
     line = Guide(ANY, 0, "grey", text="the real line", width="thin")

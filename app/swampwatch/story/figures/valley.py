@@ -46,7 +46,7 @@ def scene(found: SimpleNamespace) -> Scene:
         Line((-1, 1), (-1, 1), "swamp", width="thin", dashed=True),
         Label(-0.62, -0.62, "swamp", text="the terms are the same", side="right"),
     ]
-    first, second = (Axis(f"angle of term {term}", (-1, 1), ticks=(-1, 0, 1)) for term in (1, 2))
+    first, second = (Axis(f"angle of term {term}, in radians", (-1, 1), ticks=(-1, 0, 1)) for term in (1, 2))
     panels = {
         "ground": Plot(first, second, diagonal),
         "error": Plot(sweep_axis(valley.CAP), error_axis(ARRIVED)),

@@ -73,7 +73,7 @@ def _plane(targets: np.ndarray, arrivals: np.ndarray) -> Plot:
         )
     marks += [
         Line(curve, curve**2 / 4, "swamp", "the wall", width="thick"),
-        Label(0, 1.2, "swamp", text="no two-term fit lies here"),
+        Label(0, 1.2, "swamp", text="two terms cannot make these"),
         Label(-1.55, 0.6, "swamp", text="the wall", side="right"),
         Label(-1.1, -0.85, "good", text="two terms fit exactly"),
     ]
@@ -93,10 +93,10 @@ def _edge(targets: np.ndarray, arrivals: np.ndarray, s: float, sweeps: int) -> f
 def _caption(depth: float, arrival: int, run: np.ndarray) -> str:
     error, term = number(run[2, -1]), number(run[3, -1])
     if arrival:
-        return f"Outside the wall, the fit reaches its target. The error passes {power(ARRIVED)} at sweep {arrival:,}."
+        return f"Below the wall, the fit reaches its target. The error passes {power(ARRIVED)} at sweep {arrival:,}."
     if depth < 0:
-        return f"Outside the wall an exact fit exists, but this close to it the error is still {error} at the end."
-    where = "On the wall, the fit comes ever closer" if depth == 0 else "Inside the wall, the fit is stuck at the edge"
+        return f"Below the wall an exact fit exists, but this close to it the error is still {error} at the end."
+    where = "On the wall, the fit comes ever closer" if depth == 0 else "Beyond the wall, the fit is stuck at the edge"
     return f"{where}. Its error ends at {error}, and its largest term has grown to {term} times the data."
 
 

@@ -36,9 +36,11 @@ def scene(found: SimpleNamespace) -> Scene:
             f"lets {stops.count(0)} run on, unfinished (□)": stops.count(0),
         }
         caption = f"Of {counted(len(runs), 'start')}, it {listed([words for words, has in parts.items() if has])}."
+        if value == "settled" and stops[0]:
+            caption += " The residual is that of a start which got there."
         if value == "pencil":
-            caption = f"From the better start there is no plateau. The fit is on the floor at sweep {stops[0]}, "
-            caption += "and its residual is only speckle. The grey lines are the five random starts."
+            caption = f"From the better start the fit begins near the floor, and stops at sweep {stops[0]}. "
+            caption += "Its residual is only speckle. The grey lines are the five random starts."
             marks = [*(_onward(errors) for errors in found.errors[:-1]), *marks]
         own = {"column": "settled"} if value != "window" else {}
         link = example.explore_link(SETTING, **own, **({"start": "pencil"} if value == "pencil" else {}))

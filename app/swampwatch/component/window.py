@@ -1,0 +1,164 @@
+"""What stands in for the server behind a component: it holds the page, and keeps every view of it up to date."""
+
+import json
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+from urllib.parse import parse_qsl
+
+from cp_engine.inputs.labelled import LabelledTensor
+from swampwatch.component.frame import PageFrame
+from swampwatch.server.start_up import load_kernels
+from swampwatch.shell.frame import Changes, Pieces, as_message
+from swampwatch.shell.markup import render
+from swampwatch.shell.page import Page, without_fallback
+from swampwatch.shell.standalone import bokeh_scripts
+from swampwatch.shell.state import State
+from swampwatch.site import open_page
+from swampwatch.your_data.page import Data
+
+_OF_A_STEP = {"lesson", "step", "guess"}
+"""These may lead to another page, so they are followed as a link is."""
+
+
+class Window:
+    """The reader may follow a link away from its own page. Only that page's values are reported to `on_change`."""
+
+    def __init__(
+        self, query: Mapping[str, str], tensor: LabelledTensor | None, on_change: Callable[[State, object], None]
+    ) -> None:
+        self.frame = PageFrame(self._receive, self._rest)
+        self._on_change, self._has_tensor = on_change, tensor is not None
+        self._lock, self._waker = threading.RLock(), ThreadPoolExecutor(1, "swampwatch-window")
+        self._views: dict[str, Changes] = {}
+        self._is_waking = self._is_resting = self._is_closed = False
+        with self._lock:
+            self._own = self._page = open_page(query, self._wake)
+            if tensor is not None and isinstance(self._own, Data):
+                self._own.take(tensor)
+            self._own.frame()  # a page finds some faults only as it draws
+            if notices := self._own.notices:
+                self.close()
+                raise ValueError(_as_refusal(notices))
+            self._refresh()
+
+    def set(self, texts: Mapping[str, str]) -> None:
+        """Take values from Python. If the page refuses one, all go back to what they were, and that is raised."""
+        with self._lock:
+            before = self._own.state.texts()
+            if self._is_closed or not (texts := {name: text for name, text in texts.items() if text != before[name]}):
+                return
+            self._is_resting = False
+            if texts.keys() & _OF_A_STEP:
+                notices = self._follow(
+                    {"page": self._own.name, "lesson": before["lesson"], **self._own.state.looks(), **texts}
+                )
+            elif notices := self._tried(texts):
+                self._own.notices = self._own.state.apply(before)
+            elif self._page is not self._own:
+                self._turn_to(self._own)
+            self._refresh()
+        if notices:
+            raise ValueError(_as_refusal(notices))
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            for page in (self._page, self._own):
+                page.close()
+            for view in self._views:
+                self.frame.post(view, closed=True)
+            self._waker.shutdown(wait=False, cancel_futures=True)
+
+    def _tried(self, texts: Mapping[str, str]) -> list[str]:
+        self._own.handle({"set": texts})
+        self._own.frame()
+        return self._own.notices + self._own.strangers(texts)
+
+    def _receive(self, data: Mapping[str, Any]) -> None:
+        view = str(data["view"])
+        with self._lock:
+            if self._is_closed:
+                self.frame.post(view, closed=True)
+            elif "gone" in data:
+                self._views.pop(view, None)
+                if not self._views:
+                    self._rest()
+            elif "link" in data:
+                self._follow(dict(parse_qsl(data["link"])), str(data["anchor"]), is_strict=False)
+                self._refresh()
+            elif "opens" in data and view not in self._views:  # a view asks again while the kernel is busy
+                self._views[view], self._is_resting = Changes(), False
+                bokeh = "".join(f"<script>{script}</script>" for script in bokeh_scripts())
+                self.frame.post(view, html=self._html(), bokeh=bokeh)
+                load_kernels()
+            elif "message" in data:
+                self._answer(view, json.loads(data["message"]))
+
+    def _answer(self, view: str, message: Mapping[str, Any]) -> None:
+        """Nothing is forgotten here when a frame reloads, so there is nothing for the browser to restore."""
+        if message.get("action") == "hello" or view not in self._views:
+            self._views[view], self._is_resting = Changes(), False
+        if message.get("action") == "leave":
+            return
+        once = {} if message.get("action") == "restore" else self._page.handle(message)
+        self._refresh({view: {"answered": True, **once}})
+
+    def _follow(self, query: Mapping[str, str], anchor: str = "", is_strict: bool = True) -> list[str]:
+        """Open a link. If it `is_strict`, one that gives notices is not followed. Return those notices."""
+        page = open_page(query, self._wake)
+        if is_strict and page.notices:
+            return page.notices
+        if page.name == self._own.name and self._has_tensor:
+            page = self._own  # which holds the tensor and its steps
+        elif page.name == self._own.name:
+            self._own.close()
+            self._own = page
+        self._turn_to(page, anchor)
+        return []
+
+    def _turn_to(self, page: Page, anchor: str = "") -> None:
+        self._page.results.close()
+        self._page = page
+        html = self._html(anchor)
+        for view in self._views:
+            self.frame.post(view, html=html)
+
+    def _html(self, anchor: str = "") -> str:
+        body = self._page.body(self._page.frame(), framed=True)
+        return str(render("component/page.html", page=self._page, body=body, anchor=anchor))
+
+    def _refresh(self, once: Mapping[str, Pieces] | None = None) -> None:
+        """The views come first, so that a slow watcher of the params does not hold up the paint."""
+        frame = self._page.frame()
+        for view, changes in self._views.items():
+            if pieces := changes.of(frame) | (once or {}).get(view, {}):
+                self.frame.post(view, frame=as_message(pieces))
+        self._on_change(self._own.state, self._own.model if isinstance(self._own, Data) else None)
+
+    def _rest(self) -> None:
+        """Nobody is looking, so its jobs end. They begin again with the next view or value."""
+        with self._lock:
+            self._views, self._is_resting = {}, True
+            self._page.results.close()
+
+    def _wake(self) -> None:
+        """A job has news. This runs on the job's thread, which must not wait for a frame to be drawn."""
+        if not self._is_waking and not self._is_closed:
+            self._is_waking = True
+            self._waker.submit(self._take_news)
+
+    def _take_news(self) -> None:
+        with self._lock:
+            self._is_waking = False
+            try:
+                if not (self._is_closed or self._is_resting):
+                    self._refresh()
+            except Exception:  # such as one from a user's watcher, which nobody else would see on this thread
+                logging.getLogger(__name__).exception("The explorer could not take in a result.")
+
+
+def _as_refusal(notices: list[str]) -> str:
+    return " ".join(map(without_fallback, notices))

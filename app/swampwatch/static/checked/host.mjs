@@ -1,0 +1,54 @@
+// The Panel component's own script. It holds a page in a sandboxed frame, and passes messages between that and Python.
+
+/** Bokeh's script is sent once, and put into each page. A notebook inlines this file, so it may hold no script tag. */
+const BOKEHS_PLACE = '<meta name="bokeh">'
+/** When a view that has had no answer asks again, in milliseconds. After the third time, it says why it is empty. */
+const RETRY_MS = [500, 1500, 4000, 10000, 30000]
+const UNANSWERED =
+  "This explorer has had no answer from Python. If its kernel is busy, wait. If that has ended, run the cell again. " +
+  "In JupyterLab, the server's environment needs Swampwatch's “jupyter” extra."
+
+/** @param {{ model: any, el: HTMLElement }} component */
+export function render({ model, el }) {
+  const view = crypto.getRandomValues(new Uint32Array(2)).join("-")
+  const send = (/** @type {object} */ parts) => model.send_msg({ view, ...parts })
+  const frame = Object.assign(document.createElement("iframe"), { title: "Swampwatch" })
+  frame.sandbox.add("allow-scripts", "allow-downloads", "allow-forms")
+  frame.style.cssText = "display: block; width: 100%; height: 100%; border: 0"
+  el.style.cssText = "width: 100%; height: 100%"
+  el.append(frame)
+  let bokeh = ""
+
+  model.on("msg:custom", (/** @type {Record<string, string>} */ parts) => {
+    if (parts.view !== view) return
+    bokeh = parts.bokeh ?? bokeh
+    if (parts.html) frame.srcdoc = parts.html.replace(BOKEHS_PLACE, () => bokeh)
+    if (parts.closed) frame.srcdoc = "This explorer has been closed."
+    if (parts.frame) frame.contentWindow?.postMessage(parts.frame, "*")
+  })
+
+  /** @param {MessageEvent} event */
+  const pass = ({ source, data }) => source === frame.contentWindow && send(data)
+  addEventListener("message", pass)
+
+  const open = () => {
+    // In a notebook Panel holds each message back for 50 ms. The page sends one at a time, and needs no such brake.
+    for (const root of model.document?.roots() ?? []) {
+      if (root.type.endsWith(".CommManager")) root.setv({ debounce: 0 }, { sync: false })
+    }
+    send({ opens: true })
+  }
+  const timers = [0, ...RETRY_MS].map((wait, attempt) =>
+    setTimeout(() => {
+      if (bokeh || frame.srcdoc.includes("closed")) return
+      if (attempt === 3) frame.srcdoc = UNANSWERED
+      open()
+    }, wait),
+  )
+
+  model.on("remove", () => {
+    timers.forEach(clearTimeout)
+    removeEventListener("message", pass)
+    send({ gone: true })
+  })
+}
