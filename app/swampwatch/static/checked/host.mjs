@@ -4,6 +4,9 @@
 const BOKEHS_PLACE = '<meta name="bokeh">'
 /** When a view that has had no answer asks again, in milliseconds. After the third time, it says why it is empty. */
 const RETRY_MS = [500, 1500, 4000, 10000, 30000]
+/** Jupyter's server holds a reply back until the browser has acknowledged its last small packet, which the browser puts
+ * off for 40 ms unless it has something to send. So while a reply is awaited, an empty message goes at these times. */
+const NUDGE_MS = [12, 24, 36]
 const UNANSWERED =
   "This explorer has had no answer from Python. If its kernel is busy, wait. If that has ended, run the cell again. " +
   "In JupyterLab, the server's environment needs Swampwatch's “jupyter” extra."
@@ -18,9 +21,14 @@ export function render({ model, el }) {
   el.style.cssText = "width: 100%; height: 100%"
   el.append(frame)
   let bokeh = ""
+  /** @type {number[]} */
+  let nudges = []
+  /** Panel's channel to the kernel. Under a server there is none. */
+  const comm = () => model.document?.roots().find((/** @type {any} */ root) => root.type.endsWith(".CommManager"))
 
   model.on("msg:custom", (/** @type {Record<string, string>} */ parts) => {
     if (parts.view !== view) return
+    nudges.forEach(clearTimeout)
     bokeh = parts.bokeh ?? bokeh
     if (parts.html) frame.srcdoc = parts.html.replace(BOKEHS_PLACE, () => bokeh)
     if (parts.closed) frame.srcdoc = "This explorer has been closed."
@@ -28,14 +36,16 @@ export function render({ model, el }) {
   })
 
   /** @param {MessageEvent} event */
-  const pass = ({ source, data }) => source === frame.contentWindow && send(data)
+  const pass = ({ source, data }) => {
+    if (source !== frame.contentWindow) return
+    send(data)
+    nudges = NUDGE_MS.map((wait) => setTimeout(() => comm()?.process_events(), wait))
+  }
   addEventListener("message", pass)
 
   const open = () => {
     // In a notebook Panel holds each message back for 50 ms. The page sends one at a time, and needs no such brake.
-    for (const root of model.document?.roots() ?? []) {
-      if (root.type.endsWith(".CommManager")) root.setv({ debounce: 0 }, { sync: false })
-    }
+    comm()?.setv({ debounce: 0 }, { sync: false })
     send({ opens: true })
   }
   const timers = [0, ...RETRY_MS].map((wait, attempt) =>
