@@ -67,6 +67,10 @@ def test_a_watcher_may_set_another_param(make):
         ({"page": "story", "plateau": "deep"}, "no position “deep”.$"),
         ({"page": "story", "embed": "wal"}, "Did you mean “wall”"),
         ({"lesson": "nothing"}, "no lesson"),
+        ({"lesson": "plateau", "step": 3}, "no step 3"),
+        ({"lesson": "plateau", "page": "quiz"}, "Leave `page` out"),
+        ({"page": np.ones((2, 2))}, "as `data=`"),
+        ({"data": np.full((2, 2), np.nan)}, "Every entry is missing"),
         ({"page": "story", "data": np.ones((2, 2))}, "Only the page “data”"),
         ({"data": [1, 2, 3]}, "two modes or more"),
     ],
@@ -122,3 +126,31 @@ def test_a_notebook_that_lacks_what_it_needs_is_told_of_the_extra(make, monkeypa
     monkeypatch.setattr(pn.extension, "_loaded", True)
     with pn.config.set(comms="vscode"), pytest.raises(ImportError, match=r"\[jupyter\]"):
         make()._repr_mimebundle_()
+
+
+def test_a_lesson_can_be_stepped_from_python_across_pages(make):
+    explorer = make(lesson="plateau")
+    for step, page in ((2, "explore"), (1, "story")):
+        explorer.step = step
+        assert (explorer.step, explorer._window._page.name) == (step, page)
+    with pytest.raises(ValueError, match="no step 3"):
+        explorer.step = 3
+    explorer.lesson = "apart"
+    assert (explorer.lesson, explorer.step, explorer._window._page.name) == ("apart", 1, "swamps")
+    explorer.lesson = "none"
+    assert (explorer.lesson, explorer._window._page.name) == ("none", "story")
+
+
+def test_new_data_gives_a_new_model_and_a_mistyped_name_raises(make):
+    explorer = make(data=cp.Random(noise=0.01).tensor())
+    model_of(explorer)
+    explorer.data = cp.Random(size=7, noise=0.01).tensor()
+    assert len(model_of(explorer).factors[0]) == 7
+    with pytest.raises(ValueError, match="Did you mean “delta”"):
+        explorer.dleta = 0.1
+
+
+def test_values_may_be_written_as_links_write_them(make):
+    explorer = make(more=1, cosine="random", width=900)
+    assert (explorer.more, explorer.cosine, explorer.__panel__().width) == (True, None, 900)
+    assert (make(page="findings", noise=0.01).noise, make(page="story", slow=0.5).slow) == ("0.01", "0.5")

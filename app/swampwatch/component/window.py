@@ -5,34 +5,46 @@ import logging
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl
 
 from cp_engine.inputs.labelled import LabelledTensor
 from swampwatch.component.frame import PageFrame
+from swampwatch.lessons import LESSONS
 from swampwatch.server.start_up import load_kernels
 from swampwatch.shell.frame import Changes, Pieces, as_message
 from swampwatch.shell.markup import render
 from swampwatch.shell.page import Page, without_fallback
 from swampwatch.shell.standalone import bokeh_scripts
-from swampwatch.shell.state import State
+from swampwatch.shell.state import as_text
 from swampwatch.site import open_page
 from swampwatch.your_data.page import Data
 
-_OF_A_STEP = {"lesson", "step", "guess"}
-"""These may lead to another page, so they are followed as a link is."""
+_OF_A_STEP = ("lesson", "step", "guess")
+"""A lesson moves from page to page, so these are always those of the page on show."""
+OnChange = Callable[[Mapping[str, Any], object], None]
+"""Is given the values and the model."""
+
+
+def check_step(texts: Mapping[str, str]) -> None:
+    """Raise ValueError if they name a lesson, or a step of one, that does not exist."""
+    lesson, step = texts.get("lesson", "none"), texts.get("step", "1")
+    if lesson != "none" and lesson not in LESSONS:
+        raise ValueError(f"There is no lesson “{lesson}”. Choose from {', '.join(LESSONS)}.")
+    if lesson != "none" and step not in map(str, range(1, len(LESSONS[lesson].steps) + 1)):
+        raise ValueError(f"The lesson “{lesson}” has no step {step}. Its last is {len(LESSONS[lesson].steps)}.")
 
 
 class Window:
     """The reader may follow a link away from its own page. Only that page's values are reported to `on_change`."""
 
-    def __init__(
-        self, query: Mapping[str, str], tensor: LabelledTensor | None, on_change: Callable[[State, object], None]
-    ) -> None:
+    def __init__(self, query: Mapping[str, str], tensor: LabelledTensor | None, on_change: OnChange) -> None:
         self.frame = PageFrame(self._receive, self._rest)
         self._on_change, self._has_tensor = on_change, tensor is not None
         self._lock, self._waker = threading.RLock(), ThreadPoolExecutor(1, "swampwatch-window")
-        self._views: dict[str, Changes] = {}
+        self._views: dict[str, Changes | None] = {}
+        """None while a view is loading its page, and can take no frame."""
         self._is_waking = self._is_resting = self._is_closed = False
         with self._lock:
             self._own = self._page = open_page(query, self._wake)
@@ -47,21 +59,28 @@ class Window:
     def set(self, texts: Mapping[str, str]) -> None:
         """Take values from Python. If the page refuses one, all go back to what they were, and that is raised."""
         with self._lock:
-            before = self._own.state.texts()
+            before = {name: as_text(value) for name, value in self._values().items()}
             if self._is_closed or not (texts := {name: text for name, text in texts.items() if text != before[name]}):
                 return
             self._is_resting = False
-            if texts.keys() & _OF_A_STEP:
-                notices = self._follow(
-                    {"page": self._own.name, "lesson": before["lesson"], **self._own.state.looks(), **texts}
-                )
-            elif notices := self._tried(texts):
-                self._own.notices = self._own.state.apply(before)
-            elif self._page is not self._own:
-                self._turn_to(self._own)
+            try:
+                if place := {name: texts[name] for name in _OF_A_STEP if name in texts}:
+                    kept = {} if "lesson" in place else {name: before[name] for name in ("lesson", "step")}
+                    self._go_to_step(kept | place)
+                if dials := {name: text for name, text in texts.items() if name not in place}:
+                    self._turn_dials(dials)
+            finally:
+                self._refresh()
+
+    def take(self, tensor: LabelledTensor) -> None:
+        """Work on another tensor."""
+        with self._lock:
+            if not isinstance(self._own, Data):
+                raise ValueError("Only the page “data” takes a tensor. Make another Explorer, with `data=`.")
+            self._own.take(tensor)
+            self._has_tensor, self._is_resting = True, False
+            self._come_back()
             self._refresh()
-        if notices:
-            raise ValueError(_as_refusal(notices))
 
     def close(self) -> None:
         with self._lock:
@@ -72,10 +91,30 @@ class Window:
                 self.frame.post(view, closed=True)
             self._waker.shutdown(wait=False, cancel_futures=True)
 
-    def _tried(self, texts: Mapping[str, str]) -> list[str]:
+    def _values(self) -> dict[str, Any]:
+        pages = {name: self._page if name in _OF_A_STEP else self._own for name in self._own.state.defaults()}
+        return {name: getattr(page.state, name) for name, page in pages.items()}
+
+    def _go_to_step(self, place: Mapping[str, str]) -> None:
+        check_step(place)
+        if place["lesson"] != "none":
+            self._follow(self._page.state.looks() | place)
+            return
+        self._own.state.apply({"lesson": "none", "step": "1", "guess": "0"})
+        self._come_back()
+
+    def _turn_dials(self, texts: Mapping[str, str]) -> None:
+        before = self._own.state.texts()
         self._own.handle({"set": texts})
         self._own.frame()
-        return self._own.notices + self._own.strangers(texts)
+        if notices := self._own.notices + self._own.strangers(texts):
+            self._own.notices = self._own.state.apply(before)
+            raise ValueError(_as_refusal(notices))
+        self._come_back()
+
+    def _come_back(self) -> None:
+        if self._page is not self._own:
+            self._turn_to(self._own)
 
     def _receive(self, data: Mapping[str, Any]) -> None:
         view = str(data["view"])
@@ -87,10 +126,10 @@ class Window:
                 if not self._views:
                     self._rest()
             elif "link" in data:
-                self._follow(dict(parse_qsl(data["link"])), str(data["anchor"]), is_strict=False)
+                self._follow(dict(parse_qsl(data["link"])), str(data["anchor"]))
                 self._refresh()
             elif "opens" in data and view not in self._views:  # a view asks again while the kernel is busy
-                self._views[view], self._is_resting = Changes(), False
+                self._views[view], self._is_resting = None, False
                 bokeh = "".join(f"<script>{script}</script>" for script in bokeh_scripts())
                 self.frame.post(view, html=self._html(), bokeh=bokeh)
                 load_kernels()
@@ -101,27 +140,23 @@ class Window:
         """Nothing is forgotten here when a frame reloads, so there is nothing for the browser to restore."""
         if message.get("action") == "hello" or view not in self._views:
             self._views[view], self._is_resting = Changes(), False
-        if message.get("action") == "leave":
+        if message.get("action") == "leave" or not self._views[view]:  # it was meant for the page before
             return
         once = {} if message.get("action") == "restore" else self._page.handle(message)
         self._refresh({view: {"answered": True, **once}})
 
-    def _follow(self, query: Mapping[str, str], anchor: str = "", is_strict: bool = True) -> list[str]:
-        """Open a link. If it `is_strict`, one that gives notices is not followed. Return those notices."""
+    def _follow(self, query: Mapping[str, str], anchor: str = "") -> None:
         page = open_page(query, self._wake)
-        if is_strict and page.notices:
-            return page.notices
         if page.name == self._own.name and self._has_tensor:
             page = self._own  # which holds the tensor and its steps
         elif page.name == self._own.name:
             self._own.close()
             self._own = page
         self._turn_to(page, anchor)
-        return []
 
     def _turn_to(self, page: Page, anchor: str = "") -> None:
         self._page.results.close()
-        self._page = page
+        self._page, self._views = page, dict.fromkeys(self._views)
         html = self._html(anchor)
         for view in self._views:
             self.frame.post(view, html=html)
@@ -134,9 +169,9 @@ class Window:
         """The views come first, so that a slow watcher of the params does not hold up the paint."""
         frame = self._page.frame()
         for view, changes in self._views.items():
-            if pieces := changes.of(frame) | (once or {}).get(view, {}):
+            if changes and (pieces := changes.of(frame) | (once or {}).get(view, {})):
                 self.frame.post(view, frame=as_message(pieces))
-        self._on_change(self._own.state, self._own.model if isinstance(self._own, Data) else None)
+        self._on_change(self._values(), self._own.model if isinstance(self._own, Data) else None)
 
     def _rest(self) -> None:
         """Nobody is looking, so its jobs end. They begin again with the next view or value."""
@@ -148,7 +183,8 @@ class Window:
         """A job has news. This runs on the job's thread, which must not wait for a frame to be drawn."""
         if not self._is_waking and not self._is_closed:
             self._is_waking = True
-            self._waker.submit(self._take_news)
+            with suppress(RuntimeError):  # Python is ending
+                self._waker.submit(self._take_news)
 
     def _take_news(self) -> None:
         with self._lock:

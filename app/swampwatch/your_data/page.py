@@ -190,6 +190,9 @@ class Data(TeachingPage):
 
     def take(self, tensor: LabelledTensor) -> None:
         """Work on a tensor that a program holds."""
+        if self._desk.subject.files or self.state.example != "none":
+            self._put_aside()
+        self._desk.is_paused = False
         self._desk.subject = Subject(GivenTensor("your tensor", tensor, []))
 
     def adopt(self, subject: Subject, done: recipe.Prepared, report: analysis.Report, found: Diagnosis) -> None:
