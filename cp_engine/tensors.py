@@ -67,9 +67,12 @@ def compose(factors: Sequence[Array], weights: Array | float = 1.0) -> Array:
 def composed_blocks(factors: Sequence[Array], weights: Array | float = 1.0) -> Iterator[tuple[slice, Array]]:
     """`compose(...).ravel()` a block at a time, each with its place."""
     front, back = _halves(factors)
-    back, step = back * weights, max(1, BLOCK_ENTRIES // len(back))
+    step = max(1, BLOCK_ENTRIES // len(back))
     for first in range(0, len(front), step):
-        yield slice(first * len(back), (first + step) * len(back)), (front[first : first + step] @ back.T).ravel()
+        yield (
+            slice(first * len(back), (first + step) * len(back)),
+            (front[first : first + step] * weights @ back.T).ravel(),
+        )
 
 
 def front_modes(sizes: Sequence[int]) -> int:

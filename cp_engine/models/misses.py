@@ -37,6 +37,7 @@ def misses_of(values: Array, weights: Array, factors: Factors, scale: float) -> 
             across[place] += np.einsum("ij,ij->j", part, part)
         down[2, rows] = missing.shape[1] - np.count_nonzero(missing, axis=1) if missing.any() else missing.shape[1]
         across[2] += len(missing) - np.count_nonzero(missing, axis=0) if missing.any() else len(missing)
+        del block, residual, data, part  # a long mode's blocks are large, so two must not be held at once
     halves = down.reshape(3, *values.shape[:split]), across.reshape(3, *values.shape[split:])
     return tuple(_summary(half, axis, scale) for half in halves for axis in range(1, half.ndim))
 

@@ -147,7 +147,7 @@ def test_a_parcel_that_is_still_arriving_is_waited_for(browser, exported):
         page.evaluate("document.body.append(document.createElement('div'))")  # as a page's own scripts do
         page.wait_for_timeout(100)
         may_go_on.set()
-        expect(page.locator("#caption")).to_contain_text("Your rule", timeout=30_000)
+        expect(page.locator("#caption")).to_contain_text("The rule", timeout=30_000)
 
 
 def test_it_runs_from_a_static_host_in_a_frame_on_another_origin(browser, exported, tmp_path):

@@ -9,6 +9,8 @@ from swampwatch.story import FIGURES
 from tests.driving import settle
 
 FAULTS = Path(__file__).with_name("text_faults.js").read_text("utf-8")
+PICTURES = ".panel, .chart, .cubes, .cells, .pair .run, #figure-limit .stage"
+"""The last two are each one picture in two rows."""
 SCREENS = {"laptop": (1366, 768, 0), "projector": (1280, 720, 1), "phone": (390, 844, 0)}
 
 
@@ -47,8 +49,7 @@ def test_every_lesson_step_before_and_after_its_reveal(visit, lesson, screen):
         for _ in ("asked", "revealed"):
             assert faults(page) == [], number
             if screen == "projector":
-                heights = "[...document.querySelectorAll('.panel, .chart, .cubes, .cells')].map((e) => e.clientHeight)"
-                assert max(page.evaluate(heights)) >= 400, number
+                assert max(page.locator(PICTURES).evaluate_all("all => all.map((e) => e.clientHeight)")) >= 400, number
                 assert page.evaluate("document.documentElement.scrollHeight") <= 720, number
             page.evaluate("Swampwatch.send({ action: 'guess', value: 1 })")
         page.close()

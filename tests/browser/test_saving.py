@@ -174,4 +174,4 @@ def test_an_embedded_lesson_plays_through(visit, server, exported, is_exported, 
         page = settle(visit(f"lesson={lesson}&step={number}&guess=9&embed={embed}", url=url))
         assert page.locator("#notices").inner_text() == ""
         assert page.locator("[data-figure]:visible" if step.figure else ".dial:visible, figure:visible").count()
-        assert step.page != "swamps" or page.locator("#dial-deadline").is_visible()
+        assert step.page != "swamps" or page.locator("#play").is_visible()

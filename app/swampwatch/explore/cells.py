@@ -67,13 +67,13 @@ def reason(state: ExploreState, survey: Survey, verdicts: list[TensorVerdict] | 
     else:
         errors, named = survey.best_errors(rule)[tensor], survey.named_ranks(rule)[tensor]
         name, why = (
-            state.rule_name.replace("The ", "the ").replace("Your", "your"),
+            state.rule_name.replace("The ", "the "),
             rank_caption(errors, _excuse(state, survey, named)),
         )
     finished = ("left running", survey.best_errors(Usual())[tensor])
-    setting = f"Tensor {state.tensor} under {name}; {state.described(*state.data_names)}"
+    is_plain = name == "the rule"
+    setting = f"Tensor {state.tensor} under {rule.label if is_plain else name}; {state.described(*state.data_names)}"
     plot = ranks_plot(errors, named, "good" if named == PLANTED_RANK else "bad", setting, finished)
-    is_plain = state.shows_your_window and state.column != "opinion"
     return RankReason(part("explore.why", f"Mixture {state.tensor}" + f" under {name}" * (not is_plain), why), plot)
 
 

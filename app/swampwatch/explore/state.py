@@ -170,16 +170,10 @@ class ExploreState(WindowState):
         return self._rule_of(self.column)
 
     @property
-    def shows_your_window(self) -> bool:
-        """Whether the rule on show is the plain one that the dials describe, so that it needs no name."""
-        return self.shown_rule == Window(self.delta, self.window)
-
-    @property
     def rule_name(self) -> str:
-        """What the page calls the rule on show, at the start of a sentence."""
-        if self.shows_your_window:
-            return "Your rule"
-        return "The patient rule" if self.column == "usual" else self.shown_rule.label
+        """What the page calls the rule on show, at the start of a sentence. The plain window test needs no name."""
+        rule = self.shown_rule
+        return {Window: "The rule", Usual: "The patient rule"}.get(type(rule)) or rule.label
 
     @property
     def spec(self) -> SurveySpec:

@@ -119,7 +119,7 @@ def test_the_callback_takes_every_way_in_which_tensorly_fits_its_tensor(way, noi
 
 def test_with_no_floor_to_expect_it_stops_only_an_exact_fit():
     def still_at(error):
-        return cp.Trace(error * (1 - 1e-6 * np.arange(30)), *np.ones((3, 30)))
+        return cp.Trace(error * (1 - 1e-5 * np.arange(30)), *np.ones((3, 30)))
 
     assert cp.Settled().stop(still_at(1e-10)).reason is cp.Reason.RULE
     assert cp.Settled().stop(still_at(1e-8)).reason is cp.Reason.BUDGET

@@ -273,7 +273,7 @@ def test_the_scan_goes_on_while_terms_gain(weights):
 def test_but_only_within_its_bound(monkeypatch):
     monkeypatch.setattr(reading, "HIGHEST_RANK", 11)
     choice = cp.choose_rank(planted(0, (16, 16, 16), 16, 1e-3))
-    assert (choice.rank, max(choice.evidence), "allow a higher rank" in choice.explanation) == (None, 13, True)
+    assert (choice.rank, max(choice.evidence), "look at a higher rank" in choice.explanation) == (None, 13, True)
 
 
 def test_a_term_that_grows_where_nothing_was_observed_is_not_said_to_cancel():

@@ -56,6 +56,7 @@ class Picture {
     const view = Shapes.viewOf(plot, head)
     const box = Axes.boxOf(plot, view.y, this.size, this.look)
     this.target = { view, box, labels: Labelling.placed({ ...view, shapes: Shapes.plain(view, plot) }, box, this.look) }
+    if (!isAlike) this.glide = undefined // its places were on other axes
     if (mayGlide && isAlike && before && from && !Picture.calm.matches) {
       const isGone = (/** @type {Shape} */ { mark }) => !plot.marks.includes(mark)
       const ghosts = before.view.shapes.filter(
