@@ -11,7 +11,7 @@ from cp_engine.inputs.questions import Answer, Question, Refusal
 from cp_engine.models.model import Model, Unstated
 from cp_engine.models.projection import Projection
 from cp_engine.models.replaying import as_the_model_saw
-from cp_engine.tensors import TINY, Array, khatri_rao, terms_of, unfold
+from cp_engine.tensors import BLOCK_ENTRIES, TINY, Array, khatri_rao, terms_of, unfold
 
 _CONSTRAINTS = (
     Answer("Hold the loadings non-negative", "nonnegative", True),
@@ -107,15 +107,22 @@ def _fitted(design: Array, samples: Array, is_held: bool) -> tuple[Array, Array,
     errors, residuals = np.full((2, len(samples)), np.nan)
     for alike in rows.values():
         known = seen[alike[0]]
-        shown, values = design[known], samples[np.ix_(alike, known)]
+        is_whole = len(rows) == 1 and known.all()  # then nothing need be gathered, which would take most of the time
+        shown, values = (design, samples) if is_whole else (design[known], samples[alike].compress(known, axis=1))
         loadings[alike] = _solved(shown, values, is_held)
         if known.any():
             sizes = np.sqrt(np.vecdot(values, values))
-            values -= loadings[alike] @ shown.T
-            left = np.sqrt(np.vecdot(values, values))
+            left = _residual_norms(values, loadings[alike], shown)
             errors[alike], residuals[alike] = left / (sizes + TINY), left / np.sqrt(known.sum())
-        loadings[np.ix_(alike, is_alive & ~shown.any(axis=0))] = np.nan
+        loadings[np.ix_(alike, np.flatnonzero(is_alive & ~shown.any(axis=0)).tolist())] = np.nan
     return loadings, errors, residuals
+
+
+def _residual_norms(samples: Array, loadings: Array, design: Array) -> Array:
+    """A few samples are taken at a time, so that their residuals stay in the processor's cache."""
+    step = max(1, BLOCK_ENTRIES // len(design))
+    blocks = (samples[at : at + step] - loadings[at : at + step] @ design.T for at in range(0, len(samples), step))
+    return np.sqrt(np.concatenate([np.vecdot(block, block) for block in blocks]))
 
 
 def _solved(design: Array, samples: Array, is_held: bool) -> Array:

@@ -210,7 +210,7 @@ def _mean(values: Array, axes: int | tuple[int, ...]) -> Array:
 
 def _less(tensor: LabelledTensor, means: Array) -> LabelledTensor:
     centred = tensor.values - means
-    centred[np.abs(centred) <= _ROUNDING * np.abs(tensor.values)] = 0
+    centred[np.abs(centred) <= _ROUNDING * np.abs(means)] = 0
     return replace(tensor, values=centred)
 
 

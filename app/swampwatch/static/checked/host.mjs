@@ -35,11 +35,16 @@ export function render({ model, el }) {
     if (parts.frame) frame.contentWindow?.postMessage(parts.frame, "*")
   })
 
+  const nudge = () => {
+    send({})
+    comm().process_events() // at once, where Panel would wait for the last message to be answered
+  }
+
   /** @param {MessageEvent} event */
   const pass = ({ source, data }) => {
     if (source !== frame.contentWindow) return
     send(data)
-    nudges = NUDGE_MS.map((wait) => setTimeout(() => comm()?.process_events(), wait))
+    nudges = comm() ? NUDGE_MS.map((wait) => setTimeout(nudge, wait)) : []
   }
   addEventListener("message", pass)
 
