@@ -7,7 +7,7 @@ import numpy as np
 from cp_engine.inputs.labelled import quoted
 from cp_engine.models.files import term_names
 from cp_engine.models.misses import Misses
-from cp_engine.support.notation import number
+from cp_engine.support.notation import number, percent
 from cp_engine.support.summaries import Summary
 from cp_engine.tensors import ROUNDED, Array
 
@@ -57,9 +57,11 @@ class Projection(np.ndarray):
         known = self.errors[~np.isnan(self.errors)]
         if not len(known):
             return "No new sample has entries enough to tell the terms apart."
-        words = f"The new samples have a median error of {number(np.median(known))}, and at most {number(known.max())}."
+        median, largest = percent(np.median(known)), percent(known.max())
+        words = f"The new samples have a median error of {median}, and at most {largest}."
         if self.old:
-            words += f" The old ones had {number(self.old.median_error)}, and at most {number(self.old.largest_error)}."
+            median, largest = percent(self.old.median_error), percent(self.old.largest_error)
+            words += f" The old ones had {median}, and at most {largest}."
         if unlike := [label for label, flag in zip(self.labels, self.is_unlike) if flag]:
             words += f" The model fits {quoted(unlike)} far worse than any old sample, so do not trust those loadings."
         return words
@@ -68,7 +70,7 @@ class Projection(np.ndarray):
         if not self.labels:  # a view of it, such as its transpose
             return repr(np.asarray(self))
         shown = zip(self.labels[:_MOST_ROWS], self.tolist(), self.errors)
-        rows = [[label, *(number(value, 4) for value in row), number(error)] for label, row, error in shown]
+        rows = [[label, *(number(value, 4) for value in row), percent(error)] for label, row, error in shown]
         return repr(Summary(self.explanation, [[self.mode, *term_names(self.shape[1]), "error"], *rows]))
 
     def __str__(self) -> str:

@@ -112,7 +112,8 @@ def fit(
     weights, factors = task.constraint.tidied(last.weights, last.factors)
     trace = replace(last.trace, cost=last.trace.cost + (meter.sweeps - last.cost))
     notes = (*last.notes, *_warnings(last, model, fate))
-    return replace(last, weights=weights, factors=factors, trace=trace, notes=notes, searched=is_searched)
+    found = replace(last, weights=weights, factors=factors, trace=trace, notes=notes)
+    return replace(found, searched=is_searched, diverges=fate is Fate.DIVERGES)
 
 
 def _search_for(task: Task, seed: int, max_sweeps: int, progress: Progress) -> OneRankSearch | NonNegativeSearch:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+import numpy as np
+
 from cp_engine.support.labels import spelled_out
 from cp_engine.tensors import Array, Factors
 
@@ -32,6 +34,11 @@ class Iteration(Protocol):
 
     def model(self, fit: int = 0) -> tuple[Array, Factors]:
         """Weights and unit factors of one of the fits."""
+
+    def models(self) -> tuple[Array, list[Array]]:
+        """The same of all the fits, which are along the first axis of each array."""
+        weights, factors = zip(*map(self.model, range(self.fits)))
+        return np.array(weights), [np.array(mode) for mode in zip(*factors)]
 
 
 class Solver:

@@ -8,12 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.ratio import WORTHWHILE
 from cp_engine.rules.rule import Reason, Rule, Usual
 from cp_engine.store.survey import Survey
 from cp_engine.support.caching import cached_property
-from cp_engine.theory.pencil_test import pencil_test
 from cp_engine.trace import DEFAULT_CAP, FAR, Trace, excess, log_spaced
 
 Stops = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -67,12 +65,9 @@ class ErrorCurves:
     cap: int
     known_error: float = np.inf
     """An error that some fit of this rank is known to reach."""
-    ridge: float = 0.0
-    unridged_error: float = np.inf
-    """With a ridge, stops are judged against the ridged fits, and this is what could be reached without it."""
     expected_floor: float | None = None
-    is_swamp: bool | None = None
-    """None where that is not in question."""
+    are_shares: bool = True
+    """Of the tensor's size. Those of another tool's log may be in any unit, and are shown as it wrote them."""
     _cuts: dict[Rule, list[Cut]] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -84,20 +79,9 @@ class ErrorCurves:
             sweeps, errors = survey.stops(rule)
             return sweeps[at], errors[at], has_fired(sweeps[at], survey.spec.setting.cap)
 
-        setting, known = survey.spec.setting, survey.known_error(tensor, rank)
-        floor = float(survey.expected_floor[at])
-        may_be_swamp = setting.family == "swamp" and rank < PLANTED_RANK and not setting.ridge
-        return cls(
-            survey.sweeps,
-            survey.curves[at],
-            stops,
-            setting.cap,
-            np.inf if setting.ridge else known,
-            setting.ridge,
-            known,
-            None if np.isnan(floor) else floor,
-            pencil_test(setting.problem(tensor).tensor(), rank).boundary if may_be_swamp else None,
-        )
+        setting, floor = survey.spec.setting, float(survey.expected_floor[at])
+        known = np.inf if setting.ridge else survey.known_error(tensor, rank)  # that one has no ridge
+        return cls(survey.sweeps, survey.curves[at], stops, setting.cap, known, None if np.isnan(floor) else floor)
 
     @classmethod
     def from_traces(cls, traces: Sequence[Trace], cap: int = 0, known_error: float = np.inf) -> "ErrorCurves":

@@ -4,37 +4,43 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cp_engine.fitting import models_at, record
+from cp_engine.problems import Problem
+from cp_engine.store.filming import FilmedRun, filmed
 from cp_engine.store.grid import Setting
+from cp_engine.store.keys import Keyed
 from cp_engine.store.packing import coarse
 from cp_engine.support.progress import Progress, silent
 from cp_engine.tensors import Array, Arrays
 from cp_engine.trace import log_spaced
 
-_FRAMES = 300
-"""Over a whole budget of 6,000 sweeps, each frame is then at most 3% later than the one before."""
 
-
-@dataclass(frozen=True)
-class FilmSpec:
+@dataclass(frozen=True, repr=False)
+class FilmSpec(Keyed):
     setting: Setting
     tensor: int
     rank: int
     start: int
     """Which of the setting's starts, from 0."""
+    until: int | None = None
+    """A sweep soon after which the film may end, so that its first frames are ready sooner."""
+
+    @property
+    def problem(self) -> Problem:
+        return self.setting.problem(self.tensor)
 
     def compute(self, progress: Progress = silent) -> Arrays:
-        setting, problem = self.setting, self.setting.problem(self.tensor)
-        tensor, start = problem.tensor(), setting.starts(problem, self.rank)[self.start]
-        (trace,) = record([tensor], [start], setting.cap, ridge=setting.ridge, progress=progress)
-        sweeps = np.unique(np.minimum(log_spaced(setting.cap, _FRAMES), len(trace)))
-        (models,) = models_at([tensor], [start], sweeps.tolist(), setting.ridge)
-        weights, factors = map(np.array, zip(*models))
-        sizes = coarse(weights / np.linalg.norm(tensor))
-        return {"errors": trace.error, "sweeps": sweeps, "sizes": sizes, "factors": coarse(factors)}
+        setting, start = self.setting, self.setting.starts(self.problem, self.rank)[self.start]
+        sweeps = log_spaced(setting.cap)
+        sweeps = sweeps[: np.searchsorted(sweeps, self.until or setting.cap) + 1]
+        (run,) = filmed([self.problem.tensor()], [start], sweeps, setting.ridge, progress)
+        return arrays_of(run)
 
     def result(self, arrays: Arrays) -> "Film":
         return Film(self, **arrays)
+
+
+def arrays_of(run: FilmedRun) -> Arrays:
+    return {"errors": run.trace.error, "sweeps": run.sweeps, "sizes": coarse(run.sizes), "factors": coarse(run.factors)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,5 +56,8 @@ class Film:
     """Unit columns, by frame, mode, entry and term."""
 
     def frame_at(self, sweep: int) -> int:
-        """Return the last frame that is not later than this sweep."""
-        return int(np.searchsorted(self.sweeps, sweep, side="right")) - 1
+        """Return the first frame that is not before this sweep.
+
+        A run may move fast just before a rule stops it, and hardly at all just after. So that frame is the truer one.
+        """
+        return min(int(np.searchsorted(self.sweeps, sweep)), len(self.sweeps) - 1)

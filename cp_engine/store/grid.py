@@ -1,6 +1,6 @@
 """The dials' positions, and the setting that they make."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scipy.special import ndtr
 
@@ -10,10 +10,11 @@ from cp_engine.store.keys import Keyed
 from cp_engine.tensors import Factors
 from cp_engine.trace import DEFAULT_CAP
 
-NOISES = (0.0, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 2e-2, 3e-2)
+NOISES = (0.0, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.2, 0.3, 0.5)
 SPREADS = (1.0, 3.0, 10.0, 20.0)
-COSINES = (None, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99)
-"""None stands for the random family. The dial leaves out 0, where ALS often misses a weak term for another reason."""
+COSINES = (0.05, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)
+LEANING_COSINES = (0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99)
+"""Those at which the studies and the Swamps page take the essays' tensors."""
 DELTAS = (0.1, *(float(f"{digit}e-{power}") for power in range(2, 7) for digit in (5, 2, 1)))
 FIXED_DELTAS = (1e-2, 1e-3, 1e-4, 1e-5)
 WINDOWS = (2, 3, 5, 10, 20, 30, 50, 100)
@@ -57,6 +58,10 @@ class Setting(Keyed):
         if self.cosine is None:
             object.__setattr__(self, "spread", Setting.spread)
 
+    def without_als(self) -> "Setting":
+        """Return the setting of the same tensors, with all that only changes how ALS runs at its default."""
+        return replace(self, cap=Setting.cap, ridge=0.0, start="random", batch=0)
+
     def starts(self, problem: Problem, rank: int) -> list[Factors]:
         """A start that is worked out from the tensor needs no second try. Past the size, there is no pencil."""
         if self.start == "random":
@@ -75,6 +80,18 @@ class Setting(Keyed):
         )
 
 
-GRID = tuple(dict.fromkeys(Setting(noise=n, cosine=c, spread=s) for n in NOISES for c in COSINES for s in SPREADS))
-GRID += tuple(Setting(noise=noise, family="swamp") for noise in NOISES)
+_MIXTURES = [
+    Setting(family="peaks", size=Peaks.size, noise=noise, cosine=cosine, spread=spread)
+    for noise in NOISES
+    for cosine in COSINES
+    for spread in SPREADS
+]
+_OF_THE_ESSAYS = [
+    *(Setting(noise=noise) for noise in NOISES),
+    *(Setting(noise=noise, cosine=None) for noise in (0, 1e-3, 1e-2, 3e-2)),
+    *(Setting(cosine=cosine, spread=spread) for cosine in (0.8, 0.9, 0.99) for spread in (1, 3, 20)),
+]
+_SWAMPS = [Setting(family="swamp", noise=noise) for noise in NOISES]
+GRID = tuple(dict.fromkeys([*_MIXTURES, *_OF_THE_ESSAYS, *_SWAMPS]))
+"""The settings that are precomputed."""
 ON_GRID = frozenset(GRID)

@@ -1,7 +1,7 @@
 """The look-ahead's verdicts on the explorer's own tensors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,8 +23,7 @@ class LookAheadSpec(Keyed):
     setting: Setting
 
     def __post_init__(self) -> None:
-        without_als = replace(self.setting, cap=Setting.cap, ridge=0.0, start="random", batch=0)
-        object.__setattr__(self, "setting", without_als)
+        object.__setattr__(self, "setting", self.setting.without_als())
 
     def compute(self, progress: Progress = silent) -> Arrays:
         tensors = (self.setting.problem(index).tensor() for index in range(TENSORS))

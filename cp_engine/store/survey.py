@@ -3,8 +3,9 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,12 +18,16 @@ from cp_engine.rules.settled import Settled
 from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
 from cp_engine.rules.window import Window
 from cp_engine.store.cache import digest
+from cp_engine.store.filming import FilmedRun, filmed
 from cp_engine.store.grid import DELTAS, RANKS, TENSORS, WINDOWS, Setting
 from cp_engine.store.packing import coarse
+from cp_engine.store.substances import substances_of
 from cp_engine.support.caching import cached_property
 from cp_engine.support.progress import Progress, silent
 from cp_engine.tensors import Array, Arrays, Factors
 from cp_engine.trace import Trace, log_spaced
+
+T = TypeVar("T")
 
 
 @cache
@@ -44,8 +49,20 @@ def traces_by_tensor(
         ridge=setting.ridge,
         progress=progress,
     )
-    each = len(traces) // len(tensors)
-    return [traces[first : first + each] for first in range(0, len(traces), each)]
+    return _in_groups(traces, len(tensors))
+
+
+def films_by_tensor(
+    setting: Setting, tensors: Sequence[int], rank: int, progress: Progress = silent
+) -> list[list[FilmedRun]]:
+    """The same runs, with their terms."""
+    cubes, starts = zip(*setting_runs(setting, tensors, rank))
+    return _in_groups(filmed(cubes, starts, log_spaced(setting.cap), setting.ridge, progress), len(tensors))
+
+
+def _in_groups(runs: list[T], count: int) -> list[list[T]]:
+    each = len(runs) // count
+    return [runs[first : first + each] for first in range(0, len(runs), each)]
 
 
 def setting_runs(setting: Setting, tensors: Sequence[int], rank: int) -> list[tuple[Array, Factors]]:
@@ -65,9 +82,12 @@ class SurveySpec:
     """The usual test must be among them."""
     tensors: tuple[int, ...] = tuple(range(TENSORS))
     ranks: tuple[int, ...] = RANKS
+    follows_substances: bool = False
+    """Whether to note which substances each run has found. The studies need only its errors."""
 
     def __repr__(self) -> str:
-        return f"SurveySpec({self.setting}, {self.tensors}, {self.ranks}, rules={_rules_digest(self.rules)})"
+        cases = f"{self.setting}, {self.tensors}, {self.ranks}, {self.follows_substances}"
+        return f"SurveySpec({cases}, rules={_rules_digest(self.rules)})"
 
     def compute(self, progress: Progress = silent) -> Arrays:
         shares = dict.fromkeys(self.ranks, 0.0)
@@ -84,12 +104,24 @@ class SurveySpec:
         return arrays | {"planted_error": np.array([trace.error[-1] for trace in planted], dtype=np.float32)}
 
     def result(self, arrays: Arrays) -> "Survey":
-        return Survey(self, *(arrays[each.name] for each in fields(Survey)[1:]))
+        return Survey(self, **arrays)
 
     def _at_rank(self, rank: int, progress: Progress) -> Arrays:
+        if not self.follows_substances:
+            return self._of_errors(traces_by_tensor(self.setting, self.tensors, rank, progress), progress)
+        films, frames = films_by_tensor(self.setting, self.tensors, rank, progress), len(log_spaced(self.setting.cap))
+        statuses = []
+        for tensor, runs in zip(self.tensors, films):
+            substances = substances_of(self.setting.problem(tensor))
+            found = (substances.statuses(run.sizes, run.factors) for run in runs)
+            statuses.append([each[np.minimum(np.arange(frames), len(each) - 1)].T for each in found])
+        traces = [[run.trace for run in runs] for runs in films]
+        return self._of_errors(traces, progress) | {"statuses": np.array(statuses)}
+
+    def _of_errors(self, by_tensor: list[list[Trace]], progress: Progress) -> Arrays:
         drawn = log_spaced(self.setting.cap)
         curves, sweeps, errors, floors = [], [], [], []
-        for traces in traces_by_tensor(self.setting, self.tensors, rank, progress):
+        for traces in by_tensor:
             progress(1.0)
             stops = stop_sweeps(self.rules, traces).T
             curves.append([trace.errors_at(drawn) for trace in traces])
@@ -109,7 +141,7 @@ STORED_KINDS = (Window, Settled)
 
 
 def stored_survey(setting: Setting) -> SurveySpec:
-    return SurveySpec(setting, dial_rules(*STORED_KINDS))
+    return SurveySpec(setting, dial_rules(*STORED_KINDS), follows_substances=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +158,8 @@ class Survey:
     """NaN where there is none."""
     planted_error: np.ndarray
     """For each tensor, where ALS ends when it starts from the planted terms."""
+    statuses: np.ndarray = field(default_factory=lambda: np.empty(0))
+    """Then by substance and at each of `sweeps`, if the spec follows them. Past a run's end they stay as they were."""
 
     @cached_property
     def sweeps(self) -> np.ndarray:
@@ -156,7 +190,7 @@ class Survey:
 
     @cached_property
     def buried(self) -> list[bool]:
-        """Where noise hides the weak term, so that even finished fits would name rank 2."""
+        """Where the weak term gains so little beside the noise that even finished fits would name rank 2."""
         return [
             self.spec.setting.noise > 0 and min(best[PLANTED_RANK], planted) > WORTHWHILE * best[PLANTED_RANK - 1]
             for best, planted in zip(self.best_errors(Usual()), self.planted_error.tolist())

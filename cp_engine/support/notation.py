@@ -5,13 +5,39 @@ import re
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context
 from functools import lru_cache
+from typing import NamedTuple
 
 PLAIN = (1e-3, 1e6)
 """Magnitudes from the first up to the second are written out. The browser's read-outs are given these, and a test
 holds them to the same texts as `number`."""
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_LOWERED = {raised: plain for plain, raised in _RAISED.items()}
+
+
+class Typing(NamedTuple):
+    """How a typed number is read. It is data, so that an exported page reads one in the same way."""
+
+    refused: str
+    rewrites: Sequence[tuple[str, str]]
+    units: dict[str, float]
+    grouped: str
+    """The numbers whose commas stand between thousands."""
+
+
+_UP = "⁻⁰¹²³⁴-⁹"
+_POWER_OF_ANOTHER_BASE = rf"(?<!10)(?<![m{_UP}])[{_UP}]|[\d.,]10[{_UP}]"
+TYPING = Typing(
+    refused=rf"_|\d\s+\d|{_POWER_OF_ANOTHER_BASE}",
+    rewrites=[
+        (r"[\s±]|(nm|cm⁻¹|cm-1|sweeps?)\s*$", ""),
+        ("−", "-"),
+        (rf"(^|(?<=^-))10(?=[{_UP}])", "1e"),
+        (rf"[×x]10(?=[{_UP}])", "e"),
+        *((chr(raised), chr(plain)) for plain, raised in _RAISED.items()),
+    ],
+    units={"%": 0.01, "k": 1000},
+    grouped=r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$",
+)
 
 
 def power(value: float, digits: int = 2) -> str:
@@ -35,16 +61,13 @@ def number(value: float, digits: int = 2) -> str:
 
 def typed_number(text: str) -> float:
     """Whatever this module prints, and a decimal comma where it cannot be ours: 3,400 is 3400, and 3,4 is 3.4."""
-    bare = re.sub(r"[\s±]|(nm|cm⁻¹|cm-1|sweeps?)\s*$", "", text).replace("−", "-")
-    bare = re.sub(
-        r"([×x]|^|(?<=^-))10([⁻⁰¹²³⁴-⁹]+)$", lambda m: f"{'' if m[1] else 1}e{m[2].translate(_LOWERED)}", bare
-    )
-    if bare.endswith(("%", "k")):
-        return float(f"{typed_number(bare[:-1]) * (0.01 if bare.endswith('%') else 1000):.12g}")
-    is_grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", bare)
-    if "_" in bare or re.search(r"\d\s+\d", text):
+    if re.search(TYPING.refused, text):
         raise ValueError(f"“{text}” is not one number.")
-    return float(bare.replace(",", "" if is_grouped else "."))
+    for pattern, replacement in TYPING.rewrites:
+        text = re.sub(pattern, replacement, text)
+    bare, unit = (text[:-1], TYPING.units[text[-1]]) if text[-1:] in TYPING.units else (text, None)
+    value = float(bare.replace(",", "" if re.search(TYPING.grouped, bare) else "."))
+    return float(f"{value * unit:.12g}") if unit else value
 
 
 def percent(share: float, digits: int = 2) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from cp_engine.preparing.suggestions import is_nonnegative
 from cp_engine.search.fate import Fate
-from cp_engine.support.notation import listed, number
+from cp_engine.support.notation import listed, number, percent
 from cp_engine.verdicts.elbows import DECISIVE, ELBOW, WHITE_GAIN, Elbows
 from cp_engine.verdicts.evidence import CLEAR_GAIN, noise_share
 from cp_engine.verdicts.scan import Scan
@@ -65,7 +65,7 @@ def unless_held_back(scan: Scan, verdict: Verdict) -> Verdict:
 
 
 def _held_back(scan: Scan, verdict: Verdict, rank: int) -> Verdict:
-    doubt = f"non-negative terms leave an error of {number(scan.error(rank))}, because the constraint holds them back"
+    doubt = f"non-negative terms leave an error of {percent(scan.error(rank))}, because the constraint holds them back"
     return Verdict(verdict.candidates, f"Undecided: {doubt}. {_FREE_A_MODE}", False, _FREE_A_MODE)
 
 

@@ -15,7 +15,7 @@ from cp_engine.search.fate import Fate
 from cp_engine.solvers.als import Als
 from cp_engine.solvers.starts import random_start
 from cp_engine.support.blas_threads import one_thread
-from cp_engine.support.notation import counted, number
+from cp_engine.support.notation import counted, number, percent
 from cp_engine.support.progress import Progress, part, silent
 from cp_engine.support.summaries import Rows, Summary
 from cp_engine.tensors import EXACT, checked_count, unit_columns
@@ -251,16 +251,16 @@ def _regime(scan: Scan, verdict: Verdict, rank: int) -> tuple[Regime, str]:
     if fate is Fate.DIVERGES:
         cure = scan.search.constraint.cure(is_nonnegative(scan.values))
         return Regime.BOUNDARY, (
-            f"No best fit of rank {rank} exists. The error creeps to {number(model.error)} only as the terms grow and "
+            f"No best fit of rank {rank} exists. The error creeps to {percent(model.error)} only as the terms grow and "
             f"cancel, already to one part in {number(model.strain, 1)}. More sweeps cannot help. "
             f"Change the rank, or {cure}."
         )
     if fate is Fate.UNCLEAR:
         return Regime.UNDECIDED, (
-            f"The look-ahead reached an error of {number(model.error)}, and neither came to rest nor clearly diverged. "
-            "Treat these terms with care, and compare the ranks on either side."
+            f"The look-ahead reached an error of {percent(model.error)}, and neither came to rest nor clearly "
+            "diverged. Treat these terms with care, and compare the ranks on either side."
         )
-    best = "an exact fit" if model.is_exact else f"a best fit, with an error of {number(model.error, 4)}"
+    best = "an exact fit" if model.is_exact else f"a best fit, with an error of {percent(model.error, 4)}"
     sweeps, als = scan.search.affordable(_ALS_SWEEPS, rank), scan.search.constraint.als
     arrived = _als_arrivals(scan, rank, sweeps)
     starts = f"{arrived} of {_ALS_STARTS} random starts before the window test or sweep {sweeps} stops it"

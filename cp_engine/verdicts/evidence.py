@@ -81,9 +81,9 @@ class Evidence(Model):
         consistency = self.core_consistency
         return {
             "rank": str(self.rank),
-            "error": number(self.error, 3),
+            "error": percent(self.error, 3),
             "explains": explained_share(self.error),
-            "lower bound": number(self.error_floor),
+            "lower bound": percent(self.error_floor),
             "gain": "–" if self.gain is None else number(self.gain),
             "core consistency": "–" if consistency is None else "below 0" if consistency < 0 else f"{consistency:.1f}",
             "agreement": percent(self.agreement),

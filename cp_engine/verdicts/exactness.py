@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from cp_engine.search.fate import Fate
-from cp_engine.support.notation import counted, listed, number
+from cp_engine.support.notation import counted, listed, percent
 from cp_engine.tensors import EXACT, ROUNDED
 from cp_engine.verdicts.elbows import DECISIVE, ELBOW, FAR_SHARPER, Elbows
 from cp_engine.verdicts.evidence import CLEAR_GAIN
@@ -43,7 +43,7 @@ def beside_an_exact_fit(elbows: Elbows, verdict: Verdict) -> Verdict:
     caveat = "Random numbers in this shape would need about as many, so that alone shows no structure."
     if bends := _bends(elbows, verdict):
         ranks = (*bends, rank) if elbows.sharpness[bends[0]] >= FAR_SHARPER else (rank, *bends)
-        errors = listed([f"{number(scan.error(bend))} at rank {bend}" for bend in sorted(bends)])
+        errors = listed([f"{percent(scan.error(bend))} at rank {bend}" for bend in sorted(bends)])
         text = f"{_fits_exactly(scan, rank)} {caveat} The error bends earlier, leaving {errors}, which may be noise."
         return Verdict(ranks, f"The rank is {listed(sorted(ranks), 'or')}. {text}", clear=False)
     if scan.is_written_by_hand:
@@ -61,7 +61,7 @@ def rounded(scan: Scan) -> Verdict | None:
         return None
     if scan.fate(rank) is not Fate.RESTS:
         return None
-    fall = f"the error falls from {number(scan.error(rank - 1))} to {number(scan.error(rank))} there"
+    fall = f"the error falls from {percent(scan.error(rank - 1))} to {percent(scan.error(rank))} there"
     text = f"The rank is {rank}: {fall}, which is the size of rounding, and no later term adds much."
     return Verdict((rank,), text, is_exact=True, sharpness=math.inf)
 
@@ -134,7 +134,7 @@ def _fits_exactly(scan: Scan, rank: int) -> str:
     if limits := [r for r in boundaries if _is_a_limit(scan, r)]:
         text += f". {limits[0]} terms come arbitrarily close, but only by growing and cancelling."
     else:
-        text += f", and {rank - 1} {'does' if rank == 2 else 'do'} not, leaving {number(scan.error(rank - 1))}."
+        text += f", and {rank - 1} {'does' if rank == 2 else 'do'} not, leaving {percent(scan.error(rank - 1))}."
     return f"{text} No best fit of rank {listed(boundaries, 'or')} exists." if boundaries else text
 
 

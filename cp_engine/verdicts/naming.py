@@ -2,7 +2,7 @@
 
 import math
 
-from cp_engine.support.notation import counted, number
+from cp_engine.support.notation import counted, number, percent
 from cp_engine.verdicts.elbows import DECISIVE, FAR_SHARPER, WHITE_GAIN, Elbows
 from cp_engine.verdicts.evidence import CLEAR_GAIN
 from cp_engine.verdicts.spikes import spikes
@@ -90,12 +90,13 @@ def _named(elbows: Elbows, rank: int) -> Verdict:
     if rank == elbows.white_after:
         text = f"term {rank} gains {number(elbows.gains[rank])} times what noise would give"
         text += f", and the later terms at most {max(later):.1f} times" if later else ""
-        text += f". The error left, {number(scan.error(rank))}, is noise."
+        text += f". The error left, {percent(scan.error(rank))}, is noise."
     else:
         text = (
-            f"the error falls from {number(scan.error(rank - 1))} to {number(scan.error(rank))} there, and term {rank} "
-            f"takes {number(elbows.sharpness[rank])} times as much from the squared error as any later one. What is "
-            f"left is not white noise: later terms gain up to {number(max(later, default=0))} times what that would "
+            f"the error falls from {percent(scan.error(rank - 1))} to {percent(scan.error(rank))} there, and "
+            f"term {rank} takes {number(elbows.sharpness[rank])} times as much from the squared error as any later "
+            "one. What is left is not white noise: "
+            f"later terms gain up to {number(max(later, default=0))} times what that would "
             "give, as they do from scatter, drift or uneven noise."
         )
     if flaw := elbows.flaw(rank):
@@ -116,7 +117,7 @@ def _both(elbows: Elbows, main: int, rival: int) -> Verdict:
     return Verdict(
         (main, rival),
         f"The rank is {main} or {rival}. The error bends at {main}, where it is "
-        f"{number(scan.error(main))}, and {extra} would bring it to {number(scan.error(rival))}. "
+        f"{percent(scan.error(main))}, and {extra} would bring it to {percent(scan.error(rival))}. "
         f"The extra terms {what}.",
         clear=False,
         sharpness=elbows.sharpness[main],

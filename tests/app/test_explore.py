@@ -27,16 +27,16 @@ def test_markers_and_caption_match_independent_fits(visit):
     assert drawn(frame, "stops")["x"] == sweeps
     assert drawn(frame, "stops")["y"] == pytest.approx([fit.error for fit in fits], rel=1e-4)
     kept = min(fits, key=lambda fit: fit.error)
-    assert f"at sweep {kept.stop.sweep}, with an error of {percent(kept.error, 3)}" in frame["html:caption"]
+    assert f"at sweep {kept.stop.sweep}, on a plateau at {percent(kept.error, 3)}" in frame["html:caption"]
     assert "precomputed" in frame["html:source"]
 
 
 def test_every_grid_position_draws_at_once_with_readable_numbers(visit):
-    visitor = visit(tensor=5)
+    visitor = visit(family="peaks", size=12)
     for step, (noise, cosine) in enumerate((noise, cosine) for noise in NOISES for cosine in COSINES):
-        visitor.send(noise=noise, cosine="random" if cosine is None else cosine, rank=2 + step % 4, tensor=1 + step % 6)
-        assert {*visitor.look()["mark:stale"]} <= {"terms-panel", "answer-panel"}  # which await one short run
-        frame = visitor.settle()
+        visitor.send(noise=noise, cosine=cosine, rank=2 + step % 4, tensor=1 + step % 6)
+        assert {*visitor.look()["mark:stale"]} <= {"terms-panel"}  # which awaits one short run
+        frame = visitor.shown
         assert not re.search(r"\de-\d|\.\d{7}|\bnan\b|\binf\b|undefined", frame["html:caption"] + frame["html:why"])
 
 
@@ -60,8 +60,8 @@ def test_a_newer_request_replaces_an_older_one_and_cancel_goes_back(visit):
     visitor.settle()
     for seed in range(1, 6):
         visitor.send(seed=seed, size=12, cap=20000)
-        assert visitor.wait_until(lambda shown: shown["mark:stale"] == ["cells-panel"])["busy"]
-        assert len(results.FITS) == 1
+        assert visitor.wait_until(lambda shown: shown["mark:stale"] == ["cells-panel", "tally"])["busy"]
+        assert len(results.FITS) <= 2  # this seed's survey, and the rest of its film
     visitor.send("cancel")
     assert (visitor.look()["url"], visitor.shown["busy"], len(results.FITS)) == ("noise=0.001", False, 0)
 
@@ -69,7 +69,7 @@ def test_a_newer_request_replaces_an_older_one_and_cancel_goes_back(visit):
 def test_a_buried_term_is_not_blamed_on_the_stop(visit):
     frame = visit(noise=0.03, cosine=0.99).settle()
     assert "0 of 6" in frame["html:cells"]  # as Findings counts it
-    assert "even finished fits would miss it" in frame["html:why"]
+    assert "the noise keeps even the best fit" in frame["html:why"]
     assert 'class="wrong"' not in frame["html:cells"]
 
 
@@ -81,14 +81,8 @@ def test_each_proposed_rule_can_be_chosen(visit, rule):
     )
     starts = [problem.start(3, number) for number in range(5)]
     traces = cp.record([problem.tensor()] * 5, starts, stop=kind(1e-2), ridge=1e-4 * (rule == "ridge"))
-    assert drawn(visit(rule=rule, seed=1).settle(), "stops")["x"] == [len(trace) for trace in traces]
-
-
-def test_the_axis_fits_noisy_curves(visit):
-    frame = visit(noise=0.01).settle()
-    (low, high), errors = frame["plot:curves"]["y"]["range"], [y for ys in drawn(frame, "whole")["ys"] for y in ys]
-    assert low < min(errors) < 3 * low
-    assert high / 3 < max(errors) < high
+    stops = [pytest.approx(len(trace), rel=0.02 * (trace.error[-1] < 1e-9)) for trace in traces]  # rounding ends those
+    assert drawn(visit(rule=rule, seed=1).settle(), "stops")["x"] == stops
 
 
 @pytest.mark.parametrize("delta", [0.1, 0.01, 0.002, 1e-5])
@@ -159,7 +153,9 @@ def test_what_others_add_to_a_link_is_ignored(visit):
     assert visit(utm_source="mail", fbclid="x", embed="none").page.notices == []
 
 
-def test_a_bare_link_opens_where_each_of_the_four_dials_changes_the_outcome(visit):
+def test_a_bare_link_opens_where_each_dial_but_the_noise_changes_the_outcome(visit):
+    """One notch of noise must not, since it only hides the plateau. `test_noise_dial.py` has what it does."""
+
     def outcome(frame):
         return (
             drawn(frame, "stops")["tone"],
@@ -168,7 +164,7 @@ def test_a_bare_link_opens_where_each_of_the_four_dials_changes_the_outcome(visi
         )
 
     opening = dict(visit().settle())
-    for name in ("noise", "cosine", "delta", "window"):
+    for name in ("cosine", "delta", "window"):
         place, dial = opening["dials"][name][0], visit().page.state.dials[name]
         moved = (dict(parse_qsl(opening["url"])) | {name: dial.positions[place + way]} for way in (-1, 1))
         assert any(outcome(visit(**query).settle()) != outcome(opening) for query in moved), name
@@ -179,19 +175,19 @@ def test_a_bare_link_opens_where_each_of_the_four_dials_changes_the_outcome(visi
 @pytest.mark.parametrize("scene", SCENES)
 @pytest.mark.parametrize("name", ["noise", "cosine"])
 def test_every_notch_of_the_data_changes_the_answer(visit, scene, name):
-    visitor, headlines = visit(**SCENES[scene].texts), []
+    visitor, headlines = visit(**SCENES[scene].values), []
     for position in () if name in visitor.look()["idle"] else visitor.page.state.dials[name].positions:
-        visitor.send(**{name: "random" if position is None else position})
+        visitor.send(**{name: position})
         headlines.append(visitor.settle()["html:caption"])
     assert all(before != after for before, after in pairwise(headlines))
 
 
 @pytest.mark.parametrize(
     ("scene", "words"),
-    [("floor", "Yes."), ("plateau", "No. The faint substance is still missing"), ("slow", "Yes."), ("swamp", "never")],
+    [("floor", "Yes."), ("plateau", "faint substance is still missing"), ("slow", "a slow fit"), ("swamp", "never")],
 )
 def test_each_scene_shows_what_it_is_called(visit, scene, words):
-    assert words in headline(visit(**SCENES[scene].texts).settle())
+    assert words in headline(visit(**SCENES[scene].values).settle())
 
 
 def test_the_expected_floor_is_drawn_under_the_plateau_and_the_settled_test_waits_for_it(visit):
@@ -235,12 +231,12 @@ def test_the_pencil_start_needs_no_wait(visit):
 
 def test_the_look_aheads_cell_is_judged_like_the_others(visit):
     assert "The rank is 2" in (why := visit(noise=0.01, tensor=1, column="opinion").settle()["html:why"])
-    assert "There are 3." in why or "Noise buries" in why
+    assert "There are 3." in why
 
 
 def test_the_close_up_of_a_refused_stop_names_the_first_crossing(visit):
-    frame = visit(noise=0.001, cosine=0.7, tensor=1, column="settled", run=1).settle()
-    (crossing, *_), (stop, *_) = (drawn(each, "stops")["x"] for each in (visit().settle(), frame))
+    plain, frame = (visit(column=column, **SCENES["plateau"].values).settle() for column in ("yours", "settled"))
+    (crossing, *_), (stop, *_) = (drawn(each, "stops")["x"] for each in (plain, frame))
     assert (
         f"at sweep {crossing}. This rule asks for more, and it runs on to sweep {stop}" in frame["html:close-up-says"]
     )
@@ -258,6 +254,24 @@ def test_a_dial_goes_back_to_the_stop_and_another_mixture_to_its_best_run(visit)
     assert visitor.page.state.run == 0
 
 
+@pytest.mark.parametrize(
+    ("column", "dial", "kept"),
+    [("usual", "window", False), ("usual", "delta", False), ("0.001", "window", True), ("settled", "delta", True)],
+)
+def test_a_dial_of_the_rule_moves_the_curves_whichever_cell_was_clicked(visit, column, dial, kept):
+    visitor = visit(column=column, noise=0.001)
+    before = drawn(visitor.settle(), "stops")["x"]
+    visitor.send(**{dial: {"window": 100, "delta": 1e-5}[dial]})
+    assert drawn(visitor.settle(), "stops")["x"] != before
+    assert (visitor.page.state.column == column) == kept
+
+
+def test_released_links_keep_their_tensors(visit):
+    assert visit(page="explore").page.state.setting.problem(4) == cp.Leaning(index=4)
+    assert visit(family="peaks", noise=0.0003).page.state.setting.problem(0) == cp.Peaks(size=6, cosine=0.9, noise=3e-4)
+    assert visit(cosine="random").settle()["dials"]["cosine"][1] == "random"
+
+
 def test_new_start_never_repeats_a_start(visit):
     visitor, firsts = visit(noise=0.01), set()
     for _ in range(7):
@@ -269,14 +283,15 @@ def test_new_start_never_repeats_a_start(visit):
 
 def test_a_run_that_stays_stuck_says_so(visit):
     frame = visit(noise=0.001, cosine=0.7, tensor=1, run=3).settle()
-    assert "It never finishes" in frame["html:onward"]
+    assert "hardly moves" in frame["html:onward"]
     assert frame["answers"][-1][1] == "bad"
 
 
 def test_a_step_that_awaits_its_guess_sends_no_fit(visit, monkeypatch):
     monkeypatch.setattr(Explore, "withholding", True)
     frame = visit(noise=0.001).settle()
-    assert (frame["reel:fit"], frame["answers"], frame["html:caption"]) == (None, [], "")
+    assert (frame["reel:fit"], frame["row:fit"], frame["answers"]) == (None, None, [])
+    assert frame["html:caption"] == frame["html:tally"] == frame["html:onward"] == ""
 
 
 @pytest.mark.parametrize("noise", NOISES)

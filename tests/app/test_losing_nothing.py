@@ -175,7 +175,7 @@ def test_what_we_print_can_be_typed_back(value):
 def test_typed_numbers_reach_the_steps_and_the_dials(visit):
     assert step_from({"kind": "cut-scatter", "shift": "3,400", "rayleigh": "18, 19"}) == cp.CutScatter()
     assert step_from({"kind": "keep", "mode": "t", "low": "0,125", "high": "1,200"}) == cp.Keep("t", 0.125, 1200)
-    assert visit(cap="10,000", delta="10⁻³").page.state.described("cap", "delta") == "cap 10000, delta 0.1%"
+    assert visit(cap="10,000", delta="10⁻³").page.state.described("cap", "delta") == "cap 10000, delta 10⁻³"
     assert not visit(cap="10,000", delta="10⁻³").page.notices
     visitor = visit(page="data", example="spectra")
     visitor.send("prepare", {"kind": "cut-scatter", "rayleigh": "18,19"})

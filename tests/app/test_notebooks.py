@@ -6,6 +6,7 @@ from nbclient import NotebookClient
 
 import cp_engine as cp
 import swampwatch
+from cp_engine.support.notation import percent
 from tests.driving import ROOT
 
 TENSOR = cp.Random(noise=0.01).tensor()
@@ -23,7 +24,7 @@ def test_a_result_prints_in_a_few_lines_and_shows_as_a_table(results, name):
     assert len(text.splitlines()) <= 10
     assert max(map(len, text.splitlines())) <= 100
     assert html.count("<tr>") == len(results[name].summary()[1])
-    assert f"{results['fit'].error:.3g}" in text
+    assert f"{results['fit'].error:.3g}" in text or percent(results["fit"].error, 3) in text
 
 
 def test_plots_hold_the_results_own_numbers_and_overlay(results):

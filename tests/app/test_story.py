@@ -14,8 +14,8 @@ from tensorly.decomposition import parafac
 import cp_engine as cp
 from cp_engine.solvers.starts import random_start
 from cp_engine.store.cache import Store
+from cp_engine.store.substances import Status
 from cp_engine.support.notation import number, percent
-from swampwatch.common.substances import Status
 from swampwatch.story import FIGURES
 from swampwatch.story.computing import StorySpec, what_works
 from swampwatch.story.computing.boundary import wall_tensor
@@ -67,8 +67,8 @@ def test_a_run_that_only_the_budget_ends_is_no_early_stop_on_any_page(visit):
     position = story.page.scene("ranks").positions[-1]
     explore = visit(**dict(parse_qsl(position.link.lstrip("?"))))
     labels = drawn(explore.settle(), "stops")["name"]
-    assert position.facts["early"] == sum("far too high" in label for label in labels)
-    assert f"lets {sum('never stopped' in label for label in labels)} " in position.caption
+    assert position.facts["early"] == sum(label.endswith(": on a plateau") for label in labels)
+    assert f"lets {sum('out of sweeps' in label for label in labels)} " in position.caption
     numbers = visit(page="findings").settle()["html:still-1-numbers"]
     assert ("never" in numbers, "<td>6,000<" in numbers) == (True, False)
 
@@ -121,7 +121,7 @@ def said_of_works(at, position):
 
 def said_of_floor(at, position):
     (stop,), late = at("error", "the stop"), at("error", "the run")[-1]
-    return [f"at sweep {stop.x}, with an error of {number(stop.y, 3)}", f"only {percent(1 - last(late) / stop.y)}"]
+    return [f"at sweep {stop.x}, with an error of {percent(stop.y, 3)}", f"only {percent(1 - last(late) / stop.y)}"]
 
 
 def said_of_apart(at, position):
@@ -135,7 +135,7 @@ def said_of_apart(at, position):
 
 
 SAID = {
-    "solves": lambda at, _: [f"{number(last(_.marks['error'][0]), 3)}."],
+    "solves": lambda at, _: [f"{percent(last(_.marks['error'][0]), 3)}."],
     "slow": lambda at, _: [f"gives {tenfold(line)} sweeps" for line in at("error", "theory")],
     "floor": said_of_floor,
     "ranks": lambda at, _: [
@@ -147,7 +147,8 @@ SAID = {
         f"comes at {at('error', 'the stop')[-1].x:,}",
     ],
     "limit": lambda _, position: [
-        f"{words} {number(mark.y)}" for words, mark in zip(("them is", "target by"), position.marks["sizes"])
+        f"them is {number(position.marks['sizes'][0].y)}",
+        f"target by {percent(position.marks['sizes'][1].y)}",
     ],
     "apart": said_of_apart,
     "cure": said_of_cure,
@@ -166,7 +167,7 @@ def test_a_caption_says_what_its_marks_show(story, name):
 def test_the_sums_caption_gives_the_size_of_its_residual(story):
     for position in story.scene("sum").positions[1:]:
         residual, data = (np.linalg.norm(position.panels[name].tensor) for name in ("residual", "data"))
-        assert f"the error is {number(residual / data)}" in position.caption
+        assert f"the error is {percent(residual / data)}" in position.caption
 
 
 def test_the_plateaus_caption_follows_the_gold_line(story):
@@ -187,7 +188,7 @@ def test_the_valleys_dial_rises_to_the_right_and_quotes_the_true_floor(story):
     assert [float(position.value) for position in positions] == sorted(float(each.value) for each in positions)
     for position in (each for each in positions if float(each.value) < 0):
         assert position.facts["lowest"] == pytest.approx(-float(position.value) / np.sqrt(3), rel=0.02)
-        assert f"towards {number(position.facts['lowest'])}" in position.caption
+        assert f"towards {percent(position.facts['lowest'])}" in position.caption
 
 
 def test_the_eigenvalues_agree_with_the_pencil_test(story):

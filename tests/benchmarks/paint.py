@@ -115,7 +115,7 @@ def measure():
                 f"{name} dial to paint, median",
                 f"{median(steps):.0f} ms; settled {median(drags):.0f} ms after a drag",
             )
-        fresh = [(name, step, tensor) for tensor in (2, 3, 4) for name in ("noise", "cosine") for step in range(1, 8)]
+        fresh = [(name, step, tensor) for tensor in (2, 3, 5) for name in ("noise", "cosine") for step in range(1, 8)]
         times = {"curves-panel": [], "terms-panel": []}
         for (name, step, tensor), panel in zip(fresh, cycle(times)):
             page.evaluate("tensor => Swampwatch.send({ set: { tensor } })", tensor)

@@ -1,24 +1,30 @@
 import re
+from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
+from cp_engine.support.notation import percent
+from swampwatch.shell.page import OPENING
 from tests.driving import SWAMPWATCH_SERVE, point_at, serving, settle, source
 
+WORDS, CONTROLS = 260, 40
+"""The budget of the first screen, as `first_screen.js` counts them."""
 CURVES = "Picture.all.get(document.querySelector('[data-chart=curves]'))"
 
 
 def statuses(page):
-    return page.locator(".statuses span").all_inner_texts()
+    return page.locator(".statuses .title").all_text_contents()
 
 
-@pytest.mark.parametrize("query", ["", "noise=0.001&cosine=0.7&tensor=1&projector=1"])
+@pytest.mark.parametrize("query", ["", f"{urlencode(OPENING)}&projector=1"])
 def test_it_opens_on_the_plateau_and_fits_the_screen(visit, query):
     page = visit(query, width=1280, height=720)
     expect(page.locator("#caption h2")).to_have_text("No. The faint substance is still missing.")
-    assert statuses(page)[2].startswith("faint: missing")
+    assert "faint: missing ✗" in statuses(page)
     assert min(source(page, "stops")["y"]) > 10 * min(ys[-1] for ys in source(page, "whole")["ys"])
-    for scene, words in (("Floor", "Yes."), ("Slow fit", "Yes."), ("Swamp", "never will")):
+    for scene, words in (("Floor", "Yes."), ("Slow fit", "a slow fit"), ("Swamp", "never will")):
         assert page.evaluate("document.documentElement.scrollHeight") <= 720
         page.get_by_role("button", name=scene, exact=True).click()
         expect(settle(page).locator("#caption h2")).to_contain_text(words)
@@ -33,22 +39,52 @@ def test_keep_going_finds_the_faint_substance_and_a_dial_goes_back_to_the_stop(v
     assert all("found" in status for status in statuses(page))
     settle(page).locator("#dial-delta").press("ArrowRight")
     expect(settle(page).locator("#played")).to_be_hidden()
-    assert statuses(page)[2].startswith("faint: missing")
+    assert "faint: missing ✗" in statuses(page)
 
 
 def test_the_fit_follows_a_drag_along_the_curve_and_a_click_brings_a_run_forward(visit):
     page = visit(reduced_motion="reduce")
-    page.mouse.move(*point_at(page, "curves", 17, 0.02))
+    page.mouse.move(*point_at(page, "curves", 17, 0.3))
     page.mouse.down()
-    page.mouse.move(*point_at(page, "curves", 200, 0.02), steps=4)
+    page.mouse.move(*point_at(page, "curves", 330, 0.3), steps=4)
     assert all("found" in status for status in statuses(page))
-    assert source(page, "cursor")["x"] == [pytest.approx(200, rel=0.05)]
+    assert source(page, "cursor")["x"] == [pytest.approx(330, rel=0.05)]
     page.mouse.up()
     whole = source(settle(page), "whole")
-    assert page.evaluate("Swampwatch.shown.values.run") == "0"
-    page.mouse.click(*point_at(page, "curves", whole["xs"][1][-1], whole["ys"][1][-1]))
-    expect(page).to_have_url(re.compile("run=2$"))
-    assert source(settle(page), "kept")["ys"][0][0] == pytest.approx(whole["ys"][1][0], rel=1e-3)
+    assert page.evaluate("Swampwatch.shown.values.run") == "1"
+    highest = max(range(5), key=lambda run: whole["ys"][run][0])  # the runs lie apart only at first
+    page.mouse.click(*point_at(page, "curves", 1, whole["ys"][highest][0]))
+    expect(page).to_have_url(re.compile(f"run={highest + 1}$"))
+    assert source(settle(page), "kept")["ys"][0][0] == pytest.approx(whole["ys"][highest][0], rel=1e-3)
+
+
+def test_the_first_screen_has_no_more_words_or_controls_than_its_budget(visit):
+    words, controls = visit().evaluate(Path(__file__).with_name("first_screen.js").read_text("utf-8"))
+    assert len(words) <= WORDS and controls <= CONTROLS, " ".join(words)
+
+
+def test_the_faint_substances_arrival_fills_its_magnified_strip(visit):
+    def heights(query):
+        paths = visit(query).locator("[data-part=lens] path:is([data-tag=truth], [data-tag=fitted])")
+        return paths.evaluate_all("paths => paths.map((path) => path.getBBox().height)")
+
+    (alone,), (shape, line) = heights(""), heights(f"{urlencode(OPENING)}&sweep=400")
+    assert alone > 50 and line == pytest.approx(shape, rel=0.05)
+
+
+def test_the_essays_tensors_are_one_choice_away_and_precomputed(visit):
+    page = visit(f"{urlencode(OPENING)}&more=1")
+    for name, stamp in (("leaning vectors", "cosine 0.9"), ("random vectors", "cosine random"), ("Peaks", "size 12")):
+        page.get_by_role("button", name=name).click()
+        assert stamp in settle(page).evaluate("Swampwatch.shown['stamp:fit']")
+        expect(page.locator("#source")).to_have_text("precomputed")
+
+
+def test_no_dials_name_runs_into_its_reading_on_the_projector(visit):
+    for dial in visit("window=100&delta=5e-6&projector=1", width=1280, height=720).locator(".dial:visible").all():
+        name, reading = (dial.locator(part).bounding_box() for part in ("label", ".reading"))
+        assert reading["x"] >= name["x"] + name["width"] + 5
+        assert dial.evaluate("(dial) => dial.scrollWidth <= dial.clientWidth")
 
 
 def test_a_better_start_cures_it(visit):
@@ -64,6 +100,8 @@ def test_the_close_up_shows_only_while_the_rule_is_handled(visit):
     expect(page.locator("#box-panel")).to_be_hidden()
     page.locator("#dial-window").hover()
     expect(page.locator("#box-panel")).to_be_visible()
+    box, chart = (page.locator(part).bounding_box() for part in ("#box-panel", "#chart-curves"))
+    assert box["x"] > chart["x"] + chart["width"]
     page.locator("#dial-noise").hover()
     expect(page.locator("#box-panel")).to_be_hidden()
 
@@ -100,7 +138,8 @@ def test_hovering_a_marker_reads_it_out(visit):
     page = visit("page=explore")
     stops = source(page, "stops")
     page.mouse.move(*point_at(page, "curves", stops["x"][0], stops["y"][0]), steps=3)
-    expect(page.locator(".readout")).to_contain_text(f"stopped far too high\nsweep: {stops['x'][0]:g}")
+    words = f"on a plateau\nsweep: {stops['x'][0]:g}\nerror: {percent(stops['y'][0], 3)}"
+    expect(page.locator(".readout")).to_contain_text(words)
 
 
 def test_new_tensors_are_refitted(visit):
@@ -144,7 +183,7 @@ def test_the_look_ahead_goes_on_ahead_from_every_stop(visit):
 
 def test_a_phone_shows_the_curves_and_a_dial_on_its_first_screen(visit):
     page = visit(width=390, height=844)
-    for part in (".question", "#caption", "#chart-curves", ".fit", "#dial-noise"):
+    for part in (".question", "#caption", "#chart-curves", "#legend > :first-child", "#tally", ".fit", "#dial-noise"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     assert page.locator("header").bounding_box()["height"] < 45
     page.get_by_role("button", name="Menu").click()
@@ -157,7 +196,7 @@ def test_a_typed_box_follows_its_dial_after_escape(visit):
     box.fill("0.5")
     box.press("Escape")
     page.locator("#dial-noise").press("End")
-    expect(box).to_have_value("0.03")
+    expect(box).to_have_value("0.5")
 
 
 def test_the_boxs_edges_move_the_dials_by_pointer_key_and_touch(visit):
@@ -194,7 +233,8 @@ def test_a_notch_glides_and_leaves_a_ghost_unless_motion_is_reduced(visit, motio
             performance.now = () => now  // each paint takes a sixtieth of a second, however busy the machine is
             document.querySelector("[data-chart=close-up]").removeAttribute("data-glides")  // it would await that clock
             picture.painter.paint = (painting) => {{
-                seen.push([painting.y[0], painting.shapes.some(({{ mark }}) => mark.tag === "ghost")])
+                const tagged = (tag) => painting.shapes.find(({{ mark }}) => mark.tag === tag)
+                seen.push([tagged("water").ys[2], Boolean(tagged("ghost"))])
                 now += 1000 / 60
                 paint(painting)
             }}

@@ -3,13 +3,18 @@ import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from itertools import product
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
+from swampwatch.explore.state import ExploreState
 from swampwatch.lessons import order, step_at
+from swampwatch.shell.page import OPENING
+from swampwatch.shell.state import as_text
 from tests.driving import picture, settle
+
+MORE = f"{urlencode(OPENING)}&more=1"
 
 
 @pytest.fixture
@@ -32,12 +37,9 @@ def hosting(folder, handler=SimpleHTTPRequestHandler):
 
 
 def same(copy, served):
-    """Where the copy holds no film of the run, its words rest on the error alone."""
-    ours, theirs = picture(settle(copy)), picture(settle(served))
-    if copy.evaluate("Swampwatch.shown['reel:fit'] === null"):
-        for name, shown in product(("caption", "fit-words", "close-up-says"), (ours, theirs)):
-            shown["texts"].pop(name, None)
-    assert ours == theirs
+    assert picture(settle(copy)) == picture(settle(served))
+    fits = "[...Fit.all.values()].map((fit) => [fit.frame, fit.row?.place, fit.reel?.owners.length])"
+    assert copy.evaluate(fits) == served.evaluate(fits)
     assert copy.evaluate("Swampwatch.shown.url") == served.evaluate("Swampwatch.shown.url")
 
 
@@ -45,12 +47,12 @@ def test_it_is_small(exported):
     assert exported.stat().st_size < 25e6
 
 
-@pytest.mark.parametrize("query", ["more=1", "page=swamps", "page=findings", "page=story"])
+@pytest.mark.parametrize("query", [MORE, "page=swamps", "page=findings", "page=story"])
 def test_a_random_walk_shows_what_the_server_does(both, query):
     (copy, served), rng = both(query), random.Random(query)
     for step in range(15):
-        if step % 3 == 0 and query == "more=1":
-            targets = copy.locator(rng.choice([".cells button:not([id$=opinion])", "[name=rank]", ".scenes button"]))
+        if step % 3 == 0 and query == MORE:
+            targets = copy.locator(rng.choice([".cells button:enabled", "#restarts button", ".scenes button"]))
             targets.nth(rng.randrange(targets.count())).click()
         elif step % 3 == 0 and query == "page=findings":
             copy.locator("#map-panel select").nth(step % 2).select_option(index=rng.randrange(4))
@@ -80,20 +82,54 @@ def test_a_clicker_walks_the_same_lessons(both):
 
 
 @pytest.mark.parametrize(
-    "query", ["", "start=pencil&noise=0.001&cosine=0.7&tensor=1", "spread=1&slope=1&run=4", "page=swamps&run=plateau-7"]
+    "query", ["", "start=pencil&noise=0,01&tensor=1", "noise=10⁻³&slope=true&run=4", "page=swamps&run=plateau-7"]
 )
 def test_the_opening_a_start_and_a_chosen_run_are_as_on_the_server(both, query):
     same(*both(query))
 
 
-def test_every_scene_has_its_fit_and_its_runs(visit, exported):
-    page = visit(url=exported.as_uri())
-    for scene in page.locator(".scenes button").all():
-        scene.click()
-        for _ in range(5):
-            expect(settle(page).locator(".term-sizes tr").first).to_be_visible()
-            page.get_by_role("button", name="New start").click()
-    assert settle(page).locator("#notices").inner_text() == ""
+def test_whatever_is_offered_works(visit, exported):
+    """A walk that presses any control in view meets no notice, and never lacks the picture of the fit."""
+    page, rng = visit(MORE, url=exported.as_uri(), reduced_motion="reduce"), random.Random(0)
+    kinds = [".dial input", ".dial input", "#restarts button", "#restarts button", ".scenes button", ".kinds button"]
+    kinds += [".cells button", ".pills input"]
+    for _ in range(60):
+        controls = page.locator(f"{rng.choice(kinds)}:enabled:visible")
+        control = controls.nth(rng.randrange(controls.count()))
+        if control.get_attribute("type") == "range":
+            control.fill(notch := str(rng.randint(0, int(control.get_attribute("max")))))
+            assert settle(page) and control.input_value() == notch
+        else:
+            control.dispatch_event("click")
+        assert settle(page).locator("#notices").inner_text() == ""
+        assert page.locator("[data-part=terms] [data-tag=fitted]").first.is_visible()
+    assert page.locator("main select:visible, main input[type=text]:visible, [name=rank]:visible").count() == 0
+
+
+def test_every_link_in_it_leads_to_something_that_it_holds(visit, exported):
+    links = set()
+    for name in ("story", "findings&more=1"):
+        anchors = visit(f"page={name}", url=exported.as_uri()).locator("main a[href*='?']:not(.live)")
+        links |= set(anchors.evaluate_all("links => links.map((link) => link.search.slice(1))"))
+    assert len(links) > 3
+    for link in links:
+        assert visit(link, url=exported.as_uri()).locator("#notices").inner_text() == "", link
+
+
+def test_it_reads_every_value_as_the_server_does(visit, exported):
+    typed = ["0,01", "1%", " 1 %", "10⁻³", "2×10⁻³", "2.5x10⁻²", "1e-2", ".5", "1,000", "1k", "12 sweeps", "−0", "3.0"]
+    typed += ["", "RANDOM", "True", "0x10", "1_0", "1 0", "2³", "nan", "infinity", "1e999", "dark", "peaks", "a,b", "<"]
+    cases = [(name, text) for name in ExploreState.defaults() for text in typed if name != "pin"]
+    read = visit(url=exported.as_uri()).evaluate(
+        "cases => cases.map(([name, text]) => Grammar.read(name, text, Parcels.index) ?? null)", cases
+    )
+    for (name, text), ours in zip(cases, read):
+        state = ExploreState()
+        theirs = None if state.apply({name: text}) else getattr(state, name)
+        if isinstance(theirs, float):
+            assert float(ours) == theirs, (name, text)
+        else:
+            assert ours == (None if ExploreState().apply({name: text}) else as_text(theirs)), (name, text)
 
 
 def test_a_dial_still_turns_after_a_reveal(both):
@@ -119,6 +155,8 @@ def test_a_quiz_plays_and_scores_as_on_the_server(both):
     [
         ("noise=0.007", "noise = “0.007” needs the Swampwatch server. This copy shows 0.01"),
         ("start=svd&noise=0.03", "start = “svd” needs the Swampwatch server"),
+        ("cosine=0.6", "cosine = “0.6” needs the Swampwatch server. This copy shows 0.9"),
+        ("noise=7", "noise cannot be “7”: give a number from 0 to 1. Using 0."),
         ("rule=agreement", "needs the Swampwatch server"),
         ("nosie=0.01", "no setting “nosie”"),
         ("page=quiz&seed=777", "needs the Swampwatch server"),
@@ -132,7 +170,7 @@ def test_what_it_lacks_says_so(visit, exported, query, words):
 
 def test_a_parcel_that_is_still_arriving_is_waited_for(browser, exported):
     whole, may_go_on = exported.read_bytes(), threading.Event()
-    pause = whole.index(b'data-parcel="explore at 0.01,0.8') + 1000
+    pause = whole.index(b'data-parcel="explore at leaning,0.01,') + 1000
 
     class Pausing(SimpleHTTPRequestHandler):
         def copyfile(self, _, out):
@@ -141,8 +179,8 @@ def test_a_parcel_that_is_still_arriving_is_waited_for(browser, exported):
             out.write(whole[pause:])
 
     with hosting(exported.parent, Pausing) as port, browser.new_page() as page:
-        page.goto(f"http://127.0.0.1:{port}/{exported.name}?noise=0.01&cosine=0.8&spread=1", wait_until="commit")
-        page.locator('[data-parcel^="explore at 0.01,0.8"]').wait_for(state="attached")
+        page.goto(f"http://127.0.0.1:{port}/{exported.name}?noise=0.01", wait_until="commit")
+        page.locator('[data-parcel^="explore at leaning,0.01,"]').first.wait_for(state="attached")
         page.locator("#dial-noise").wait_for()
         page.evaluate("document.body.append(document.createElement('div'))")  # as a page's own scripts do
         page.wait_for_timeout(100)
@@ -157,6 +195,6 @@ def test_it_runs_from_a_static_host_in_a_frame_on_another_origin(browser, export
         page.goto(f"http://localhost:{course}/")
         frame = settle(page.frames[1])
         frame.locator("#dial-delta").press("End")
-        expect(frame.locator("#dial-delta")).to_have_attribute("aria-valuetext", "10⁻⁴%")
+        expect(frame.locator("#dial-delta")).to_have_attribute("aria-valuetext", "10⁻⁶")
         frame.get_by_role("link", name="Story", exact=True).click()
         expect(frame.locator("#wall-says")).to_contain_text("Below the wall")

@@ -59,10 +59,12 @@ def test_every_lesson_step_before_and_after_its_reveal(visit, lesson, screen):
 def test_explore_and_swamps(visit, screen):
     page = on(visit, screen, "")
     for noise, cosine, delta in (
-        (0, 0.9, 0.01),
+        (0, 0.6, 0.01),
+        (0.1, 0.6, 0.01),
+        (0.5, 0.05, 0.01),
         (0.001, 0.9, 0.01),
         (0.01, 0.9, 1e-4),
-        (0, 0.5, 0.1),
+        (0, 0.4, 0.1),
         (0.03, 0.99, 1e-6),
     ):
         page.evaluate("set => Swampwatch.send({ set })", {"noise": noise, "cosine": cosine, "delta": delta})

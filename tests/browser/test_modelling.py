@@ -71,7 +71,7 @@ def test_il2_is_cured_in_one_click(visit, shared):
     page.locator("#any-rank").select_option("3")
     page.get_by_role("button", name="Fit rank 3 non-negatively").click(timeout=PATIENCE)
     expect(page.locator("#regime")).to_contain_text(
-        "a floor. There is a best fit, with an error of 0.2498", timeout=PATIENCE
+        "a floor. There is a best fit, with an error of 24.98%", timeout=PATIENCE
     )
 
 

@@ -3,7 +3,7 @@
 import csv
 import io
 from dataclasses import fields, replace
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 from urllib.request import urlopen
 
 import numpy as np
@@ -20,6 +20,7 @@ from swampwatch.figure.plot import Cube, Plot
 from swampwatch.findings.studies import DRAWN, StudySpec, study
 from swampwatch.lessons import order, step_at
 from swampwatch.shell.frame import Parts, Placed
+from swampwatch.shell.page import OPENING
 from swampwatch.site.rehearsal import Unwatched
 from tests.driving import settle
 
@@ -135,12 +136,28 @@ def test_swamps_files_hold_kinds_and_their_own_tensors(visit):
 
 
 def test_the_fit_saves_the_lines_that_it_shows(visit):
-    page = visit("noise=0.001&cosine=0.7&tensor=1&sweep=200")
-    rows = table(page, "fit").query("direction == 1 and series == 'faint'")
+    page = visit(f"{urlencode(OPENING)}&sweep=400")
+    rows = table(page, "fit").query("series == 'faint'")
     truth, fitted = (rows[rows.layer == layer] for layer in ("truth", "fitted"))
-    np.testing.assert_allclose(fitted.value, truth.value, atol=0.01)
-    assert fitted["size"].iloc[0] == pytest.approx(truth["size"].iloc[0], rel=0.1)
-    assert len(Image.open(io.BytesIO(download(page, "fit", "png"))).convert("RGB").getcolors(1 << 20)) > 200
+    np.testing.assert_allclose(fitted.value, truth.value, atol=0.001)
+    assert truth.value.max() == pytest.approx(1 / 20, rel=0.1)
+    measured, fit = (table(page, "fit").query(f"series == '{name}'").value for name in ("measured", "fit"))
+    np.testing.assert_allclose(fit, measured, atol=0.02 * measured.max())
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("fit", ["faint: missing ✗", "magnified", "the miss", "Shaded peaks are true."]),
+        ("cells", ["δ = 10⁻²", "2 ✗"]),
+    ],
+)
+def test_a_saved_picture_has_all_the_words_of_the_one_on_screen(visit, name, words):
+    page = visit()
+    page.evaluate("window.written = []; CanvasRenderingContext2D.prototype.fillText = (text) => written.push(text); 0")
+    picture = Image.open(io.BytesIO(download(page, name, "png"))).convert("RGB")
+    assert [each for each in words if each not in " ".join(page.evaluate("written"))] == []
+    assert name != "fit" or {(204, 79, 0), (36, 86, 214)} <= {colour for _, colour in picture.getcolors(1 << 20)}
 
 
 def test_a_saved_picture_has_no_key_to_what_is_hidden(visit):
@@ -148,7 +165,7 @@ def test_a_saved_picture_has_no_key_to_what_is_hidden(visit):
     page.evaluate("window.written = []; CanvasRenderingContext2D.prototype.fillText = (text) => written.push(text); 0")
     download(page, "curves", "png")
     words = " ".join(page.evaluate("written"))
-    assert "stopped far too high" in words and "tenfold" not in words
+    assert "on a plateau" in words and "tenfold" not in words
 
 
 def test_each_row_of_explores_file_has_its_own_setting(visit):

@@ -39,16 +39,14 @@ def test_one_hover_line_crosses_all_charts(visit):
 
 def test_one_playhead_finds_the_plateaus_substances_and_grows_the_swamps_terms(visit):
     page = visit("page=swamps&sweep=30")
-    statuses, sizes = (
-        page.locator("[data-fit=pair-fit-0] .statuses"),
-        page.locator("[data-fit=pair-fit-1] td:last-child"),
-    )
+    statuses, lines = (page.locator(f"[data-fit=pair-fit-{part}") for part in ("0] .statuses", "1] [data-tag=fitted]"))
     expect(statuses).to_contain_text("missing")
-    before = float(sizes.first.inner_text().rstrip("%"))
+    before = lines.first.bounding_box()["height"]
     page.locator("#playhead").press("End")
-    expect(statuses).to_have_text(re.compile("(.*found){3}"))
-    assert float(sizes.first.inner_text().rstrip("%")) > 2 * before
-    assert sizes.last.inner_text().startswith("−")
+    expect(statuses).to_have_text(re.compile("(.*found.*){3}"))
+    upper, lower = sorted((line.bounding_box() for line in lines.all()), key=lambda box: box["y"])
+    assert upper["height"] > 2 * before
+    assert lower["y"] == pytest.approx(upper["y"] + upper["height"], abs=10)
 
 
 def test_a_map_cell_opens_its_setting(visit):

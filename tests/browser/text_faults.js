@@ -17,13 +17,13 @@
     return Array.from({ length: steps }, (_, k) => [xs[i] + (x - xs[i]) * k / steps, ys[i] + (ys[i + 1] - ys[i]) * k / steps])
   })
 
-  for (const svg of visible(".panel > svg")) {
+  for (const svg of visible(".panel > svg, .lines > svg")) {
     const texts = [...svg.querySelectorAll("text")].map((node) => ({ box: node.getBoundingClientRect(), words: node.textContent, isLabel: node.matches(".label") }))
     const points = [...svg.querySelectorAll("path.line:not([data-tag=leader])")].flatMap((path) => path.getAttribute("d").split("M").flatMap((piece) => {
       const { e, f } = path.getScreenCTM(), pairs = piece.split("L").map((pair) => pair.split(" ").map(Number))
       return along(pairs.map(([x]) => x + e), pairs.map(([, y]) => y + f))
     }))
-    check(`${svg.closest("[data-figure]").id} ${svg.parentNode.dataset.panel}`, svg.getBoundingClientRect(), texts.filter(({ words }) => words), points)
+    check(`${svg.closest("figure").id} ${svg.parentNode.dataset.panel ?? svg.parentNode.dataset.part}`, svg.getBoundingClientRect(), texts.filter(({ words }) => words), points)
   }
 
   const ruler = document.createElement("canvas").getContext("2d")
@@ -43,7 +43,7 @@
     if (["left", "top", "width", "height"].some((side) => Math.abs(bbox[side] - painting.box[side]) > 1.5)) faults.push(`${chart}: Bokeh's frame is ${bbox}, not ${JSON.stringify(painting.box)}`)
   }
 
-  for (const node of visible(".title, .small > small, .run-caption, .lesson, .steer, .cells th, .cells button")) {
+  for (const node of visible(".title, .statuses, .small > small, .run-caption, .lesson, .steer, .cells th, .cells button")) {
     if (node.scrollWidth > node.clientWidth + 1 && node.clientWidth) faults.push(`“${node.innerText.slice(0, 40)}” overflows`)
   }
   for (const node of visible("math")) if (node.scrollWidth > node.parentNode.closest("div").clientWidth + 1) faults.push(`${node.textContent} overflows`)

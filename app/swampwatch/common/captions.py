@@ -2,25 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 
-from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.ratio import WORTHWHILE, ratio_rule
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.store.error_curves import Cut, ErrorCurves, Outcome, outcome
-from cp_engine.support.notation import counted, listed, number, percent, power
+from cp_engine.support.notation import counted, listed, number, percent
 from cp_engine.tensors import EXACT
 from cp_engine.trace import excess
 
 Pairs = Sequence[tuple[Cut, Cut]]
 """For each start: its stop, and its end if left running."""
 
-BURIED = "Noise buries the last term, so even finished fits would miss it."
-
 
 def stop_caption(runs: ErrorCurves, rule: Rule) -> tuple[str, str]:
     """A headline with figures that move with the dials, and what lies behind it."""
     pairs = list(zip(runs.cuts(rule), runs.cuts(Usual())))
     stopped = [pair for pair in pairs if pair[0].outcome is not Outcome.UNSTOPPED]
-    lowest = number(min(cut.error for cut, _ in stopped or pairs), 3)
+    lowest = percent(min(cut.error for cut, _ in stopped or pairs), 3)
     if not stopped:
         headline = f"never fires, and after {runs.cap:,} sweeps the lowest error is {lowest}"
         detail = _answer(runs)
@@ -32,22 +29,13 @@ def stop_caption(runs: ErrorCurves, rule: Rule) -> tuple[str, str]:
         headline, detail = _near_the_end(stopped, pairs, runs)
     if stopped and (left := len(pairs) - len(stopped)):
         detail += f" {counted(left, 'start')} ran to the cap of {runs.cap:,} sweeps."
-    return f"{rule.label} {headline}.", f"{detail} {ridge_caption(runs)}".strip()
-
-
-def ridge_caption(runs: ErrorCurves) -> str:
-    """Return a sentence on what the ridge costs, or nothing if it costs little."""
-    if not runs.ridge or outcome(runs.answer, runs.unridged_error) is Outcome.SETTLED:
-        return ""
-    best = runs.unridged_error
-    without = "an exact fit exists" if best <= EXACT else f"{number(best)} is within reach"
-    return f"The ridge of {power(runs.ridge, 3)} holds the error up, whatever the stop: without it, {without}."
+    return f"{rule.label} {headline}.", detail
 
 
 def _on_a_plateau(early: Pairs, runs: ErrorCurves) -> tuple[str, str]:
     lowest = min(cut.error for cut, _ in early)
     height = (
-        f"far above the answer, at {number(lowest, 3)}"
+        f"far above the answer, at {percent(lowest, 3)}"
         if runs.answer <= EXACT
         else f"at least {number(excess(lowest, runs.answer), 3)} times too high"
     )
@@ -71,7 +59,7 @@ def _near_the_end(stopped: Pairs, pairs: Pairs, runs: ErrorCurves) -> tuple[str,
     saving = f" That takes {spent:,} sweeps in all, where the usual test takes {whole:,}." if spent < whole else ""
     if worst <= EXACT:
         return f"lets {_starts(stopped, runs)} reach the answer, {_by(stopped)}", f"The fit is exact.{saving}"
-    times, lowest = excess(worst, runs.answer), f"The lowest error known is {number(runs.answer, 3)}."
+    times, lowest = excess(worst, runs.answer), f"The lowest error known is {percent(runs.answer, 3)}."
     if short := [pair for pair in stopped if pair[0].outcome is Outcome.SHORT]:
         height = f"up to {number(times, 3)} times too high"
         return f"stops {_starts(short, runs)} {height}, {_by(short)}", lowest
@@ -87,8 +75,8 @@ def _by(some: Pairs) -> str:
     return f"{'at' if len(some) == 1 else 'by'} sweep {max(cut.sweep for cut, _ in some):,}"
 
 
-def rank_caption(errors: Mapping[int, float], excuse: str = "") -> str:
-    """`excuse` says why no stop could have led to the right rank, where that is so."""
+def rank_caption(errors: Mapping[int, float]) -> str:
+    """Return why the ratio rule names its rank."""
     named, largest, needed = ratio_rule(errors), max(errors), 1 - WORTHWHILE
     if named is None:
         why = f"Every extra term cuts the error by {percent(needed)} or more, so you would report {largest} or more"
@@ -99,12 +87,8 @@ def rank_caption(errors: Mapping[int, float], excuse: str = "") -> str:
         digits = next((digits for digits in range(2, 9) if percent(gain, digits) != percent(needed)), 9)
         effect = f"cuts the error by only {percent(gain, digits)}" if gain > 1e-4 else "does not cut the error"
         why = f"Term {named + 1} {effect}, where {percent(needed)} would count, so you would report {named}"
-    return f"{why}. {excuse or judgement(named)}"
-
-
-def judgement(named: int | None) -> str:
-    return "That count is right." if named == PLANTED_RANK else f"There are {PLANTED_RANK}."
+    return f"{why}."
 
 
 def _answer(runs: ErrorCurves) -> str:
-    return f"The answer is {'an exact fit' if runs.answer <= EXACT else f'{number(runs.answer)} or less'}."
+    return f"The answer is {'an exact fit' if runs.answer <= EXACT else f'{percent(runs.answer)} or less'}."

@@ -30,33 +30,22 @@ LOOKS: dict[Outcome, tuple[Tone, Shape]] = {
     Outcome.UNSTOPPED: ("grey", "square"),
 }
 _OTHER_LOOKS = (*SERIES, *((tone, shape) for (tone, _), (_, shape) in zip(SERIES, SERIES[::-1])))
-_SHORT_AXIS = 100
-_LEAST_PERCENTAGE = 5e-5
+_SHORT_AXIS, _LONG_AXIS = 100, 1000
 _WHOLE: WeakKeyDictionary[ErrorCurves, list[Line]] = WeakKeyDictionary()
 """No stop changes these, and they are most of a frame's work."""
 
 
 @lru_cache(maxsize=64)
 def sweep_axis(cap: float = DEFAULT_CAP) -> Axis:
-    return Axis("sweep", (0.9, 1.15 * cap), log=True)
+    """A long one has a tick at each decade only. More would be a third of the time that a paint takes."""
+    ticks = [10**power for power in range(math.floor(math.log10(cap)) + 1)]
+    return Axis("sweep", (0.9, 1.15 * cap), log=True, ticks=ticks if cap >= _LONG_AXIS else "auto")
 
 
-def error_axis(low: float, high: float = 1) -> Axis:
-    """Return an axis of errors with no title, for a panel whose own title names it."""
-    return Axis("error", (low, high), log=True, shows="ticks")
-
-
-def error_share(error: float, digits: int = 2) -> str:
-    """Write an error as a percentage, unless it is so small that a power of ten is clearer."""
-    return percent(error, digits) if error >= _LEAST_PERCENTAGE else number(error, digits)
-
-
-def shares_axis(y_range: Range, shows: Literal["label", "ticks"] = "ticks") -> Axis:
-    """Return an axis of errors whose ticks are written as `error_share` writes them."""
-    low, high = y_range
-    leads = (1, 2, 5) if high < _SHORT_AXIS * low else (1,)
-    ticks = (float(f"{lead}e{power}") for power in range(math.floor(math.log10(low)), 1) for lead in leads)
-    return Axis("error", y_range, True, {at: error_share(at) for at in ticks if low <= at <= high}, shows=shows)
+@lru_cache(maxsize=64)
+def error_axis(low: float, high: float = 1, shows: Literal["label", "ticks"] = "ticks") -> Axis:
+    """Return an axis of errors. It has no title unless asked, since most panels name it themselves."""
+    return Axis("error", (low, high), log=True, shows=shows, percent=True)
 
 
 def decades(values: Iterable[float]) -> Range:
@@ -76,7 +65,7 @@ def error_range(runs: ErrorCurves, *others: float) -> Range:
 
 
 def curves_plot(runs: ErrorCurves, marks: Sequence[Mark], y_range: Range, setting: str) -> Plot:
-    return Plot(sweep_axis(runs.cap), Axis("error", y_range, log=True), marks, setting)
+    return Plot(sweep_axis(runs.cap), Axis("error", y_range, log=True, percent=runs.are_shares), marks, setting)
 
 
 def whole_lines(runs: ErrorCurves, until: Rule | None = None) -> list[Line]:
@@ -91,11 +80,11 @@ def whole_lines(runs: ErrorCurves, until: Rule | None = None) -> list[Line]:
     return lines if until else _WHOLE.setdefault(runs, lines)
 
 
-def stop_dots(runs: ErrorCurves, rule: Rule, neutral: bool = False) -> list[Dots]:
+def _stop_dots(runs: ErrorCurves, rule: Rule, neutral: bool = False) -> list[Dots]:
     """Return a marker for each start's stop. `neutral` ones pass no judgement."""
     dots = []
     for start, cut in enumerate(runs.cuts(rule), 1):
-        name, (tone, shape, words) = f"start {start}", _look(cut, runs)
+        name, (tone, shape, words) = f"start {start}", _look(cut)
         dot = Dots(*point(cut), tag="stops", timed=True, along=name, counted=True)
         dot = replace(dot, hollow=cut.outcome is Outcome.UNSTOPPED)
         if neutral:
@@ -107,7 +96,7 @@ def stop_dots(runs: ErrorCurves, rule: Rule, neutral: bool = False) -> list[Dots
 
 def stop_marks(runs: ErrorCurves, rule: Rule, neutral: bool = False) -> list[Mark]:
     """Draw every line solid up to its stop. Unless they are `neutral`, point out the falls that the stops missed."""
-    pairs, stops = list(zip(runs.cuts(rule), runs.cuts(Usual()))), stop_dots(runs, rule, neutral)
+    pairs, stops = list(zip(runs.cuts(rule), runs.cuts(Usual()))), _stop_dots(runs, rule, neutral)
     missed, kept = list[Mark](), list[Mark]()
     for (cut, end), first, stop in zip(pairs, runs.curves[:, 0].tolist(), stops):
         sweep, error = point(cut)
@@ -120,10 +109,11 @@ def stop_marks(runs: ErrorCurves, rule: Rule, neutral: bool = False) -> list[Mar
     if not missed:
         return [*kept, *stops]
     cut, end = max(pairs, key=lambda pair: excess(pair[0].error, pair[1].error))
-    reached = number(end.error, 1 if end.error <= EXACT else 2)
+    write = percent if runs.are_shares else number
+    reached = write(end.error, 1 if end.error <= EXACT else 2)
     return [
         *missed, *kept, *stops,
-        Label(*point(cut), tag="notes", timed=True, text=f"stopped here, at {number(cut.error)}"),
+        Label(*point(cut), tag="notes", timed=True, text=f"stopped here, at {write(cut.error)}"),
         Label(*point(end), tag="notes", timed=True, text=f"left running: {reached}", side="left"),
     ]  # fmt: skip
 
@@ -156,8 +146,8 @@ def pinned_marks(runs: ErrorCurves, rule: Rule, setting: str) -> list[Mark]:
     ]
 
 
-def stops_legend(runs: ErrorCurves, rule: Rule) -> list[Key]:
-    return sorted({Key(*_look(cut, runs), cut.outcome is Outcome.UNSTOPPED) for cut in runs.cuts(rule)})
+def _stops_legend(runs: ErrorCurves, rule: Rule) -> list[Key]:
+    return sorted({Key(*_look(cut), cut.outcome is Outcome.UNSTOPPED) for cut in runs.cuts(rule)})
 
 
 def others_legend(runs: ErrorCurves, others: Sequence[Rule]) -> list[Key]:
@@ -170,7 +160,7 @@ def others_legend(runs: ErrorCurves, others: Sequence[Rule]) -> list[Key]:
 
 
 def curves_legend(runs: ErrorCurves, rule: Rule, others: Sequence[Rule]) -> list[Key]:
-    legend = stops_legend(runs, rule)
+    legend = _stops_legend(runs, rule)
     if any(map(_misses, runs.cuts(rule), runs.cuts(Usual()))):
         legend.append(Key("bad", "line", "the fall that a stop missed", hollow=True))
     return [*legend, *others_legend(runs, others), Key("grey", "line", "if left running")]
@@ -180,9 +170,7 @@ def point(cut: Cut) -> tuple[int, float]:
     return cut.sweep, max(cut.error, LOWEST)
 
 
-def _look(cut: Cut, runs: ErrorCurves) -> tuple[Tone, Shape, str]:
-    if runs.is_swamp and cut.outcome is not Outcome.UNSTOPPED:
-        return "swamp", "diamond", "stopped where there is no answer"
+def _look(cut: Cut) -> tuple[Tone, Shape, str]:
     return *LOOKS[cut.outcome], str(cut.outcome)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cp_engine.support.notation import number
+from cp_engine.support.notation import percent
 from cp_engine.tensors import EXACT
 from cp_engine.trace import LOWEST
 from swampwatch.figure.marks import ANY, Dots, Guide, Line, Mark
@@ -13,7 +13,7 @@ LEGEND = [Key("theory", "inverted_triangle", "where the look-ahead takes a stopp
 
 def bound_marks(bound: float, labelled: bool = True) -> list[Mark]:
     """A bound at rounding level says nothing, so nothing is drawn."""
-    text = f"lower bound: {number(bound)}" * labelled
+    text = f"lower bound: {percent(bound)}" * labelled
     return [Guide(ANY, bound, "theory", "lower bound", tag="bound", text=text)] if bound > EXACT else []
 
 

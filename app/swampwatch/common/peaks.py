@@ -1,58 +1,60 @@
-"""Draw a generated tensor's vectors as smooth curves, with each true vector as a peak.
+"""Draw each term as one curve along the first mode: the term summed over the other two.
 
-ALS does not depend on the basis of any mode, so we are free to choose one. Three peaks on a circle can be given the
-same cosines as three leaning vectors. The map from those vectors to the peaks then keeps every length and angle.
+That is linear, so the curves are to scale, have their signs, and add up to the curve of the whole fit. `Peaks` are
+drawn as they are. The other families have no smooth vectors, but ALS does not depend on the basis of any mode. So for
+those we choose a basis in which the true vectors are peaks.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from cp_engine.problems import BorderRank, Problem
+from cp_engine.problems import BorderRank, Peaks, Problem
+from cp_engine.store.substances import substances_of
 from cp_engine.tensors import Array, unit_columns
 
-_ANGLES = 2 * np.pi * (np.arange(96) + 0.5) / 96
-_CENTRES = np.pi * np.array([1, 3, 5]) / 3
-_SHARPNESS = np.geomspace(0.02, 4, 600)
-_COSINES = np.i0(_SHARPNESS) / np.i0(2 * _SHARPNESS)
-"""Between two peaks exp(κ cos θ) that are a third of a turn apart. Terms that are less alike get the narrowest."""
-_BELL_SHARPNESS = 2.0
+_POINTS = Peaks.size
+_BELL_REACH = 3
+"""A swamp's bell is drawn this many of its widths to either side."""
 
 
-@dataclass(frozen=True, eq=False)
-class PeakBasis:
-    curves: Array
-    """Orthonormal columns. A vector is drawn as the sum of these, times its coordinates."""
-    maps: Array
-    """For each mode, the matrix that gives a vector's coordinates."""
-    shapes: Array
-    """The coordinates of the true vectors, which are the same in every mode, with the largest term first."""
-    sizes: Array
-    """Those of the true terms, over the tensor's. A swamp has none, since its terms are not unique."""
+def term_curves(problem: Problem, sizes: Array, factors: Array) -> Array:
+    """Return curves by term and point. The terms are given as in a `FilmedRun`, and any leading axes are kept."""
+    first, second, third = (view @ factors[..., mode, :, :] for mode, view in enumerate(_views(problem)))
+    return (first * second * third * sizes[..., None, :]).mT
+
+
+def true_curves(problem: Problem) -> Array:
+    """Return a curve for each substance. A swamp has none, and gets the one curve of its data without the noise."""
+    substances = substances_of(problem)
+    if substances.names:
+        return term_curves(problem, substances.sizes, substances.vectors)
+    sizes, vectors = unit_columns(problem.factors())
+    return term_curves(problem, sizes / np.linalg.norm(problem.tensor()), np.array(vectors)).sum(axis=0, keepdims=True)
 
 
 @lru_cache(maxsize=64)
-def peak_basis(problem: Problem) -> PeakBasis:
-    """A swamp's two vectors become a bell and its slope."""
-    sizes, units = unit_columns(problem.factors())
+def _views(problem: Problem) -> list[Array]:
+    """Return the matrix that draws a vector of the first mode, and for each other mode the row that sums one."""
+    if isinstance(problem, Peaks):
+        return [np.eye(problem.size), *np.ones((2, 1, problem.size))]
     if isinstance(problem, BorderRank):
-        bell = np.exp(-_BELL_SHARPNESS * np.cos(_ANGLES))
-        shapes, vectors, sizes = np.column_stack([bell, bell * np.sin(_ANGLES)]), [units[0][:, 1:]] * 3, np.empty(0)
-    else:
-        order = np.argsort(-sizes, kind="stable")
-        vectors, sizes = [unit[:, order] for unit in units], sizes[order] / np.linalg.norm(problem.tensor())
-        cosine = np.mean([(unit.T @ unit)[np.triu_indices(3, 1)] for unit in vectors])
-        sharpness = np.interp(cosine, _COSINES[::-1], _SHARPNESS[::-1])
-        shapes = np.exp(sharpness * np.cos(_ANGLES[:, None] - _CENTRES))
-    shapes /= np.linalg.norm(shapes, axis=0)
-    ripples = [wave(turns * _ANGLES) for turns in range(2, problem.size) for wave in (np.cos, np.sin)]
-    curves = np.linalg.qr(np.column_stack([shapes, *ripples])[:, : problem.size])[0]
-    coordinates = curves.T @ shapes
-    maps = [_completed(coordinates) @ np.linalg.inv(_completed(true)) for true in vectors]
-    return PeakBasis(curves, np.array(maps), coordinates, sizes)
+        vectors = problem.factors()[0][:, 1:]
+        places = np.linspace(-_BELL_REACH, _BELL_REACH, _POINTS)
+        bell = np.exp(-(places**2) / 2)
+        sum_of = vectors[:, :1].T  # a bell has a sum, and its slope has none
+        return [_taking(vectors, np.column_stack([bell, bell * places])), sum_of, sum_of]
+    first, *others = substances_of(problem).vectors
+    cosine = float(np.abs(first.T @ first)[np.triu_indices(3, 1)].mean())
+    peaks = Peaks(cosine=cosine).factors()[1]
+    sums = (np.linalg.pinv(vectors).sum(axis=0, keepdims=True) for vectors in others)  # 1 for each true vector
+    return [_taking(first, peaks[:, np.argsort(np.arange(_POINTS) @ peaks**2)]), *sums]
 
 
-def _completed(columns: Array) -> Array:
-    """Return a square matrix: these columns, and then orthonormal ones at right angles to them."""
-    return np.column_stack([columns, np.linalg.qr(columns, mode="complete")[0][:, columns.shape[1] :]])
+def _taking(vectors: Array, shapes: Array) -> Array:
+    """Return the matrix that takes these vectors to these shapes, and what is at right angles to them to ripples."""
+    (size, count), shapes = vectors.shape, shapes / np.linalg.norm(shapes, axis=0)
+    waves = np.cos(np.outer(np.linspace(0, np.pi, _POINTS), np.arange(count, size)))
+    ripples = np.linalg.qr(np.column_stack([shapes, waves]))[0][:, count:]
+    rest = np.linalg.qr(vectors, mode="complete")[0][:, count:]
+    return shapes @ np.linalg.pinv(vectors) + ripples @ rest.T

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from cp_engine.trace import LOWEST
-from swampwatch.common.curves import decades
+from swampwatch.common.curves import decades, error_axis
 from swampwatch.figure.marks import Dots, Line, Mark, Tone
 from swampwatch.figure.plot import Axis, Plot
 
@@ -23,5 +23,6 @@ def ranks_plot(
     if named in ranks:
         marks.append(Dots(named or 0, ours[ranks.index(named or 0)], tone, tag="named", size="large", hollow=True))
     x = Axis("rank", (min(ranks) - 0.3, max(ranks) + 0.3), ticks={rank: str(rank) for rank in ranks})
-    y = Axis("error", decades([min(*ours, *theirs, 1) / 1.5, max(*ours, *theirs, 0) * 1.5]), log=True)
+    low, high = decades([min(*ours, *theirs, 1) / 1.5, max(*ours, *theirs, 0) * 1.5])
+    y = error_axis(low, high, "label")
     return Plot(x, y, marks, setting)

@@ -2,20 +2,33 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
 
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.window import Window
-from cp_engine.store.error_curves import ErrorCurves, Outcome, outcome
 from cp_engine.store.look_ahead import TensorVerdict
 from cp_engine.store.survey import Survey
-from cp_engine.support.notation import percent, power
-from swampwatch.common.captions import BURIED, judgement, rank_caption
+from cp_engine.support.notation import power
+from swampwatch.common.captions import rank_caption
 from swampwatch.common.ranks import ranks_plot
+from swampwatch.explore.endings import Judge, Kind
 from swampwatch.explore.state import ExploreState
 from swampwatch.figure.plot import Plot
 from swampwatch.shell.frame import Html, Parts, Table
 from swampwatch.shell.markup import part
+
+
+class _Count(Enum):
+    """What to make of the rank that was named."""
+
+    RIGHT = "That is right."
+    RIGHT_TOO_SOON = "That is right, though no three-term fit had finished."
+    WRONG = "There are 3."
+    STOPPED_TOO_SOON = "There are 3, but no three-term fit had finished."
+    GAINS_TOO_LITTLE = "There are 3, but at this noise even a finished third term gains too little to count."
+    DROWNED = "There are 3, but the noise keeps even the best fit from finding them all."
+    RIDGED = "There are 3, but the ridge holds the error up."
 
 
 @dataclass(slots=True)
@@ -49,48 +62,45 @@ class CellColumn:
         return sum(spent for *_, spent in self.cells)
 
 
-def cells(state: ExploreState, survey: Survey, verdicts: list[TensorVerdict] | None) -> Cells:
+def cells(
+    state: ExploreState, survey: Survey, verdicts: list[TensorVerdict] | None, closed: Sequence[str] = ()
+) -> Cells:
+    """The cells of a `closed` column cannot be chosen."""
     columns = [_rule_column(key, rule, survey) for key, rule in state.columns.items()]
     columns.append(_look_ahead_column(verdicts, survey))
-    setting = f"{state.kind.title()}, {state.described('window')}; {state.described(*state.data_names)}"
-    return Cells(Table(part("explore.cells", columns), _rows(columns, state), setting))
+    dials = f"δ = {power(state.delta, 3)}, {state.described('window')}"
+    setting = f"{state.kind.title().capitalize()}, {dials}; {state.described(*state.data_names)}"
+    return Cells(Table(part("explore.cells", columns, state.noun, closed), _rows(columns, state), setting))
 
 
-def reason(state: ExploreState, survey: Survey, verdicts: list[TensorVerdict] | None) -> RankReason:
+def reason(state: ExploreState, survey: Survey, verdicts: list[TensorVerdict] | None, judge: Judge) -> RankReason:
+    """`judge` is that of this tensor's fits with the true number of terms."""
     tensor, rule = state.tensor - 1, state.shown_rule
     if state.column == "opinion" and verdicts:
         named, name = verdicts[tensor].rank, "the look-ahead"
-        why = (
-            f"{verdicts[tensor].explanation} {BURIED if _is_buried(named, survey.buried[tensor]) else judgement(named)}"
-        )
         errors = {rank: found.error for rank, found in verdicts[tensor].by_rank.items()}
+        why = f"{verdicts[tensor].explanation} {(_Count.RIGHT if named == PLANTED_RANK else _Count.WRONG).value}"
     else:
-        errors, named = survey.best_errors(rule)[tensor], survey.named_ranks(rule)[tensor]
-        name, why = (
-            state.rule_name.replace("The ", "the "),
-            rank_caption(errors, _excuse(state, survey, named)),
-        )
+        named, name = survey.named_ranks(rule)[tensor], state.rule_name.replace("The ", "the ")
+        errors = survey.best_errors(rule)[tensor]
+        why = f"{rank_caption(errors)} {_count(named, judge, rule, survey.buried[tensor]).value}"
     finished = ("left running", survey.best_errors(Usual())[tensor])
-    is_plain = name == "the rule"
+    is_plain, title = name == "the rule", f"{state.noun.capitalize()} {state.tensor}"
     setting = f"Tensor {state.tensor} under {rule.label if is_plain else name}; {state.described(*state.data_names)}"
     plot = ranks_plot(errors, named, "good" if named == PLANTED_RANK else "bad", setting, finished)
-    return RankReason(part("explore.why", f"Mixture {state.tensor}" + f" under {name}" * (not is_plain), why), plot)
+    return RankReason(part("explore.why", title if is_plain else f"{title} under {name}", why), plot)
 
 
-def _excuse(state: ExploreState, survey: Survey, named: int | None) -> str:
-    """Say so if even finished fits would name this wrong rank, or if unfinished ones name the right one."""
-    tensor, ridge = state.tensor - 1, state.setting.ridge
-    if _is_buried(named, survey.buried[tensor]):
-        return BURIED
-    if named == PLANTED_RANK and state.family == "swamp":
-        return "The trouble comes with only two."
+def _count(named: int | None, judge: Judge, rule: Rule, buried: bool) -> _Count:
+    endings = judge.endings(rule)
+    has_finished = any(ending.has_finished for ending in endings)
     if named == PLANTED_RANK:
-        cuts = ErrorCurves.from_survey(survey, tensor, PLANTED_RANK).cuts(state.shown_rule)
-        is_finished = any(outcome(cut.error, survey.known_error(tensor, named)) is Outcome.SETTLED for cut in cuts)
-        return "" if is_finished or ridge else "That count is right, though the fits are unfinished."
-    if ridge and survey.named_ranks(Usual())[tensor] != PLANTED_RANK:
-        return f"With a ridge of {power(ridge, 3)}, even finished fits name a wrong rank, so the stop is not to blame."
-    return ""
+        return _Count.RIGHT if has_finished else _Count.RIGHT_TOO_SOON
+    if _is_buried(named, buried):
+        return _Count.DROWNED if any(judge.best.noise_allows) else _Count.GAINS_TOO_LITTLE
+    if any(ending.standing.kind is Kind.RIDGED for ending in endings):
+        return _Count.RIDGED
+    return _Count.WRONG if has_finished else _Count.STOPPED_TOO_SOON
 
 
 def _rule_column(key: str, rule: Rule, survey: Survey) -> CellColumn:
@@ -102,7 +112,7 @@ def _rule_column(key: str, rule: Rule, survey: Survey) -> CellColumn:
     return CellColumn(
         key,
         rule,
-        (head, f"δ = {percent(rule.delta, 3)}" if isinstance(rule, Window) and key != "yours" else ""),
+        (head, f"δ = {power(rule.delta, 3)}" if isinstance(rule, Window) and key != "yours" else ""),
         [(str(rank or beyond), _verdict(rank, buried), spent) for rank, buried, spent in rows],
     )
 

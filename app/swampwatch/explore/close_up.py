@@ -8,12 +8,12 @@ import numpy as np
 
 from cp_engine.rules.rule import Reason, Rule
 from cp_engine.rules.window import Window
-from cp_engine.store.error_curves import Cut, Outcome
+from cp_engine.store.film import Film
 from cp_engine.store.grid import DELTAS, WINDOWS
-from cp_engine.support.notation import counted, percent
+from cp_engine.support.notation import counted, power
 from cp_engine.tensors import EXACT
 from cp_engine.trace import LOWEST, Trace
-from swampwatch.explore.answer import Run
+from swampwatch.explore.endings import Ending
 from swampwatch.figure.marks import Area, Dots, Label, Line
 from swampwatch.figure.plot import BLANK, Axis, Plot
 from swampwatch.shell.frame import Html, Parts
@@ -48,33 +48,31 @@ class CloseUp(Parts):
     close_up_says: Html
 
 
-def close_up(run: Run, rule: Rule, setting: str) -> CloseUp:
+def close_up(film: Film, ending: Ending, rule: Rule, setting: str) -> CloseUp:
     """Draw the run in front around its stop, from its error at every sweep."""
-    if not run.substances:
-        return CloseUp(BLANK, "")
     if not isinstance(rule, Window):
         return CloseUp(BLANK, "This rule has no δ, and so no box.")
-    errors, cut = np.maximum(run.substances.film.errors, LOWEST), run.runs.cuts(rule)[run.start]
-    stop = min(cut.sweep, len(errors))  # near rounding, a stored run may end a few sweeps from this processor's
+    errors = np.maximum(film.errors, LOWEST)
+    stop = min(ending.stop.sweep, len(errors))  # near rounding, a stored run may end some sweeps from this processor's
     (before, after), (below, above) = ACROSS.range(rule.window), UP.range(rule.delta)
     first, reach = max(1, stop - rule.window), np.linspace(stop - before, stop + after, _POINTS)
     sweeps = np.unique(np.clip(np.rint([*reach, first, stop]).astype(int), 1, len(errors)))
     box = [first, stop, stop, first, first], [0, 0, rule.delta, rule.delta, 0]
-    heights, name = errors[sweeps - 1] / errors[stop - 1] - 1, f"start {run.start + 1}"
+    heights, name = errors[sweeps - 1] / errors[stop - 1] - 1, f"start {film.spec.start + 1}"
     marks = [
         Area(*box, "grey", tag="box"),
         Line(*box, tag="box", width="thin"),
         Line(sweeps, heights, name=name, tag="curve", width="thick"),
-        Dots(stop, 0, tag="stop", hollow=cut.outcome is Outcome.UNSTOPPED),
+        Dots(stop, 0, tag="stop", hollow=not ending.has_fired),
         Label((first + stop) / 2, 0, tag="sides", text=counted(rule.window, "sweep"), side="below"),
-        Label(stop, rule.delta, tag="sides", text=f"δ = {percent(rule.delta, 3)}", side="right"),
+        Label(stop, rule.delta, tag="sides", text=f"δ = {power(rule.delta, 3)}", side="right"),
     ]
     x = Axis("sweep", (stop - before, stop + after), ticks=(), shows="grid")
     y = Axis("error above the stop's, as a share", (-below, above), ticks=(), shows="grid")
-    return CloseUp(Plot(x, y, marks, f"{name}, {setting}"), _words(errors, stop, cut, rule))
+    return CloseUp(Plot(x, y, marks, f"{name}, {setting}"), _words(errors, stop, ending.has_fired, rule))
 
 
-def _words(errors: np.ndarray, stop: int, cut: Cut, rule: Window) -> str:
+def _words(errors: np.ndarray, stop: int, has_fired: bool, rule: Window) -> str:
     """A rule that asks for more than the box may pass over the first crossing."""
     plain = Window(rule.delta, rule.window).stop(Trace(errors, errors, errors, errors))  # it reads only the first
     if errors[stop - 1] <= EXACT:
@@ -86,5 +84,5 @@ def _words(errors: np.ndarray, stop: int, cut: Cut, rule: Window) -> str:
     crossing = f"The error first stays in the box for its whole width at sweep {plain.sweep:,}"
     if plain.sweep >= stop:
         return f"{crossing}."
-    ending = "never stops it" if cut.outcome is Outcome.UNSTOPPED else f"it runs on to sweep {stop:,}"
-    return f"{crossing}. This rule asks for more, and {ending}."
+    sequel = f"it runs on to sweep {stop:,}" if has_fired else "never stops it"
+    return f"{crossing}. This rule asks for more, and {sequel}."

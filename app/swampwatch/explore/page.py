@@ -5,17 +5,24 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 from urllib.parse import urlencode
 
+from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules import OFFERED
 from cp_engine.store import grid
+from cp_engine.store.best_fits import BestFits, BestFitsSpec
 from cp_engine.store.error_curves import ErrorCurves
+from cp_engine.store.film import Film
 from cp_engine.store.look_ahead import LookAheadSpec, TensorVerdict, look_ahead
+from cp_engine.store.survey import Survey
 from swampwatch.explore.cells import Cells, RankReason, cells, reason
-from swampwatch.explore.close_up import ACROSS, UP
+from swampwatch.explore.close_up import ACROSS, UP, CloseUp
 from swampwatch.explore.curves import Curves, LookAhead, curves, veiled_curves
+from swampwatch.explore.endings import Judge, judge_of
 from swampwatch.explore.facts import explore_facts
-from swampwatch.explore.fit import FrontRun, front_run
-from swampwatch.explore.scenes import SCENES
+from swampwatch.explore.fit import Filmed, Reply, filmed, reply
+from swampwatch.explore.markers import tally
+from swampwatch.explore.scenes import KINDS_OF_DATA, SCENES
 from swampwatch.explore.state import ExploreState
+from swampwatch.figure.plot import BLANK
 from swampwatch.jobs.queue import Watcher
 from swampwatch.lessons import LessonStep
 from swampwatch.lessons.facts import Facts
@@ -30,7 +37,9 @@ class ExploreFrame(Frame):
     idle: Signal
     source: Html = ""
     curves: Curves | None = None
-    front: FrontRun | None = None
+    reply: Reply | None = None
+    filmed: Filmed | None = None
+    tally: Html | None = None
     cells: Cells | None = None
     reason: RankReason | None = None
 
@@ -42,6 +51,7 @@ class Explore(TeachingPage):
     constants: ClassVar = {
         "rule_summaries": {name: kind.summary() for name, kind in OFFERED.items()},
         "scenes": SCENES,
+        "kinds_of_data": KINDS_OF_DATA,
         "grips": (ACROSS._asdict(), UP._asdict()),
     }
     controls = (
@@ -66,29 +76,58 @@ class Explore(TeachingPage):
         spec, verdicts = state.spec, self._verdicts(state)
         # The curves on screen are a twenty-fourth of the work, so they and their film come first.
         shown = self.results.ready(spec) or self.results.get(state.shown_spec, urgent=True)
-        if shown:
+        best = self._best_fits((state.tensor - 1,), (state.rank,), urgent=True)
+        if shown and best:
             frame.last_sweep = state.cap
-            frame.curves, frame.front = self._pictures(state.runs(shown), verdicts)
+            self._draw_run(frame, judge_of(shown, best, state.tensor - 1, state.rank), verdicts)
         survey = self.results.get(spec) if shown or self.results.awaits(spec) else None
         if survey:
-            frame.cells, frame.reason = cells(state, survey, verdicts), reason(state, survey, verdicts)
-            frame.source = part("shell.source", not self.results.is_shipped(spec))
-        panels = {"cells": frame.cells, "curves": frame.curves, "terms": frame.front, "answer": frame.front}
+            self._draw_cells(frame, survey, verdicts)
+        panels = {"cells": frame.reason, "curves": frame.curves, "terms": frame.filmed, "answer": frame.reply}
         frame.stale = [f"{panel}-panel" for panel, parts in panels.items() if not parts]
+        frame.stale += ["tally"] if frame.tally is None else []
         return frame
 
-    def _pictures(self, runs: ErrorCurves, verdicts: list[TensorVerdict] | None) -> tuple[Curves, FrontRun | None]:
+    def _draw_run(self, frame: ExploreFrame, judge: Judge, verdicts: list[TensorVerdict] | None) -> None:
         """While a lesson awaits its guess, nothing is sent that would give the answer away."""
-        state = self.state
+        state, runs = self.state, judge.runs
+        frame.reply = reply(state, judge)
         if self.hides("ahead"):
-            chart = veiled_curves(state, runs)
+            frame.curves, frame.filmed = veiled_curves(state, runs), Filmed("", ShownFit(None), CloseUp(BLANK, ""))
         else:
-            chart = curves(state, runs, self._look_ahead(runs, verdicts), self._pinned())
-        film = None if self.hides("ahead") else self.results.get(state.film_spec(runs), urgent=True)
-        if not self.withholding:
-            return chart, front_run(state, runs, film) if film else None
-        withheld = replace(front_run(state, runs, film), caption="", onward="", answers=Signal([]), fit=ShownFit(None))
-        return replace(chart, legend=""), withheld
+            frame.curves = curves(state, judge, self._look_ahead(runs, verdicts), self._pinned())
+            film = self._film(judge)
+            frame.filmed = filmed(state, judge, film) if film else None
+        if self.withholding:
+            frame.curves = replace(frame.curves, legend="")
+            frame.reply = replace(frame.reply, caption="", answers=Signal([]))
+            frame.filmed = frame.filmed and replace(frame.filmed, onward="", fit=ShownFit(None))
+
+    def _film(self, judge: Judge) -> Film | None:
+        """A whole run may take a tenth of a second. So the stretch around its stop is filmed and shown first."""
+        state = self.state
+        whole = state.film_spec(judge.runs)
+        if film := self.results.ready(whole):
+            return film
+        stop = judge.endings(state.shown_rule)[whole.start].stop.sweep
+        if (until := 2 * (stop + state.window)) >= state.cap:
+            return self.results.get(whole, urgent=True)
+        first = self.results.get(replace(whole, until=until), urgent=True)
+        return first and (self.results.get(whole, urgent=True) or first)
+
+    def _draw_cells(self, frame: ExploreFrame, survey: Survey, verdicts: list[TensorVerdict] | None) -> None:
+        state, tensors = self.state, survey.spec.tensors
+        frame.cells = cells(state, survey, verdicts)
+        frame.source = part("shell.source", not self.results.is_shipped(survey.spec))
+        if best := self._best_fits(tensors, tuple({state.rank, PLANTED_RANK}), urgent=False):
+            frame.reason = reason(state, survey, verdicts, judge_of(survey, best, state.tensor - 1, PLANTED_RANK))
+            endings = [judge_of(survey, best, tensor, state.rank).endings(state.shown_rule) for tensor in tensors]
+            frame.tally = "" if self.withholding else tally(endings, state.tensor)
+
+    def _best_fits(self, tensors: tuple[int, ...], ranks: tuple[int, ...], urgent: bool) -> BestFits | None:
+        """All of a setting's are shipped together. Off the grid, only those that are needed are worked out."""
+        every = BestFitsSpec(self.state.setting)
+        return self.results.ready(every) or self.results.get(replace(every, tensors=tensors, ranks=ranks), urgent)
 
     def facts(self, state: ExploreState, step: LessonStep) -> Facts | None:
         survey, verdicts = self.results.get(state.spec), self.results.get(LookAheadSpec(state.setting))

@@ -1,4 +1,4 @@
-"""Four settings to begin from."""
+"""Settings that one button makes: four scenes to begin from, and the kinds of data."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ class Preset(NamedTuple):
 
     @property
     def texts(self) -> dict[str, str]:
-        return {name: ExploreState.defaults()[name] for name in _OF_A_SCENE} | self.values
+        """The values that make this scene. It is still the same scene with another run in front."""
+        return {name: self.values.get(name, ExploreState.defaults()[name]) for name in _OF_A_SCENE}
 
     @property
     def state(self) -> ExploreState:
@@ -25,8 +26,14 @@ class Preset(NamedTuple):
 
 
 SCENES = {
-    "floor": Preset("Floor", "Flat, and finished", {"noise": "0.01", "cosine": "0.7", "spread": "3", "tensor": "1"}),
+    "floor": Preset("Floor", "Flat, and finished", OPENING | {"noise": "0.1", "spread": "1"}),
     "plateau": Preset("Plateau", "Flat, but far too high", OPENING),
-    "slow": Preset("Slow fit", "Steady, but slow", {"spread": "1", "slope": "1"}),
-    "swamp": Preset("Swamp", "No answer to reach", {"family": "swamp", "tensor": "1", "rank": "2"}),
+    "slow": Preset("Slow fit", "Steady, but slow", OPENING | {"cosine": "0.9", "spread": "1"}),
+    "swamp": Preset("Swamp", "No answer to reach", {"family": "swamp", "tensor": "1", "rank": "2", "run": "1"}),
+}
+
+KINDS_OF_DATA = {
+    "Peaks, 12×12×12": {name: OPENING[name] for name in ("family", "size", "cosine")},
+    "The essays' leaning vectors, 6×6×6": {"family": "leaning", "size": "6", "cosine": "0.9"},
+    "Their random vectors": {"family": "leaning", "size": "6", "cosine": "random"},
 }

@@ -1,6 +1,6 @@
 """The Explore page's link, and the fits and rules that it stands for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 from urllib.parse import parse_qsl
@@ -18,14 +18,14 @@ from cp_engine.store.film import FilmSpec
 from cp_engine.store.survey import STORED_KINDS, Survey, SurveySpec, dial_rules, stored_survey
 from cp_engine.support.notation import percent
 from cp_engine.trace import DEFAULT_CAP
-from swampwatch.shell.state import LAST_SEED, RIDGE_DIAL, Dial, WindowState, as_text, choice, declared
+from swampwatch.shell.state import LAST_SEED, RIDGE_DIAL, Dial, Reset, WindowState, as_text, choice, declared
 
 COLUMNS = {"usual": None, "yours": None, "settled": None} | {as_text(delta): delta for delta in grid.FIXED_DELTAS}
 
 _OF_THE_CURVES = ("rule", "ridge", "delta", "window", "tensor", "rank", "column")
 _IN_EVERY_PIN = {"noise", "cosine", "spread", "size", "seed", "cap", *_OF_THE_CURVES}
 """What every pin has held since version 1 of the links. Never add to it, or old pins will be refused as cut short."""
-_OF_ANOTHER_CASE = {"tensor", "rank", "column", "family", "start"}
+_OF_ANOTHER_CASE = ("tensor", "rank", "column", "family", "start")
 """A change to one of these lets go of the run that the reader had brought forward."""
 _OF_LEANING = ("cosine", "spread", "family")
 _WITH_RIDGE = {"ridge": "window test and ridge"}
@@ -86,16 +86,18 @@ class ExploreState(WindowState):
     behind_more: ClassVar[tuple[str, ...]] = ("marks", "seed")
     """Of the values that it inherits."""
 
+    @classmethod
+    def resets(cls) -> Sequence[Reset]:
+        """A dial of the rule must move the curves, so it lets go of any row of cells that does not follow it."""
+        return (
+            Reset("column", ["delta"], only=["usual", "opinion", *map(as_text, grid.FIXED_DELTAS)]),
+            Reset("column", ["window"], only=["usual"]),
+            Reset("run", _OF_ANOTHER_CASE),
+            Reset("sweep", [*cls.pinned_names(), "run"]),  # back to the stop, which is what the dials move
+        )
+
     def apply(self, texts: Mapping[str, str]) -> list[str]:
-        # Turning the δ dial while another column is shown would seem to do nothing.
-        implied = {"column": "yours"} if "delta" in texts and self.column != "settled" else {}
-        before = self.texts()
-        notices = super().apply({**implied, **texts})
-        changed = {name for name, text in self.texts().items() if text != before[name]}
-        if "run" not in texts and changed & _OF_ANOTHER_CASE:
-            self.run = 0
-        if "sweep" not in texts and changed & {*self.pinned_names(), "run"}:
-            self.sweep = 0  # back to the stop, which is what the dials move
+        notices = super().apply(texts)
         if self.column == "opinion" and not self.opinion:  # that column and the look-ahead go together
             self.param.update({"opinion": True} if "column" in texts else {"column": "yours"})
         if self.column != "opinion" and self.column not in self.columns:
@@ -126,6 +128,11 @@ class ExploreState(WindowState):
             names.append("ridge")
         others = (name for name in self.of_the_fits if name not in (*names, *_OF_LEANING))
         return (*names, *(name for name in others if getattr(self, name) != self.param[name].default))
+
+    @property
+    def noun(self) -> str:
+        """What the page calls one of its tensors."""
+        return "cube" if self.family == "swamp" else "mixture"
 
     @property
     def idle(self) -> dict[str, str]:
@@ -179,11 +186,11 @@ class ExploreState(WindowState):
     def spec(self) -> SurveySpec:
         """The shipped files hold several kinds of rule. A refit works out only those that the dials can now reach."""
         if self.delta not in grid.DELTAS or self.window not in grid.WINDOWS:
-            return SurveySpec(self.setting, (*self.rules.values(), *TOOL_DEFAULTS))
+            return SurveySpec(self.setting, (*self.rules.values(), *TOOL_DEFAULTS), follows_substances=True)
         if self.setting in grid.ON_GRID and self.kind in STORED_KINDS:
             return stored_survey(self.setting)
         kind: type = self.kind  # mypy takes a plain type as hashable
-        return SurveySpec(self.setting, dial_rules(kind, Settled))
+        return SurveySpec(self.setting, dial_rules(kind, Settled), follows_substances=True)
 
     @property
     def shown_spec(self) -> SurveySpec:

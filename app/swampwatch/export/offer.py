@@ -5,16 +5,18 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
+from cp_engine.support.notation import TYPING
 from swampwatch.export.parcels import packed_frames, pieces
 from swampwatch.shell.frame import Pieces
+from swampwatch.shell.page import ADDED_BY_OTHERS
 from swampwatch.shell.standalone import VERSION
-from swampwatch.shell.state import Dial, as_text
+from swampwatch.shell.state import LOOKS, Dial, State, as_text, grammar
 from swampwatch.site import page_class
 from swampwatch.site.rehearsal import Unwatched
 
 Values = Mapping[str, str]
 
-_OF_THE_BROWSER = ("theme", "projector", "embed", "sweep", "lesson", "step", "guess")
+_OF_THE_BROWSER = (*LOOKS, "sweep", "lesson", "step", "guess")
 """Values that change no piece, or that the lessons' own tables follow."""
 
 
@@ -31,8 +33,8 @@ class ExportedPage:
     """Each setting of these has a table of its own, which is unpacked only when it is reached."""
     free: tuple[str, ...] = ()
     """Values that only show or hide what is already there."""
-    table_for: Callable[[Values], Values | None] = dict
-    """Maps a setting to the one whose table it shares. On None, the browser resets `split_by` until a table exists."""
+    nearest: Callable[[Values], Values] = dict
+    """Maps a setting of `split_by` to the one that the file shows for it. Only those get a table."""
     aside: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """A value that is held only with all the others at their defaults, and its texts."""
     frames: Callable[["ExportedPage", Values], dict[str, Pieces]] | None = None
@@ -47,7 +49,7 @@ class ExportedPage:
     def table_keys(self) -> list[Values]:
         """The page's default comes first."""
         defaults = page_class(self.name).state_class.defaults()
-        keys = [key for key in self.settings(self.split_by) if self.table_for(key) == key]
+        keys = [key for key in self.settings(self.split_by) if self.nearest(key) == key]
         return sorted(keys, key=lambda key: any(text != defaults[name] for name, text in key.items()))
 
     def settings(self, names: Sequence[str]) -> list[Values]:
@@ -72,8 +74,7 @@ class ExportedPage:
         """The page, with its dials cut down to the positions offered, and all that is known of its link."""
         page = page_class(self.name)({}, lambda: None)
         state = page.state
-        dials = {name: Dial(self.offered.get(name, dial.positions), dial.label) for name, dial in state.dials.items()}
-        state.dials = dials
+        state.dials = dials = self.dials(state)
         body = page.body({}, offline=f"Version {VERSION}. This copy needs no server.", exported=True)
         index = {
             "name": self.name,
@@ -81,18 +82,29 @@ class ExportedPage:
             "offered": self.texts,
             "groups": self.groups,
             "splitBy": self.split_by,
-            "tables": {
-                ",".join(key.values()): self.table_name(own)
-                for key in self.settings(self.split_by)
-                if (own := self.table_for(key)) is not None
-            },
+            "nearest": {",".join(key.values()): [*self.nearest(key).values()] for key in self.settings(self.split_by)},
             "aside": self.aside,
             "free": [name for name in (*_OF_THE_BROWSER, *self.free, *self.aside) if name in state.defaults()],
-            "behindMore": state.behind_more,
-            "private": state.private,
             "readings": {name: readings(dial, dial.positions) for name, dial in dials.items()},
         }
-        return {"title": page.title, "html": body, "index": index | dict(self.extras())}
+        return {"title": page.title, "html": body, "index": index | _rules_of(state) | dict(self.extras())}
+
+    def dials(self, state: State) -> dict[str, Dial]:
+        """Return the state's dials, each with only the positions that the file holds."""
+        return {name: Dial(self.offered.get(name, dial.positions), dial.label) for name, dial in state.dials.items()}
+
+
+def _rules_of(state: State) -> dict[str, Any]:
+    """Return how the state reads a link and follows a change, for `lookup.js` to do the same."""
+    return {
+        "grammar": {name: grammar(state.param[name]) for name in state.defaults()},
+        "typing": TYPING._asdict(),
+        "resets": [reset._asdict() for reset in state.resets()],
+        "addedByOthers": ADDED_BY_OTHERS.pattern,
+        "looks": LOOKS,
+        "behindMore": state.behind_more,
+        "private": state.private,
+    }
 
 
 def readings(dial: Dial, values: Sequence[Any]) -> dict[str, tuple[int, str]]:

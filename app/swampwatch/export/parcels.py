@@ -19,7 +19,9 @@ def pieces(frame: Pieces) -> Pieces:
 
 def packed_frames(frames: Mapping[str, Pieces], **more: object) -> str:
     """Each distinct piece once, with its like beside it so that they compress well, and frames as lists of places."""
-    texts = {key: [*map(_text, frame.items())] for key, frame in frames.items()}
+    distinct = {(name, id(piece)): (name, piece) for frame in frames.values() for name, piece in frame.items()}
+    written = {identity: _text(item) for identity, item in distinct.items()}  # many frames share their large pieces
+    texts = {key: [written[name, id(piece)] for name, piece in frame.items()] for key, frame in frames.items()}
     places = {text: place for place, text in enumerate(sorted({text for frame in texts.values() for text in frame}))}
     rest = _text({"frames": {key: [*map(places.get, frame)] for key, frame in texts.items()}, **more})
     return _compressed(f'{{"pieces":[{",".join(places)}],{rest.removeprefix("{")}')

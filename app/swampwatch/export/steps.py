@@ -6,22 +6,23 @@ from swampwatch.export.offer import ExportedPage, Values, readings
 from swampwatch.export.parcels import packed_frames, pieces
 from swampwatch.lessons import LESSONS, order
 from swampwatch.shell.frame import Pieces
-from swampwatch.shell.state import Dial
 from swampwatch.shell.teaching import SKIPPED
 from swampwatch.site import open_page
 from swampwatch.site.rehearsal import Unwatched
 
-_OF_THE_TENSORS = ("size", "seed", "cap")
+_OF_THE_FITS = ("seed", "cap")
+"""Values that the file holds only at their defaults, unless a step needs another."""
 
 
 def own_table(offer: ExportedPage, lesson: str, number: int) -> Values | None:
-    """The setting of a step whose tensors lie off the grid. It gets a table, so that the rule's dials still turn."""
-    if LESSONS[lesson].steps[number - 1].page != offer.name:
+    """The setting of a step whose fits the file would lack. It gets a table, so that the rule's dials still turn."""
+    if LESSONS[lesson].steps[number - 1].page != offer.name or not offer.split_by:
         return None
     state = open_page({"lesson": lesson, "step": str(number), "guess": str(SKIPPED)}, lambda: None).state
     texts, defaults = state.texts(), state.defaults()
-    own = {name: texts[name] for name in (*offer.split_by, *_OF_THE_TENSORS) if name in texts and offer.split_by}
-    return own if any(text not in offer.texts.get(name, [defaults[name]]) for name, text in own.items()) else None
+    key = {name: texts[name] for name in offer.split_by}
+    others = {name: texts[name] for name in _OF_THE_FITS if name in texts and texts[name] != defaults[name]}
+    return key | others if others or key not in offer.table_keys() else None
 
 
 def packed_table(offer: ExportedPage) -> str:
@@ -37,7 +38,7 @@ def packed_table(offer: ExportedPage) -> str:
             frame, state = shown.frame(), shown.page.state
             frames[key], frames[f"{key} words"] = pieces(frame), shown.page.extras()
             shown.page.close()
-            dials = {name: Dial(offer.offered.get(name, d.positions), d.label) for name, d in state.dials.items()}
+            dials = offer.dials(state)
             actions = [("next", ""), ("back", ""), *(("guess", str(option)) for option in options)]
             states[key] = {
                 "values": frame["values"],

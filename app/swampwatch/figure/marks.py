@@ -14,9 +14,9 @@ from cp_engine.support.caching import cached_property
 Value = float | str
 """A number, or a category."""
 Values = Value | Sequence[Value] | np.ndarray
-Tone = Literal["ink", "grey", "good", "bad", "swamp", "theory", "one", "two", "three", "four", "five", "six"]
-"""A colour has one meaning: a run; its context; a right stop; a wrong one; no best fit; what is predicted or proved.
-The numbered ones only tell terms or series apart. `base.css` gives the colours."""
+Tone = Literal["ink", "grey", "good", "bad", "swamp", "theory", "water", "one", "two", "three", "four", "five", "six"]
+"""A colour has one meaning: a run; its context; a right stop; a wrong one; no best fit; what is predicted or proved;
+noise. The numbered ones only tell terms or series apart. `base.css` gives the colours."""
 Shape = Literal["circle", "square", "triangle", "diamond", "inverted_triangle", "star", "x"]
 Side = Literal["above", "below", "left", "right"]
 
@@ -73,6 +73,8 @@ class Line(Mark):
     faint: bool = False
     shape: Shape | None = None
     """Of a dot at each point."""
+    smooth: bool = False
+    """Whether the painter bends it through its points, which must be evenly spaced."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -90,6 +92,8 @@ class Dots(Mark):
     hollow: bool = False
     counted: bool = False
     """Whether dots that hide each other get their number, so that a picture shows as many as its caption says."""
+    at_edge: bool = False
+    """Whether one that lies under the axis's end is drawn at that end."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -97,6 +101,8 @@ class Area(Mark):
     """What a line encloses if it ends where it began, or else what lies between it and zero."""
 
     faint: bool = False
+    smooth: bool = False
+    """As for a line."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,6 +28,8 @@ class Axis:
     """The most that is drawn of it, where the page says the rest."""
     names: bool = False
     """Whether its ticks are names, which are turned on their side before any is left out."""
+    percent: bool = False
+    """Whether its values are shares, which are written as percentages."""
 
     @classmethod
     def of(cls, label: str, names: Mapping[Any, str], shows: Literal["label", "ticks"] = "label") -> "Axis":
@@ -89,7 +91,7 @@ class Cube:
     edges: Iterable[tuple[np.ndarray, np.ndarray]] = ()
     """The vectors to draw along it: for each mode, a true one and a fitted one."""
 
-    @property
+    @cached_property
     def data(self) -> dict[str, Any]:
         unit = face_peak(self.tensor) / _LARGEST_PACKED or 1.0
         edges = [[vector.round(2).tolist() for vector in pair] for pair in self.edges]

@@ -1,4 +1,4 @@
-"""A fit at many sweeps, as lines over the true shapes. `fits.js` draws the frame that playback asks for."""
+"""A fit at many sweeps. `fits.js` draws the frame that playback asks for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,56 +7,71 @@ from typing import Any
 import numpy as np
 
 from cp_engine.support.caching import cached_property
-from swampwatch.figure.marks import packed
-from swampwatch.figure.plot import Cube
+from cp_engine.tensors import TINY
+from swampwatch.figure.marks import rounded
 
-NOBODY = -1
-"""The owner of a term that stands for no substance."""
-_STEPS = 400
-"""Coordinates are sent in so many steps from 0 to 1, each of which moves a line by under a pixel."""
-_DEPTH = 0.8
-"""Shapes that are nearly level are cut off, so many times their rise under their lowest point."""
+_STEPS = 250
+"""A line is sent in so many steps of its own height, each of which moves it by about a pixel."""
+_HEIGHT_STEPS = 250
+"""And its height as a logarithm, in so many steps for each factor of e."""
+_MISS_STEPS = 50
+"""From the middle of the strip of misses to its edge, which is at most so many pixels."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Reel:
+    """Its terms over the truth. All curves are on one scale, on which the highest true one reaches 1."""
+
     sweeps: np.ndarray
-    curves: np.ndarray
-    """By point and coordinate. Every line and shape is a sum of these."""
-    shapes: np.ndarray
-    """The true ones, by coordinate and substance."""
-    loadings: np.ndarray
-    """By frame, mode, coordinate and term. The first mode is drawn large."""
-    sizes: np.ndarray
-    owners: np.ndarray
-    """These two are by frame and term."""
+    truth: np.ndarray
+    """By substance and point."""
     names: Sequence[str]
-    true_sizes: np.ndarray
+    """Of the substances. If there are none, `truth` is the data's one curve."""
+    magnified: int | None
+    """The substance that is drawn a second time, larger."""
+    lines: np.ndarray
+    """By frame, term and point."""
+    owners: np.ndarray
+    """By frame and term: the substance whose colour it takes, or −1."""
     statuses: np.ndarray
     """By frame and substance, as places in `words`."""
     words: Sequence[str]
-    notes: np.ndarray
-    """Likewise, as places in `note_words`."""
-    note_words: Sequence[str]
-    cube: Cube
 
     @cached_property
     def data(self) -> dict[str, Any]:
-        shapes = (self.curves @ self.shapes).T
+        heights = np.abs(self.lines).max(axis=2, keepdims=True) + TINY
         return {
             "sweeps": self.sweeps.tolist(),
-            "curves": self.curves.round(4).tolist(),
-            "shapes": shapes.round(4).tolist(),
-            "base": round(max(0.0, float(shapes.min() - _DEPTH * np.ptp(shapes))), 4),
-            "loadings": packed(_STEPS * self.loadings.transpose(1, 3, 2, 0)),  # frames last, which compresses best
-            "steps": _STEPS,
-            "sizes": self.sizes.T.astype(float).round(3).tolist(),
-            "owners": self.owners.T.tolist(),
+            "truth": [rounded(curve.round(5)) for curve in self.truth],
             "names": [*self.names],
-            "trueSizes": self.true_sizes.round(3).tolist(),
+            "magnified": self.magnified,
+            "lines": _changes(self.lines / heights, 1 / _STEPS),
+            "logHeights": _changes(np.log(heights[..., 0]), 1 / _HEIGHT_STEPS),
+            "owners": self.owners.T.tolist(),
             "statuses": self.statuses.T.tolist(),
             "words": [*self.words],
-            "notes": self.notes.T.tolist(),
-            "noteWords": [*self.note_words],
-            "cube": self.cube.data,
         }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Row:
+    """The entries of a cube along its first mode, over the cube's size."""
+
+    place: tuple[int, int]
+    """In the other two modes, from 0."""
+    measured: np.ndarray
+    misses: np.ndarray
+    """The data less the fit, by frame of the reel and entry."""
+    reach: float
+    """The largest miss that their own strip has room for."""
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        misses = _changes(self.misses, self.reach / _MISS_STEPS)
+        return {"place": self.place, "measured": rounded(self.measured), "reach": self.reach, "misses": misses}
+
+
+def _changes(values: np.ndarray, step: float) -> dict[str, Any]:
+    """Return each value's change from frame to frame, in whole steps and with the frames last, which packs well."""
+    steps = np.moveaxis(np.rint(values / step).astype(np.int64), 0, -1)
+    return {"step": step, "changes": np.diff(steps, prepend=0).reshape(-1, len(values)).tolist()}

@@ -26,7 +26,7 @@ def conclusions(tables: Tables, graded: Sequence[GradedClaim]) -> list[tuple[str
     return [
         (
             "When only noise is left, it is safe to stop early.",
-            f"On noisy tensors with unlike terms, a loose test (δ = 1%) counts the terms correctly for "
+            f"On noisy tensors with unlike terms, a loose test (δ = 10⁻²) counts the terms correctly for "
             f"{percent(loose['right'])} of them. It takes {percent(loose['sweeps'] / usual['sweeps'])} of the sweeps "
             "that waiting for a frozen error takes.",
         ),

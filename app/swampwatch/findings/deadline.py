@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from cp_engine.rules.deadline import Deadline
-from cp_engine.support.notation import number
+from cp_engine.support.notation import number, percent
 from cp_engine.tensors import EXACT
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import ANY, Dots, Guide, Label, Line, Mark, Shape, Tone
@@ -23,7 +23,7 @@ def three_kinds(found: SimpleNamespace) -> Redrawn:
     numbers = [
         ("the swamp's last elasticity", "0.49", number(_last(found.columns[_SWAMP, 2]))),
         ("the slow fit ends at sweep", "3,388", f"{found.lengths[_SLOW, 0]:,}"),
-        ("with an error of", number(4.02e-12), number(found.last_errors[_SLOW, 0])),
+        ("with an error of", percent(4.02e-12), percent(found.last_errors[_SLOW, 0])),
         ("the ordinary fit ends at sweep", "50 or so", f"{found.lengths[_ORDINARY, 0]:,}"),
     ]
     caption = (

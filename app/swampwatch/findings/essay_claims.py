@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from cp_engine.support.notation import percent
 from cp_engine.trace import DEFAULT_CAP
 from swampwatch.findings.evidence import Count, EssayResult, Happens, Seldom, Value
 
@@ -45,7 +46,12 @@ CLAIMS = {
         EssayClaim(
             "Such a fit is within 5% of its final error by sweep 150.", "overfit: settled", _AS_A_RULE, _OVERFIT
         ),
-        EssayClaim("At 1% noise, its error ends a little under the noise.", "overfit: error", Value(0.0085), _OVERFIT),
+        EssayClaim(
+            "At 1% noise, its error ends a little under the noise.",
+            "overfit: error",
+            Value(0.0085, write=percent),
+            _OVERFIT,
+        ),
         EssayClaim("δ = 10⁻² stops it after a couple of dozen sweeps.", "overfit: loose stop", Value(19), _OVERFIT),
         EssayClaim(
             "At 3% noise, δ = 10⁻⁵ can let it crawl for thousands of sweeps.",

@@ -1,6 +1,7 @@
 """What an essay reports, and whether our measurement could well have given it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -77,16 +78,17 @@ class Value:
 
     value: float
     within: float = 0.0
+    write: Callable[..., str] = number
 
     @property
     def text(self) -> str:
         if self.within > self.value / 2:
-            return f"{number(self.value - self.within)} to {number(self.value + self.within)}"
-        return number(self.value, 4)
+            return f"{self.write(self.value - self.within)} to {self.write(self.value + self.within)}"
+        return self.write(self.value, 4)
 
     def agrees(self, row: Row) -> bool:
         return bool(row["value_low"] - self.within <= self.value <= row["value_high"] + self.within)
 
     def ours(self, row: Row) -> str:
-        middle, low, high = (number(row[f"value{end}"]) for end in ("", "_low", "_high"))
+        middle, low, high = (self.write(row[f"value{end}"]) for end in ("", "_low", "_high"))
         return f"{middle} ({low} to {high})"

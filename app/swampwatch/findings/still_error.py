@@ -7,7 +7,7 @@ import numpy as np
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.store.error_curves import has_fired
 from cp_engine.store.grid import FIXED_DELTAS, RANKS
-from cp_engine.support.notation import number, power, thousands
+from cp_engine.support.notation import percent, power, thousands
 from cp_engine.trace import DEFAULT_CAP, FAR, LOWEST, excess
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import ANY, SERIES, Bars, Dots, Guide, Label, Line, Mark
@@ -27,7 +27,7 @@ def overfit(found: SimpleNamespace) -> Redrawn:
         (f"{name} stops at sweep", str(sweep), f"{ours:,}" if has_fired(ours) else _NEVER)
         for name, sweep, ours in theirs
     ]
-    numbers.append(("error at the end", number(0.008485, 4), number(found.ends[0, 1], 4)))
+    numbers.append(("error at the end", percent(0.008485, 4), percent(found.ends[0, 1], 4)))
     caption = f"Of {RUNS**2} four-term fits under 1% noise, this one has the median stop. {_NO_SPREAD}"
     return Redrawn(caption, numbers, {"error": _stopped_curve(found, 0, 0.003)})
 
@@ -53,7 +53,7 @@ def cost(found: SimpleNamespace) -> Redrawn:
 
 def plateau(found: SimpleNamespace) -> Redrawn:
     def at(sweep: float, error: float) -> str:
-        return f"{sweep:,.0f}, at {number(error)}"
+        return f"{sweep:,.0f}, at {percent(error)}"
 
     run = int(found.plateau)
     theirs = zip(_DELTAS, ((25, 9.9e-3), (41, 9.8e-3), (3444, 2.6e-13)), zip(found.stops[run], found.stop_errors[run]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cp_engine.support.notation import number
+from cp_engine.support.notation import number, percent
 from cp_engine.tensors import EXACT
 from swampwatch.common.endings import Ending
 from swampwatch.quiz.rounds import QuizRound
@@ -12,7 +12,7 @@ _LARGE = 2
 
 
 def asked(question: QuizRound) -> tuple[str, str]:
-    error = number(question.trace.error[question.cut - 1])
+    error = percent(question.trace.error[question.cut - 1])
     return (
         "Floor, plateau or swamp?",
         f"The error has gone still at {error}, and the window test stops it at sweep {question.cut:,}.",
@@ -20,7 +20,7 @@ def asked(question: QuizRound) -> tuple[str, str]:
 
 
 def asked_again(question: QuizRound, first: Ending) -> tuple[str, str]:
-    floor = number(question.floor) if question.floor > EXACT else "zero, since the data shows no noise"
+    floor = percent(question.floor) if question.floor > EXACT else "zero, since the data shows no noise"
     return (
         "Now look at the evidence, and guess again.",
         f"You said {first}. The expected floor is {floor}. Keep your answer, or change it.",
@@ -29,13 +29,13 @@ def asked_again(question: QuizRound, first: Ending) -> tuple[str, str]:
 
 def revealed(question: QuizRound, first: Ending, second: Ending | None) -> tuple[str, str]:
     trace, at = question.trace, question.cut - 1
-    stopped, terms = number(trace.error[at]), trace.largest_term
+    stopped, terms = percent(trace.error[at]), trace.largest_term
     grew = f" On the way, one term reaches {number(terms.max())} times the data's size."
     grew += " So a large term does not prove a swamp."
     grew *= bool(terms.max() > _LARGE)
     details = {
-        Ending.FLOOR: f"It stopped at {stopped}, and the best possible fit leaves {number(question.best_error)}.",
-        Ending.PLATEAU: f"It stopped at {stopped}. Left running it reaches {number(trace.error[-1], 1)}.{grew}",
+        Ending.FLOOR: f"It stopped at {stopped}, and the best possible fit leaves {percent(question.best_error)}.",
+        Ending.PLATEAU: f"It stopped at {stopped}. Left running it reaches {percent(trace.error[-1], 1)}.{grew}",
         Ending.SWAMP: (
             f"No best fit exists. The largest term grows from {number(terms[at])} to {number(terms[-1])} times the "
             "tensor, and another cancels it. It is no runaway, since new starts find no best fit either."

@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from cp_engine.support.plain_text import csv_text
-from swampwatch.figure.plot import Plot
-from swampwatch.figure.reel import Reel
+from swampwatch.figure.plot import Cube, Plot
+from swampwatch.figure.reel import Reel, Row
 from swampwatch.figure.scene import Scene
 
 Pieces = dict[str, Any]
@@ -51,6 +51,7 @@ class Placed:
 class ShownFit:
     reel: Reel | None
     """None empties the picture."""
+    row: Row | None = None
     setting: str = ""
 
 
@@ -107,7 +108,10 @@ def _pieces(name: str, value: object) -> Iterator[tuple[str, Any]]:
             yield f"place:{name.removesuffix('-figure')}", value.place
         case ShownFit():
             yield f"reel:{name}", value.reel and value.reel.data
+            yield f"row:{name}", value.row and value.row.data
             yield f"stamp:{name}", value.setting
+        case Cube():
+            yield f"cube:{name}", value.data
         case Signal():
             yield name, value.value
         case Parts():

@@ -22,9 +22,9 @@ ADDED_BY_OTHERS = re.compile(r"utm_|bokeh-|\w*clid$")
 """Names that mail, social sites and Bokeh itself add to a link."""
 _MOST_NOTICES = 3
 
-OPENING = {"noise": "0.001", "cosine": "0.7", "tensor": "1"}
-"""Where Explore opens if its link holds nothing. There all five starts stop on a plateau, and the one in front
-soon leaves it if it keeps going."""
+OPENING = {"family": "peaks", "size": "12", "noise": "0.001", "cosine": "0.6", "tensor": "4", "run": "1"}
+"""Where Explore opens if its link holds nothing: the run that the story opens with. It keeps its course as the noise
+rises, so that the dial shows the noise alone. The page's count says how usual its stop is."""
 
 TITLES = {
     "story": "Story",

@@ -4,18 +4,19 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 from urllib.parse import urlencode
 
 import param
 
 from cp_engine.store import grid
-from cp_engine.support.notation import counted, number, percent, power, typed_number
+from cp_engine.support.notation import counted, number, power, typed_number
 from swampwatch.lessons.file_format import MOST_STEPS
 
 LAST_SEED = 999_999
 FLAGS = {"1": True, "true": True, "0": False, "false": False}
 """Yes and no, as a link may write them."""
+LOOKS = ("theme", "projector", "embed")
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,17 @@ class Dial:
     def nearest(self, value: float | None) -> int:
         if value in self.positions:
             return self.positions.index(value)
-        gaps = [math.inf if p is None else abs(p - value) for p in self.positions]
+        gaps = [abs(position - (value or 0)) for position in self.positions]
         return gaps.index(min(gaps))
+
+
+class Reset(NamedTuple):
+    """A value that goes back to its default when one of some others changes, unless it is given with them."""
+
+    name: str
+    by: Sequence[str]
+    only: Sequence[str] = ()
+    """The texts that it gives up. If none are named, it gives up any."""
 
 
 def choice(default: str, label: str, options: Mapping[str, str]) -> param.Selector:
@@ -62,7 +72,7 @@ class State(param.Parameterized):
     theme = choice("auto", "Theme", {"auto": "Auto", "light": "Light", "dark": "Dark"})
     projector = param.Boolean(False, label="Projector")
     embed = param.String("", regex="^[a-z,]{0,200}$", doc="The only controls to show, in a page without its header.")
-    lesson = param.String("none", regex=r"^[\w-]{1,40}$")
+    lesson = param.String("none", regex="^[a-z0-9_-]{1,40}$")
     step = param.Integer(1, bounds=(1, MOST_STEPS))
     guess = param.Integer(0, bounds=(0, 9), doc="The option chosen; 0 until the step is revealed.")
 
@@ -87,6 +97,11 @@ class State(param.Parameterized):
     def defaults(cls) -> dict[str, str]:
         return {name: as_text(p.default) for name, p in cls.param.objects(False).items() if name != "name"}
 
+    @classmethod
+    def resets(cls) -> Sequence[Reset]:
+        """Return them in the order in which they are applied, since one may set off the next."""
+        return ()
+
     def query(self, base: Mapping[str, str] | None = None, **first: str) -> str:
         """Whatever differs from `base`, or else from the defaults."""
         base = base or self.defaults()
@@ -101,14 +116,14 @@ class State(param.Parameterized):
     def looks(self) -> dict[str, str]:
         """What carries over from one page or step to the next."""
         texts, defaults = self.texts(), self.defaults()
-        return {name: texts[name] for name in ("theme", "projector", "embed") if texts[name] != defaults[name]}
+        return {name: texts[name] for name in LOOKS if texts[name] != defaults[name]}
 
     def link(self, **where: str) -> str:
         return f"?{urlencode(where | self.looks())}"
 
     def apply(self, texts: Mapping[str, str]) -> list[str]:
         """Take every good value. Returns a notice for each bad one, which changes nothing."""
-        notices, parameters = [], type(self).param.objects(False)
+        notices, parameters, before = [], type(self).param.objects(False), self.texts()
         for name, text in texts.items():
             if name in parameters and name != "name":
                 try:
@@ -116,6 +131,10 @@ class State(param.Parameterized):
                 except (ValueError, KeyError):
                     kept = as_text(getattr(self, name))
                     notices.append(f"{name} cannot be “{text[:40]}”: give {_allowed(parameters[name])}. Using {kept}.")
+        for name, by, only in self.resets():
+            has_cause = any(as_text(getattr(self, other)) != before[other] for other in by)
+            if has_cause and name not in texts and (not only or before[name] in only):
+                setattr(self, name, parameters[name].default)
         return notices
 
     def described(self, *names: str) -> str:
@@ -140,6 +159,19 @@ def _parse(parameter: param.Parameter, text: str) -> object:
     if not math.isfinite(value):
         raise ValueError(text)
     return int(value) if isinstance(parameter, param.Integer) and value.is_integer() else value
+
+
+def grammar(parameter: param.Parameter) -> dict[str, Any]:
+    """Return what `apply` accepts for this parameter, as JSON values for a copy with no server."""
+    rules: dict[str, Any] = {"allowed": _allowed(parameter)}
+    if isinstance(parameter, param.Boolean):
+        return rules | {"words": {text: as_text(flag) for text, flag in FLAGS.items()}}
+    if isinstance(parameter, param.Number):
+        words = {"random": "random"} if parameter.allow_None else {}
+        return rules | {"words": words, "bounds": parameter.bounds, "isWhole": isinstance(parameter, param.Integer)}
+    if isinstance(parameter, param.Selector):
+        return rules | {"words": {option: option for option in parameter.objects}}
+    return rules | {"words": {}, "pattern": parameter.regex}
 
 
 def _allowed(parameter: param.Parameter) -> str:
@@ -169,8 +201,8 @@ class WindowState(SeededState):
     """The window test's two dials."""
 
     delta = declared(
-        param.Number(1e-2, bounds=(1e-12, 1), label="δ", doc="Stop if the error falls by under δ…"),
-        Dial(grid.DELTAS, lambda delta: percent(delta, 3)),
+        param.Number(1e-2, bounds=(1e-12, 1), label="δ", doc="Stop if the error falls by under this share…"),
+        Dial(grid.DELTAS, lambda delta: power(delta, 3)),
     )
     window = declared(
         param.Integer(10, bounds=(1, 1000), label="Window", doc="…over this many sweeps."),

@@ -14,8 +14,9 @@
         if (!shown.dials[name]) continue
         control.value = shown.dials[name][0]
         const idle = shown.idle?.[name], help = control.closest(".dial").querySelector("small")
-        control.disabled = Boolean(idle)
-        help.textContent = idle ?? help.dataset.help
+        const isHeld = shown.held?.includes(name)  // a copy with no server has only this position of it
+        control.disabled = Boolean(idle || isHeld)
+        help.textContent = idle ?? (isHeld ? "This needs the server." : help.dataset.help)
         label(control, idle ? "none" : shown.dials[name][1])
       } else if (control.matches("button")) control.ariaExpanded = value === "1"
       else if (control.type === "checkbox") control.checked = !["0", "false"].includes(value)
@@ -27,12 +28,12 @@
       if (control.matches("select")) for (const option of control.options) option.selected = option.defaultSelected
       else if (control !== document.activeElement) control.value = control.defaultValue
     }
-    for (const cell of document.querySelectorAll(":is(.cells, .scenes) [data-set]")) {
+    for (const cell of document.querySelectorAll(":is(.cells, .scenes, .kinds) [data-set]")) {
       cell.ariaPressed = Object.entries(JSON.parse(cell.dataset.is ?? cell.dataset.set)).every(([name, value]) => shown.values[name] === String(value))
     }
-    for (const node of document.querySelectorAll("[data-when]")) {
-      const [name, value] = node.dataset.when.split("=")
-      node.hidden = shown.values[name] !== value
+    for (const node of document.querySelectorAll("[data-when], [data-unless]")) {
+      const [name, value] = (node.dataset.when ?? node.dataset.unless).split("=")
+      node.hidden = (shown.values[name] === value) === ("unless" in node.dataset)
     }
   }
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cp_engine.rules.deadline import Deadline
-from cp_engine.support.notation import counted, listed, number
+from cp_engine.support.notation import counted, listed, percent
 from cp_engine.tensors import EXACT
 from swampwatch.common.endings import Ending
 from swampwatch.common.gallery import Gallery
@@ -25,7 +25,7 @@ def run_caption(gallery: Gallery, test: Deadline) -> tuple[str, str, str, str]:
     meaning = _MEANINGS[kind].format(cosine=gallery.spec.cosine, spread=gallery.spec.spread)
     if kind is Ending.SWAMP and gallery.spec.ridge:
         meaning = "The ridge gives this swamp a best fit, so its terms can come to rest."
-    ending = f"Run {gallery.shown + 1} ends at {number(gallery.trace.error[-1], 1)}"
+    ending = f"Run {gallery.shown + 1} ends at {percent(gallery.trace.error[-1], 1)}"
     if kind is Ending.PLATEAU:
         ending += f"; {np.sum(gallery.errors <= EXACT)} of {len(gallery.errors)} reach an exact fit"
     if test.says_boundary(fired):

@@ -6,19 +6,20 @@ import numpy as np
 
 from cp_engine.store.film import Film, FilmSpec
 from cp_engine.store.grid import STARTS, Setting
-from cp_engine.support.notation import number
+from cp_engine.store.substances import Status
+from cp_engine.support.notation import number, percent
 from cp_engine.tensors import EXACT
 from cp_engine.trace import LOWEST
-from swampwatch.common.curves import error_share, shares_axis, sweep_axis
+from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.common.endings import Ending
+from swampwatch.common.fit_picture import missed_row, reel_of
 from swampwatch.common.gallery import Gallery
-from swampwatch.common.substances import Status, substances
 from swampwatch.figure.marks import Line, Tone
 from swampwatch.figure.plot import Plot
 from swampwatch.shell.frame import Html, Parts, ShownFit
 from swampwatch.shell.markup import part
 
-_ERRORS = shares_axis((1e-6, 1))
+_ERRORS = error_axis(1e-6)
 """One axis for both, deep enough to show that one run leaves it and the other does not."""
 
 
@@ -43,7 +44,8 @@ def pair(films: list[Film], stops: list[int], settings: list[str], is_withheld: 
     errors = [_error_plot(film, setting, is_withheld) for film, setting in zip(films, settings)]
     if is_withheld:
         return Pair([part("shell.caption", f"Fit {name}", "") for name in "AB"], errors, [ShownFit(None)] * 2)
-    return Pair(words, errors, [ShownFit(substances(film).reel, setting) for film, setting in zip(films, settings)])
+    fits = [ShownFit(reel_of(film), missed_row(film, stop), text) for film, stop, text in zip(films, stops, settings)]
+    return Pair(words, errors, fits)
 
 
 def _error_plot(film: Film, setting: str, is_withheld: bool) -> Plot:
@@ -64,12 +66,12 @@ def _words(film: Film, stop: int) -> tuple[str, str]:
                 f"The ridge is a penalty that stops the terms from growing. {largest}",
             )
         return "A swamp has no answer", f"Two terms close in on each other, and grow as they cancel. {largest}"
-    is_found = (substances(film).statuses == Status.FOUND).all(axis=1)
+    is_found = (reel_of(film).statuses == Status.FOUND).all(axis=1)
     first = film.sweeps[is_found.argmax()]
     if is_found[-1] and first <= stop:
         return "At this setting there is no plateau", f"This fit has all three substances by sweep {first:,}."
     if is_found[-1]:
-        ending = "an exact fit" if error <= EXACT else f"an error of {error_share(error)}"
+        ending = "an exact fit" if error <= EXACT else f"an error of {percent(error)}"
         fate = f"This fit has all three substances by sweep {first:,}, and ends at {ending}."
     else:
         fate = f"After {sweeps:,} sweeps this fit has still not found all three substances, but an exact fit exists."

@@ -26,7 +26,7 @@ class SwampsState(SeededState):
     )
     cosine = declared(
         param.Number(0.9, bounds=(0, 0.999), label="Cosine", doc="How alike the substances are."),
-        Dial(grid.COSINES[1:], as_text),
+        Dial(grid.LEANING_COSINES, as_text),
     )
     spread = declared(
         param.Number(20.0, bounds=(1, 1000), label="Spread", doc="Strongest over faintest."),

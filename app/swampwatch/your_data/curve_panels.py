@@ -1,7 +1,7 @@
 """Error curves under the page's dials: those of fresh starts on a tensor, or those of a log."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cp_engine.readers.error_logs import ErrorLog
 from cp_engine.rules.rule import Rule
@@ -35,7 +35,8 @@ def of_starts(runs: ErrorCurves, bound: float, state: DataState, setting: str) -
 
 def of_log(log: ErrorLog, runs: ErrorCurves, state: DataState, setting: str) -> CurvePanel:
     best, rules = captions.best_trace(log), captions.trace_rules(state.rule)
-    parts, html = _curves(runs, state, rules[1:], setting), part("your_data.stops", captions.stop_rows(best, rules))
+    parts = _curves(replace(runs, are_shares=False), state, rules[1:], setting)
+    html = part("your_data.stops", captions.stop_rows(best, rules))
     parts.stops = Table(html, captions.stop_numbers(best, rules), parts.curves.setting)
     return parts
 

@@ -39,6 +39,7 @@ class CompiledAls(Iteration):
         shape, self._rank = tensors[0].shape, starts[0][0].shape[1]
         self.fits, self.stride = len(tensors), stride
         self._shape, self._offsets = np.array(shape), np.cumsum([0, *(_padded(size, BLOCK) for size in shape)])
+        self._rows = [slice(at, at + size) for at, size in zip(self._offsets.tolist(), shape)]
         rows, width = math.prod(shape[:-1]), _padded(self._rank, 2)
         tall = _padded(rows, BLOCK)
         self._x, self._missing = lanes.zeros(2, _padded(shape[-1], BLOCK), tall)
@@ -68,8 +69,12 @@ class CompiledAls(Iteration):
     def model(self, fit: int = 0) -> tuple[Array, Factors]:
         return self._weights[: self._rank, fit].copy(), [view.copy() for view in self._views(fit)]
 
+    def models(self) -> tuple[Array, list[Array]]:
+        stacked = self._factors[: self._rank, :, : self.fits].T.copy()
+        return self._weights[: self._rank, : self.fits].T.copy(), [stacked[:, rows] for rows in self._rows]
+
     def _views(self, lane: int) -> Factors:
-        return [self._factors[: self._rank, at : at + size, lane].T for at, size in zip(self._offsets, self._shape)]
+        return [self._factors[: self._rank, rows, lane].T for rows in self._rows]
 
 
 def _padded(count: int, block: int) -> int:

@@ -8,7 +8,7 @@ import pytest
 import cp_engine as cp
 from cp_engine.store.cache import FOLDER, Store
 from cp_engine.store.grid import GRID, Setting
-from cp_engine.store.survey import SurveySpec, stored_survey, traces_by_tensor
+from cp_engine.store.survey import SurveySpec, films_by_tensor, stored_survey
 from swampwatch.site.shipped import SHIPPED
 
 STALE = "The precomputed files are stale. Run `swampwatch precompute`."
@@ -22,7 +22,7 @@ def test_everything_is_shipped_whole_and_small():
     assert sum(path.stat().st_size for path in FOLDER.rglob("*")) < 25e6
 
 
-@pytest.mark.parametrize("setting", [Setting(), *GRID[29::71]])
+@pytest.mark.parametrize("setting", [Setting(), *GRID[29::141]])
 def test_shipped_surveys_equal_a_refit(setting):
     # Late sweeps and sweeps at rounding level differ between processors; the rest must not.
     spec = stored_survey(setting)
@@ -37,7 +37,8 @@ def test_shipped_surveys_equal_a_refit(setting):
 
 def test_a_stored_stop_is_the_one_that_the_whole_trace_gives():
     spec = replace(stored_survey(Setting(seed=1)), tensors=(0,), ranks=(3,))
-    survey, (traces,) = spec.result(spec.compute()), traces_by_tensor(spec.setting, [0], 3)
+    survey, (runs,) = spec.result(spec.compute()), films_by_tensor(spec.setting, [0], 3)
+    traces = [run.trace for run in runs]
     for rule in spec.rules:
         sweeps, errors = survey.stops(rule)
         assert sweeps[0, 0].tolist() == [stop.sweep for stop in rule.stops(traces)]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import cp_engine as cp
 from cp_engine.problems import with_noise
-from cp_engine.support.notation import number
+from cp_engine.support.notation import percent
 from cp_engine.tensors import compose
 from cp_engine.verdicts.soundness import cramer_rao_bound
 from swampwatch.findings.flawed import FLAWS, flawed
@@ -199,4 +199,4 @@ def test_the_fit_that_is_given_is_the_one_that_the_verdict_describes(flaw):
         measured = np.sqrt(np.nansum(cp.residual(kept, found).values ** 2) / np.nansum(kept.values**2))
         assert found.missing == kept.missing > 0
         assert found.error == pytest.approx(measured)
-        assert number(found.error) in choice.explanation
+        assert percent(found.error) in choice.explanation

@@ -218,7 +218,7 @@ def test_the_look_ahead_gets_off_a_plateau():
 
 
 def test_shipped_opinions_equal_a_refit():
-    spec = LookAheadSpec(Setting(noise=1e-4))
+    spec = LookAheadSpec(Setting(noise=1e-3))
     for shipped, fresh in zip(Store().load(spec), spec.result(spec.compute())):
         assert shipped.rank == fresh.rank, "Run `swampwatch precompute`."
         assert shipped.by_rank[3].error == pytest.approx(fresh.by_rank[3].error), "Run `swampwatch precompute`."

@@ -4,7 +4,7 @@ import numpy as np
 
 from cp_engine.problems import Leaning
 from cp_engine.rules.window import Window
-from cp_engine.support.notation import number
+from cp_engine.support.notation import percent, power
 from cp_engine.tensors import EXACT
 from cp_engine.trace import FAR
 from swampwatch.figure.plot import Axis
@@ -38,8 +38,8 @@ def measure(like: Leaning, sample: Sample) -> list[Row]:
         | spread("fall", fall[fall < 1e-2])
         | spread("height", heights)
     )
-    for power in range(2, 7):
-        row |= rate(f"stopped_1e-{power}", fall < 10.0**-power)
+    for decade in range(2, 7):
+        row |= rate(f"stopped_1e-{decade}", fall < 10.0**-decade)
     return [row]
 
 
@@ -49,9 +49,9 @@ def answer(table: StudyTable) -> Answer:
     apart, close = (table.one(cosine=cosine, spread=20) for cosine in (0.5, 0.99))
     return (
         f"{'No δ down to 10⁻⁶ serves' if worst['stopped_1e-6_low'] > 0.01 else 'δ = 10⁻⁶ serves'} everywhere.",
-        f"To spare 19 runs in 20 at cosine 0.9, δ must be {number(even['safe_delta'], 1)} with equal terms and "
-        f"{number(uneven['safe_delta'], 1)} at spread 20. At that spread a plateau lies at an error of "
-        f"{number(apart['height'], 1)} for cosine 0.5 and {number(close['height'], 1)} for 0.99. At cosine "
+        f"To spare 19 runs in 20 at cosine 0.9, δ must be {power(even['safe_delta'], 1)} with equal terms and "
+        f"{power(uneven['safe_delta'], 1)} at spread 20. At that spread a plateau lies at an error of "
+        f"{percent(apart['height'], 1)} for cosine 0.5 and {percent(close['height'], 1)} for 0.99. At cosine "
         f"{worst['cosine']:g} and spread {worst['spread']:g}, even 10⁻⁶ stops {share(worst, 'stopped_1e-6')} too high.",
     )
 

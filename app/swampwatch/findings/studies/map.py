@@ -7,13 +7,13 @@ from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.settled import Settled
 from cp_engine.rules.window import Window
-from cp_engine.store.grid import COSINES, DELTAS, SPREADS, TENSORS, Setting
+from cp_engine.store.grid import DELTAS, LEANING_COSINES, SPREADS, TENSORS, Setting
 from cp_engine.store.survey import Survey
 from swampwatch.findings.samples import Sample
 from swampwatch.findings.tables import Row
 
 NOISES = (0.0, 1e-3, 1e-2, 3e-2)
-_COSINES = (None, 0.0, *COSINES[1:])
+_COSINES = (None, 0.0, *LEANING_COSINES)
 POINTS = tuple(dict.fromkeys(Setting(noise=n, cosine=c, spread=s) for n in NOISES for s in SPREADS for c in _COSINES))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from cp_engine.fitting import record
 from cp_engine.problems import Leaning
 from cp_engine.rules.rule import Budget
-from cp_engine.store.grid import COSINES
+from cp_engine.store.grid import LEANING_COSINES
 from cp_engine.support.notation import number, percent
 from cp_engine.theory.rate import als_rate, tenfold_sweeps
 from cp_engine.trace import DEFAULT_CAP
@@ -17,7 +17,7 @@ from swampwatch.findings.samples import Sample
 from swampwatch.findings.series import MIDDLE, Comparison, Series, categories
 from swampwatch.findings.tables import Row, StudyTable, spread
 
-POINTS = COSINES[1:]
+POINTS = LEANING_COSINES
 _NUDGE, _DECADES = 1e-4, 3
 
 

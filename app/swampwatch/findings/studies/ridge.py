@@ -5,7 +5,7 @@ import numpy as np
 from cp_engine.problems import BorderRank, Leaning
 from cp_engine.rules.window import Window
 from cp_engine.store.grid import RIDGES, Setting
-from cp_engine.support.notation import number, power
+from cp_engine.support.notation import percent, power
 from swampwatch.findings import Answer, clearly_above, share
 from swampwatch.findings.samples import Sample
 from swampwatch.findings.series import BARS, Comparison, Series, categories, percent_axis
@@ -38,7 +38,7 @@ def answer(table: StudyTable) -> Answer:
     return (
         "Yes." if helps else "It shortens the plateau, but the rank is no better." if shortens else "No.",
         f"With a ridge of {power(best['ridge'])}, {share(best, 'left_by_1000')} of runs leave the plateau by sweep "
-        f"1,000; with none, {share(plain, 'left_by_1000')}. The ridge holds the error at {number(best['error'])}, "
+        f"1,000; with none, {share(plain, 'left_by_1000')}. The ridge holds the error at {percent(best['error'])}, "
         f"and δ = 10⁻² is right for {share(best, 'right')} against {share(plain, 'right')}.",
     )
 

@@ -9,9 +9,13 @@ const Axes = (() => {
   /** @param {Look} look */
   const fontOf = (look) => `${look.size}px ${look.family}`
 
+  /** @param {Axis} axis @param {number} value @param {number} digits */
+  const textOf = ({ percent }, value, digits) =>
+    percent ? `${Swampwatch.number(100 * value, digits)}%` : Swampwatch.number(value, digits)
+
   /** @param {number} low @param {number} high @param {number} most @returns {number[]} */
   const onLogAxis = (low, high, most) => {
-    const stride = Math.ceil((high - low) / most)
+    const stride = Math.max(1, Math.ceil((Math.floor(high) - Math.ceil(low)) / most))
     const leads = 3 * (high - low) < most ? [1, 2, 5] : [1]
     const values = []
     for (let power = Math.floor(low / stride) * stride; power <= high; power += stride) {
@@ -36,7 +40,7 @@ const Axes = (() => {
     /** @type {[number, string?][]} */
     const given = Array.isArray(axis.ticks) ? axis.ticks : values.map((value) => [value])
     return given
-      .map(([value, text]) => ({ at: axis.log ? Math.log10(value) : value, text: text ?? Swampwatch.number(value, 6) }))
+      .map(([value, text]) => ({ at: axis.log ? Math.log10(value) : value, text: text ?? textOf(axis, value, 6) }))
       .filter(({ at }) => low <= at && at <= high)
       .sort((a, b) => a.at - b.at)
   }
@@ -67,7 +71,7 @@ const Axes = (() => {
   }
 
   /** All log axes get the same room, so that small charts line up and a glide moves nothing else.
-   * @param {Plot} plot @param {number[]} ends Of its y axis. @param {{ clientWidth: number, clientHeight: number }} size @param {Look} look @returns {Box} */
+   * @param {Plot} plot @param {number[]} ends Of its y axis. @param {Size} size @param {Look} look @returns {Box} */
   const boxOf = ({ x, y }, ends, { clientWidth, clientHeight }, look) => {
     const line = 1.25 * look.size
     const standing = heightOfNames(x, clientWidth - 4 * look.size, look)
@@ -75,7 +79,8 @@ const Axes = (() => {
     const top = y.shows === "grid" ? 2 : Math.ceil(0.6 * look.size)
     const height = Math.max(10, Math.floor(clientHeight - top - below))
     const texts = ticksOf(y, ends, height, look, false).map(({ text }) => text)
-    const least = y.shows === "grid" ? [] : [y.log && !y.shows ? "5×10⁻⁴" : y.shows ? "0.001" : ""]
+    const least =
+      y.shows === "grid" ? [] : [y.percent ? "0.001%" : y.log && !y.shows ? "5×10⁻⁴" : y.shows ? "0.001" : ""]
     const widest = Math.max(0, ...[...texts, ...least].map((text) => Swampwatch.textWidth(text, fontOf(look))))
     const left = Math.ceil(4 + (widest && widest + 3) + (y.label && !y.shows ? line + 5 : 0))
     return {
@@ -108,5 +113,5 @@ const Axes = (() => {
     return { ...plot, x: fit("x"), y: fit("y") }
   }
 
-  return { fitted, fontOf, ticksOf, boxOf, scalesOf }
+  return { fitted, fontOf, textOf, ticksOf, boxOf, scalesOf }
 })()

@@ -39,12 +39,9 @@ class BokehPainter {
   }
 
   /** @param {Painting} painting */
-  dress({ plot, box, look }) {
+  dress({ plot, box, look, size: outer }) {
     const [muted, rule, size] = [look.colour("muted"), look.colour("rule"), `${look.size}px`]
-    const [right, bottom] = [
-      this.node.clientWidth - box.left - box.width,
-      this.node.clientHeight - box.top - box.height,
-    ]
+    const [right, bottom] = [outer.clientWidth - box.left - box.width, outer.clientHeight - box.top - box.height]
     const sides = [plot.x, plot.y].map(({ label, shows }) => ({
       visible: shows !== "grid",
       axis_label: shows ? "" : label,

@@ -20,7 +20,7 @@ class Figure {
     this.steering = scene.steered ? new Steering(this, scene.steered) : scene.valley && new Valley(this, scene.valley)
     const fitNode = this.node.querySelector("[data-fit]")
     this.fit = fitNode instanceof HTMLElement ? new Fit(fitNode) : undefined
-    this.fit?.load(scene.reel ?? null)
+    this.fit?.load({ reel: scene.reel })
     if (this.slider) Object.assign(this.slider, { max: scene.positions.length - 1, disabled: false })
     this.slider?.addEventListener("input", () => this.choose(Number(this.slider?.value)))
     for (const [place, button] of this.choices.entries()) {

@@ -1,11 +1,11 @@
-// Draws a fit over the truth, at any sweep of a reel. Python has judged every frame; this adds up its curves.
+// Draws a fit at any sweep of a reel: its terms over the truth, and one row of the data. Python has judged every frame.
 class Fit {
   static TONES = ["one", "two", "three", "four", "five"]
-  static SIGNS = ["✓", "≈", "✗"]
-  /** The room that is left for lines above the shapes and under them, as shares of their height. */
-  static ROOM = [0.22, 0.2]
-  /** That room grows to hold a line that strays, up to this many times their height. */
-  static MOST_ROOM = 2
+  static SIGNS = [" ✓", "", " ✗"]
+  /** The room that is left above and under what is drawn, as a share of its height. */
+  static ROOM = 0.06
+  /** Terms that grow are drawn on the scale that they end on, but never so small that they fill less than this share. */
+  static LEAST_SHARE = 1 / 6
   /** @type {Map<string, Fit>} */
   static all = new Map()
 
@@ -13,41 +13,80 @@ class Fit {
   constructor(node) {
     this.node = node
     this.name = node.dataset.fit ?? ""
-    const panels = /** @type {NodeListOf<HTMLElement>} */ (node.querySelectorAll(".lines"))
-    this.pictures = [...panels].map((panel) => new Picture(panel, new SvgPainter(panel)))
+    const panels = /** @type {NodeListOf<HTMLElement>} */ (node.querySelectorAll("[data-part]"))
+    this.pictures = new Map([...panels].map((panel) => [panel.dataset.part, new Picture(panel, new SvgPainter(panel))]))
     /** @type {Reel | null} */
     this.reel = null
-    this.loadings = new Int16Array()
+    /** @type {Row | null} */
+    this.row = null
     this.frame = -1
     Fit.all.set(this.name, this)
-    document.addEventListener("swampwatch:look", () => this.drawCube())
   }
 
-  /** @param {Reel | null} reel */
-  load(reel) {
-    Object.assign(this, { reel, frame: -1, loadings: Shapes.unpacked(reel?.loadings ?? "") })
-    this.node.classList.toggle("empty", !reel)
-    this.drawCube()
+  /** The values of one frame. @param {Changes} packed @param {number} frame */
+  static valuesAt({ step, changes }, frame) {
+    return changes.map((each) => step * each.reduce((sum, change, at) => (at > frame ? sum : sum + change), 0))
   }
 
-  drawCube() {
-    const node = document.querySelector(`[data-cube=${this.name}]`)
-    if (this.reel && node instanceof HTMLElement && node.clientWidth)
-      Cubes.paint(node, this.reel.cube, Picture.lookOf(node))
+  /** @param {Reel} reel @param {number} frame */
+  static linesAt(reel, frame) {
+    const [values, points] = [Fit.valuesAt(reel.lines, frame), reel.truth[0].length]
+    return Fit.valuesAt(reel.logHeights, frame).map((logHeight, term) =>
+      values.slice(term * points, (term + 1) * points).map((value) => value * Math.exp(logHeight)),
+    )
+  }
+
+  /** A plot with no ticks, whose axis holds these values and zero.
+   * @param {number} last The number of points. @param {number[]} values @param {Mark[]} marks @returns {Plot} */
+  static plot(last, values, marks) {
+    const [low, high] = [Math.min(0, ...values), Math.max(0, ...values)]
+    const room = Fit.ROOM * (high - low)
+    /** @type {(range: number[]) => Axis} */
+    const axis = (range) => ({ label: "", range, ticks: [], shows: "grid" })
+    /** @type {Mark} */
+    const zero = { kind: "line", x: [1, last], y: [0, 0], tone: "rule", width: "thin" }
+    return { x: axis([0.8, last + 0.2]), y: axis([low - room, high + room]), marks: [zero, ...marks] }
+  }
+
+  /** @param {Mark["kind"]} kind @param {number[]} y @param {Partial<Mark>} style @returns {Mark} */
+  static curve(kind, y, style) {
+    return { kind, x: y.map((_, at) => at + 1), y, smooth: true, ...style }
+  }
+
+  /** @param {Partial<{ reel: Reel | null, row: Row | null }>} pieces */
+  load(pieces) {
+    Object.assign(this, pieces, { frame: -1 })
+    this.node.classList.toggle("empty", !this.reel)
+    this.node.classList.toggle("magnifies", Number.isInteger(this.reel?.magnified))
   }
 
   /** @param {number} sweep */
   showAt(sweep) {
-    const { reel } = this
-    const frame = reel?.sweeps.findLastIndex((each) => each <= sweep) ?? -1
-    if (!reel || frame === this.frame) return
+    const { reel, row } = this
+    if (!reel) return
+    const frame = Math.min(reel.sweeps.filter((each) => each < sweep).length, reel.sweeps.length - 1) // as `Film.frame_at`
+    if (frame === this.frame) return
     this.frame = frame
-    for (const [mode, picture] of this.pictures.entries()) picture.show(this.plotOf(reel, mode), Infinity)
+    const lines = Fit.linesAt(reel, frame)
+    this.pictures.get("terms")?.show(this.termsPlot(reel, lines), Infinity)
+    if (reel.magnified !== null) this.pictures.get("lens")?.show(this.lensPlot(reel, lines, reel.magnified), Infinity)
+    if (row) this.pictures.get("row")?.show(this.rowPlot(row), Infinity)
+    if (row) this.pictures.get("miss")?.show(this.missPlot(row), Infinity)
     this.writeStatuses(reel)
-    this.writeSizes(reel)
+    if (row) this.writeScale()
   }
 
-  /** A line takes a substance's colour only once it is near that substance. Where there are none, each has its own.
+  /** Says so if the strip of misses is on a larger scale than the row above it. */
+  writeScale() {
+    const [row, miss] = ["row", "miss"].map((part) => {
+      const painting = this.pictures.get(part)?.painting
+      return painting ? painting.box.height / (painting.y[1] - painting.y[0]) : NaN
+    })
+    const [title, words] = [this.node.querySelector(".misses"), `the miss${miss > 1.5 * row ? ", magnified" : ""}`]
+    if (title && title.textContent !== words) title.textContent = words
+  }
+
+  /** A line takes a substance's colour only while it is like that substance. Where there are none, each has its own.
    * @param {Reel} reel @param {number} term */
   toneOf(reel, term) {
     return Fit.TONES[reel.names.length ? reel.owners[term][this.frame] : term] ?? "grey"
@@ -56,97 +95,108 @@ class Fit {
   /** @param {Reel} reel @param {number} term */
   nameOf(reel, term) {
     if (!reel.names.length) return `term ${term + 1}`
-    const isSpare = reel.owners.filter((owners) => owners[this.frame] >= 0).length === reel.names.length
+    const isSpare = reel.statuses.every((statuses) => !statuses[this.frame])
     return reel.names[reel.owners[term][this.frame]] ?? (isSpare ? "spare" : "stray")
   }
 
-  /** @param {Reel} reel @param {number} mode @param {number} term */
-  lineOf(reel, mode, term) {
-    const first = (mode * reel.sizes.length + term) * reel.curves[0].length
-    const coordinate = (/** @type {number} */ at) => this.loadings[(first + at) * reel.sweeps.length + this.frame]
-    return reel.curves.map((row) => row.reduce((sum, value, at) => sum + value * coordinate(at), 0) / reel.steps)
+  /** @param {Reel} reel @param {number} substance */
+  shapeOf(reel, substance) {
+    const tone = reel.names.length ? Fit.TONES[substance] : "grey"
+    return Fit.curve("area", reel.truth[substance], { tag: "truth", tone })
   }
 
-  /** @param {Reel} reel @param {number} mode @returns {Plot} */
-  plotOf(reel, mode) {
-    const x = [...reel.curves.keys()]
-    const [last, top] = [x.length - 1, Math.max(...reel.shapes[0])]
-    const [above, below] = Fit.ROOM.map((share) => share * (top - reel.base))
-    /** @type {(shape: number[], at: number, points: number[]) => Mark} */
-    const area = (shape, at, points) => ({
-      kind: "area",
-      tag: "truth",
-      x: [points[0], ...points, points[points.length - 1], points[0]],
-      y: [reel.base, ...points.map((point) => shape[point]), reel.base, reel.base],
-      tone: reel.names.length ? Fit.TONES[at] : "grey",
-      faint: true,
+  /** @param {Reel} reel @param {number[]} line @param {number} term */
+  lineOf(reel, line, term) {
+    const tone = this.toneOf(reel, term)
+    return Fit.curve("line", line, { tag: "fitted", tone, width: tone === "grey" ? "thin" : "thick" })
+  }
+
+  /** @param {Reel} reel @param {number[][]} lines */
+  termsPlot(reel, lines) {
+    /** A line that has no substance's colour is named where it is highest. @type {Mark[]} */
+    const labels = lines.flatMap((line, term) => {
+      if (reel.owners[term][this.frame] >= 0) return []
+      const peak = line.reduce((best, value, at) => (Math.abs(value) > Math.abs(line[best]) ? at : best), 0)
+      const [tone, text] = [this.toneOf(reel, term), this.nameOf(reel, term)]
+      return [{ kind: "label", x: [peak + 1], y: [line[peak]], tone, text, side: line[peak] < 0 ? "below" : "above" }]
     })
-    // Each is shaded again where it is the highest, so that its peak stands out from the overlap.
-    const ownOf = (/** @type {number[]} */ shape) =>
-      x.filter((at) => reel.shapes.every((other) => other[at] <= shape[at] || other[at - 1] <= shape[at - 1]))
-    const shapes = reel.shapes.flatMap((shape, at) => [area(shape, at, x), area(shape, at, ownOf(shape))])
-    /** @type {Mark[]} */
-    const lines = reel.sizes.map((_, term) => {
-      const [y, tone] = [this.lineOf(reel, mode, term), this.toneOf(reel, term)]
-      return { kind: "line", tag: "fitted", x, y, tone, width: mode ? "thin" : "thick", dashed: tone === "grey" }
-    })
-    /** @type {(range: number[]) => Axis} */
-    const axis = (range) => ({ label: "", range, ticks: [], shows: "grid" })
-    const [drawn, most] = [lines.flatMap(({ y }) => y.map(Number)), Fit.MOST_ROOM * (top - reel.base)]
-    const low = Math.max(reel.base - most, Math.min(reel.base - below, ...drawn.map((value) => value - below / 4)))
-    const high = Math.min(top + most, Math.max(top + above, ...drawn.map((value) => value + above / 4)))
-    return { x: axis([0, last]), y: axis([low, high]), marks: [...shapes, ...lines] }
+    const held = [...reel.truth.flat(), ...lines.flat()]
+    if (!reel.names.length) {
+      const most = Math.max(...held.map(Math.abs)) / Fit.LEAST_SHARE
+      const last = Fit.linesAt(reel, reel.sweeps.length - 1).flat()
+      held.push(...last.map((value) => Math.max(-most, Math.min(most, value))))
+    }
+    const shapes = reel.truth.map((_, substance) => this.shapeOf(reel, substance))
+    const fitted = lines.map((line, term) => this.lineOf(reel, line, term))
+    return Fit.plot(lines[0].length, held, [...shapes, ...fitted, ...labels])
   }
 
-  /** @param {string} selector @param {string} html */
-  write(selector, html) {
-    const target = this.node.querySelector(selector)
-    if (target && target.innerHTML !== html) target.innerHTML = html
+  /** One substance on a scale of its own, with any term that is like it.
+   * @param {Reel} reel @param {number[][]} lines @param {number} substance */
+  lensPlot(reel, lines, substance) {
+    const own = lines.flatMap((line, term) =>
+      reel.owners[term][this.frame] === substance ? [this.lineOf(reel, line, term)] : [],
+    )
+    const height = Math.max(...reel.truth[substance])
+    return Fit.plot(lines[0].length, [-0.1 * height, 1.15 * height], [this.shapeOf(reel, substance), ...own])
   }
 
-  /** @param {Reel} reel */
+  /** A stick from each of these values to the next one's. @param {number[]} from @param {number[]} to @returns {Mark} */
+  static sticks(from, to) {
+    const [x, y] = [from.flatMap((_, at) => [at + 1, at + 1, null]), from.flatMap((low, at) => [low, to[at], null])]
+    return { kind: "line", tag: "miss", x, y, tone: "bad", width: "thick" }
+  }
+
+  /** @param {Row} row @param {number} frame */
+  static fittedAt({ measured, misses }, frame) {
+    return Fit.valuesAt(misses, frame).map((miss, at) => measured[at] - miss)
+  }
+
+  /** @param {Row} row */
+  rowPlot(row) {
+    const fitted = Fit.fittedAt(row, this.frame)
+    const dots = Fit.curve("dots", row.measured, { tag: "measured", size: "small", smooth: false })
+    const marks = [Fit.curve("line", fitted, { tag: "sum" }), Fit.sticks(fitted, row.measured), dots]
+    return Fit.plot(fitted.length, [...row.measured, ...fitted], marks)
+  }
+
+  /** Its scale stays that of the stop, so that the miss is seen to shrink. @param {Row} row */
+  missPlot({ misses, reach }) {
+    const values = Fit.valuesAt(misses, this.frame)
+    return Fit.plot(values.length, [-reach, reach], [Fit.sticks(Array(values.length).fill(0), values)])
+  }
+
+  /** The labels stand in the order of their peaks. @param {Reel} reel */
   writeStatuses(reel) {
-    const labels = reel.names.map((name, at) => {
-      const status = reel.statuses[at][this.frame]
-      const words = `${name}: ${reel.words[status]} ${Fit.SIGNS[status]}`
-      const label = `<span class="title ${reel.words[status]}" style="--tone:var(--${Fit.TONES[at]})">${words}</span>`
-      return `<div>${label}<small>${reel.noteWords[reel.notes[at][this.frame]]}</small></div>`
-    })
-    this.write(".statuses", labels.join(""))
+    const peakOf = (/** @type {number} */ at) => reel.truth[at].indexOf(Math.max(...reel.truth[at]))
+    this.node.classList.toggle("faint-on-right", peakOf(reel.magnified ?? 0) >= reel.truth[0].length / 2)
+    const labels = [...reel.names.keys()]
+      .sort((a, b) => peakOf(a) - peakOf(b))
+      .map((at) => {
+        const status = reel.statuses[at][this.frame]
+        const words = `${reel.names[at]}: <span>${reel.words[status]}${Fit.SIGNS[status]}</span>`
+        return `<span class="title ${reel.words[status]}" style="--tone:var(--${Fit.TONES[at]})">${words}</span>`
+      })
+    const target = this.node.querySelector(".statuses")
+    if (target && target.innerHTML !== labels.join("")) target.innerHTML = labels.join("")
   }
 
-  /** Terms that stand for nothing are drawn on one scale throughout, so that they are seen to grow. @param {Reel} reel */
-  writeSizes(reel) {
-    const sizes = reel.sizes.map((each) => each[this.frame])
-    const reached = [0, 1, ...reel.trueSizes, ...(reel.names.length ? sizes : reel.sizes.flat())]
-    const [low, high] = [Math.min(...reached), Math.max(...reached)]
-    const place = (/** @type {number} */ size) => `${((100 * (size - low)) / (high - low)).toFixed(1)}%`
-    const rows = sizes.map((size, term) => {
-      const truth = reel.names.length ? reel.trueSizes[reel.owners[term][this.frame]] : 1
-      const bar = `<i style="--from:${place(Math.min(0, size))};--to:${place(Math.max(0, size))}"></i>`
-      const tick = truth === undefined ? "" : `<b style="left:${place(truth)}"></b>`
-      return `<tr style="--tone:var(--${this.toneOf(reel, term)})"><th scope="row">${this.nameOf(reel, term)}</th>
-        <td class="track">${bar}${tick}</td><td>${Math.abs(size) < 100 ? `${Swampwatch.number(100 * size, 3)}%` : "huge"}</td></tr>`
-    })
-    this.write("caption", `Size as a share of the data. ┃ is ${reel.names.length ? "the true size" : "100%"}.`)
-    this.write("tbody", rows.join(""))
-  }
-
-  /** Its lines and shapes as they are drawn, for a saved file. */
+  /** Its curves and dots as they are drawn, for a saved file. */
   file() {
-    const { reel } = this
+    const { reel, row } = this
     if (!reel) return undefined
     const setting = `${Swampwatch.shown[`stamp:${this.name}`]}; at sweep ${reel.sweeps[this.frame]}`
     /** @type {Value[][]} */
-    const rows = [["layer", "series", "size", "direction", "point", "value", "setting"]]
-    /** @type {(start: Value[], values: number[]) => number} */
-    const add = (start, values) =>
-      rows.push(...values.map((value, at) => [...start, at + 1, Number(value.toFixed(4)), setting]))
-    for (const mode of this.pictures.keys()) {
-      for (const [at, shape] of reel.shapes.entries())
-        add(["truth", reel.names[at] ?? "shape", reel.trueSizes[at] ?? null, mode + 1], shape)
-      for (const [term, sizes] of reel.sizes.entries())
-        add(["fitted", this.nameOf(reel, term), sizes[this.frame], mode + 1], this.lineOf(reel, mode, term))
+    const rows = [["layer", "series", "point", "value", "setting"]]
+    /** @type {(layer: string, series: string, values: number[]) => number} */
+    const add = (layer, series, values) =>
+      rows.push(...values.map((value, at) => [layer, series, at + 1, Number(value.toPrecision(3)), setting]))
+    for (const [at, shape] of reel.truth.entries()) add("truth", reel.names[at] ?? "data", shape)
+    for (const [term, line] of Fit.linesAt(reel, this.frame).entries()) add("fitted", this.nameOf(reel, term), line)
+    if (row) {
+      const layer = `row ${row.place.map((at) => at + 1).join(" by ")}`
+      add(layer, "measured", row.measured)
+      add(layer, "fit", Fit.fittedAt(row, this.frame))
     }
     return { rows, setting }
   }
@@ -155,10 +205,13 @@ class Fit {
 {
   /** The fits that follow the page's playback. Those of the story follow their own figure. @type {Fit[]} */
   const played = []
-  Swampwatch.painters.reel = (reel, name) => {
+  /** @param {string} name */
+  const fitNamed = (name) => {
     const node = /** @type {HTMLElement} */ (document.querySelector(`[data-fit=${name}]`))
     if (!Fit.all.has(name)) played.push(new Fit(node))
-    Fit.all.get(name)?.load(reel)
+    return Fit.all.get(name)
   }
+  Swampwatch.painters.reel = (reel, name) => fitNamed(name)?.load({ reel })
+  Swampwatch.painters.row = (row, name) => fitNamed(name)?.load({ row })
   document.addEventListener("swampwatch:played", () => played.forEach((fit) => fit.showAt(Playback.sweep())))
 }

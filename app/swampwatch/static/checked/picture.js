@@ -107,7 +107,7 @@ class Picture {
       Axes.ticksOf(plot.x, view.x, width, look, !target.box.areNamesTurned),
       Axes.ticksOf(plot.y, view.y, height, look, false),
     ]
-    this.painting = { ...view, shapes, plot, box: target.box, ticks, labels, look }
+    this.painting = { ...view, shapes, plot, box: target.box, ticks, labels, look, size: this.size }
     this.painter.paint(this.painting)
     this.node.toggleAttribute("data-moving", done < 1 || fading > 0)
     if (done < 1 || fading) this.motion = requestAnimationFrame(() => this.paint())

@@ -8,7 +8,7 @@
 
   /** @param {Axis} axis @param {number} at @param {number} digits */
   const reading = (axis, at, digits) =>
-    `${axis.label}: ${axis.categories?.[Math.round(at)] ?? Swampwatch.number(axis.log ? 10 ** at : at, digits)}`
+    `${axis.label}: ${axis.categories?.[Math.round(at)] ?? Axes.textOf(axis, axis.log ? 10 ** at : at, digits)}`
 
   /** @param {Mark} mark @param {number[]} shares Of the way across and up. */
   const cellAt = ({ x, y, values = [], names = [] }, shares) => {

@@ -89,7 +89,7 @@
     const card = holder.closest(".run, .card, .section") ?? holder
     const [ink, scale] = [getComputedStyle(holder).color, holder.parentElement?.querySelector(":scope > .scale")]
     const texts = [
-      card.querySelector(":is(h2, h3, .about):not(.group *)")?.textContent?.trim() ?? card.ariaLabel ?? "",
+      wordsOf(card.querySelector(":is(h2, h3, .about):not(.group *, .fit *)")) || (card.ariaLabel ?? ""),
       wordsOf(holder.parentElement?.querySelector(":scope > h3:not(.card > *)")),
       holder.querySelector("[data-chart]")?.ariaLabel ?? "",
       wordsOf(card.querySelector(":scope > .saves")),
@@ -104,7 +104,9 @@
   /** Each part is drawn where it stands. @param {Element} whole @param {CanvasRenderingContext2D} pen */
   const drawParts = async (whole, pen) => {
     const corner = whole.getBoundingClientRect()
-    for (const outer of whole.querySelectorAll("[data-chart], [data-panel], .lines, th, td, .title, .sign")) {
+    for (const outer of whole.querySelectorAll(
+      "[data-chart], [data-panel], .lines, th, td, .title, .sign, .fit-title > p",
+    )) {
       const node = outer.querySelector("a[style], button") ?? outer
       const { x, y, width, height } = node.getBoundingClientRect()
       const [left, top, style] = [x - corner.x, y - corner.y, getComputedStyle(node)]

@@ -4,6 +4,10 @@ const Shapes = (() => {
   const RADII = { small: 3.25, normal: 5.5, large: 11 }
   /** Of a category, what marks that stand side by side take in all, and at most each. */
   const [ALL_SHARE, EACH_SHARE, BAR_SHARE] = [0.76, 0.12, 0.4]
+  /** The straight pieces that a smooth curve has between two of its points. */
+  const BENDS = 6
+  /** A dot that lies under the axis is drawn this share of the way up it, where it is not cut in half. */
+  const EDGE_SHARE = 0.02
 
   /** @param {Axis} axis @returns {(value: Value) => number} */
   const placeOn = (axis) => (value) => {
@@ -92,13 +96,39 @@ const Shapes = (() => {
       return as(shape, "area", { xs, ys, isSolid: true, opacity: 4.5 * shape.opacity })
     })
 
+  /** A Catmull-Rom curve through its points. @param {Shape} shape @returns {Shape} */
+  const smoothed = (shape) => {
+    /** @param {number[]} values */
+    const through = (values) => {
+      const last = values.length - 1
+      const slope = (/** @type {number} */ at) => {
+        const [before, after] = [Math.max(0, at - 1), Math.min(last, at + 1)]
+        return (values[after] - values[before]) / (after - before)
+      }
+      return Array.from({ length: last * BENDS + 1 }, (_, step) => {
+        const at = Math.min(last - 1, Math.floor(step / BENDS))
+        const [t, rise] = [step / BENDS - at, values[at + 1] - values[at]]
+        return values[at] + t * rise + t * (1 - t) * ((1 - t) * (slope(at) - rise) - t * (slope(at + 1) - rise))
+      })
+    }
+    return { ...shape, xs: through(shape.xs), ys: through(shape.ys) }
+  }
+
+  /** @param {Shape} shape @param {View} view @returns {Shape} */
+  const keptInView = (shape, { y: [low, high] }) => ({
+    ...shape,
+    ys: shape.ys.map((at) => Math.max(at, low + EDGE_SHARE * (high - low))),
+  })
+
   /** Only lines, areas, dots, labels and images.
    * @param {View} view @param {Plot} plot @param {boolean} isMoving @returns {Shape[]} */
   const plain = (view, plot, isMoving = false) =>
-    view.shapes.flatMap((shape) => {
+    view.shapes.flatMap((given) => {
+      const shape = given.mark.smooth ? smoothed(given) : given
       const { mark, xs, ys } = shape
       const line = mark.along && view.shapes.find((other) => other.mark.name === mark.along)
       const isOpen = mark.x[0] !== mark.x.at(-1) || mark.y[0] !== mark.y.at(-1)
+      if (line && mark.at_edge) return [keptInView(laidAlong(shape, line, isMoving), view)]
       if (line) return [laidAlong(shape, line, isMoving)]
       if (mark.kind === "guide") return guide(shape, view)
       if (mark.kind === "bars") return bars(shape, Boolean(plot.y.categories))

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.support.notation import number, power
+from cp_engine.support.notation import number, percent, power
 from swampwatch.common.curves import error_axis
 from swampwatch.figure.marks import Label, Line, Mark, Tone
 from swampwatch.figure.plot import Axis, Plot
@@ -28,7 +28,7 @@ def scene(found: SimpleNamespace, astray: SimpleNamespace) -> Scene:
         "plateau",
         "on the plateau",
         f"Reaching an error of {power(mixture.ARRIVED)} costs {costs[0]:,} under ALS, "
-        f"and {costs[2]:,} under Gauss-Newton. The ridge holds its error at {number(on_plateau[3][1, -1])}.",
+        f"and {costs[2]:,} under Gauss-Newton. The ridge holds its error at {percent(on_plateau[3][1, -1])}.",
         panels=_race({names[at]: on_plateau[at] for at in _DRAWN}, mixture.ARRIVED, (0.1, 10)),
         link=example.explore_link(mixture.WEAK, opinion=1),
         facts={"costs": costs, "newton_share": costs[2] / costs[0]},
@@ -37,7 +37,7 @@ def scene(found: SimpleNamespace, astray: SimpleNamespace) -> Scene:
     swamp = Position(
         "swamp",
         "in a swamp",
-        f"No solver gets the error under {number(min(errors), 3)}. The largest term ends at "
+        f"No solver gets the error under {percent(min(errors), 3)}. The largest term ends at "
         f"{number(sizes[0])} times the data under ALS, and {number(sizes[2])} times under Gauss-Newton. With the ridge "
         f"it rests at {number(sizes[3])}.",
         panels=_race({names[at]: in_swamp[at] for at in _DRAWN}, 0.01, (0.3, 3 * max(sizes))),
@@ -49,7 +49,7 @@ def scene(found: SimpleNamespace, astray: SimpleNamespace) -> Scene:
         "runaway",
         "after a runaway",
         f"ALS leaves a term {number(plain[2, -1])} times the data. Gauss-Newton drives it to {number(pushed[2, -1])}, "
-        f"with the error stuck at {number(pushed[1, -1])}. The luckiest start arrives in {fresh[0, -1]:,.0f} sweeps.",
+        f"with the error stuck at {percent(pushed[1, -1])}. The luckiest start arrives in {fresh[0, -1]:,.0f} sweeps.",
         panels=_race(
             dict(zip(("ALS", "then Gauss-Newton", "a new start"), strays)), mixture.ARRIVED, (0.3, 3 * pushed[2, -1])
         ),

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from cp_engine.problems import PLANTED_RANK
-from cp_engine.support.notation import counted, number, percent
+from cp_engine.support.notation import counted, percent, power
 from cp_engine.trace import DEFAULT_CAP, log_spaced
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import ANY, Area, Bars, Dots, Guide, Label, Line
@@ -37,7 +37,7 @@ def scene(found: SimpleNamespace, sizes: SimpleNamespace) -> Scene:
         ]
         gain = 1 - errors[last - 1] / at_stop
         caption = (
-            f"The window test stops this fit at sweep {stop}, with an error of {number(at_stop, 3)}. "
+            f"The window test stops this fit at sweep {stop}, with an error of {percent(at_stop, 3)}. "
             f"Another {counted(last - stop, 'sweep')} lower that by only {percent(gain)}."
         )
         facts = {
@@ -76,7 +76,7 @@ def _close_up(errors: np.ndarray, stop: int) -> Plot:
     rule, low = mixture.RULE, errors[stop - 1]
     first, height = stop - rule.window, rule.delta * low
     sweeps = np.arange(max(1, first - 4), stop + 7)
-    ticks = {level: number(level, 3) for level in (low, low + height)}
+    ticks = {level: percent(level, 3) for level in (low, low + height)}
     box = [first, stop, stop, first, first], [low, low, low + height, low + height, low]
     marks = [
         Area(*box, "good"),
@@ -84,7 +84,7 @@ def _close_up(errors: np.ndarray, stop: int) -> Plot:
         Line(sweeps, errors[sweeps - 1], name="the run", width="thick"),
         Dots(stop, low, "good", "the stop"),
         Label(first + rule.window / 2, low, "good", text=counted(rule.window, "sweep"), side="below"),
-        Label(stop, low + 0.6 * height, "good", text=f"δ = {percent(rule.delta)}", side="right"),
+        Label(stop, low + 0.6 * height, "good", text=f"δ = {power(rule.delta)}", side="right"),
     ]
     y = Axis("error", (low - 1.2 * height, low + 3 * height), ticks=ticks, shows="ticks")
     return Plot(Axis("sweep", (sweeps[0], sweeps[-1]), ticks=(first, stop)), y, marks)

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from cp_engine.rules.window import Window
-from cp_engine.support.notation import percent
+from cp_engine.support.notation import power
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import ANY, Dots, Guide, Label, Line, Mark
 from swampwatch.figure.plot import Axis, Plot
@@ -24,9 +24,9 @@ def scene(found: SimpleNamespace) -> Scene:
             Dots(stop, error, "bad", "the stop", tag="stop", shape="inverted_triangle"),
             Label(stop, error, "bad", tag="stop", text="the window test stops here"),
         ]
-        caption = f"With δ at {percent(delta)}, theory puts the stop at sweep {predicted:,}. It comes at {stop:,}."
+        caption = f"With δ at {power(delta)}, theory puts the stop at sweep {predicted:,}. It comes at {stop:,}."
         facts = {"delta": delta, "stop": stop, "predicted": predicted}
-        positions.append(Position(as_text(delta), percent(delta), caption, {"error": marks}, facts=facts))
+        positions.append(Position(as_text(delta), power(delta), caption, {"error": marks}, facts=facts))
     x, half = sweep_axis(valley.LONG_CAP), Guide(ANY, 0.5, "theory", "theory", tag="theory", text="½", width="band")
     panels = {
         "error": Plot(x, error_axis(1e-3), _beside_law(sweeps, errors, -1 / 2, "slope −½")),

@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from cp_engine.support.notation import number
+from cp_engine.support.notation import number, percent
 from swampwatch.figure.marks import Dots, Label, Line
 from swampwatch.figure.plot import Axis, Cube, Plot, face_peak
 from swampwatch.figure.scene import Position, Scene
@@ -20,9 +20,9 @@ def scene(found: SimpleNamespace) -> Scene:
         }
         marks = {"sizes": [Dots(epsilon, pair.max(), "swamp"), Dots(epsilon, error)]}
         notes = {"first": f"size {number(pair[0])}", "second": f"size {number(pair[1])}", "target": "size 1"}
-        notes["sum"] = f"error {number(error)}"
+        notes["sum"] = f"error {percent(error)}"
         caption = (
-            f"At ε = {number(epsilon)}, the two terms miss the target by {number(error)}. "
+            f"At ε = {number(epsilon)}, the two terms miss the target by {percent(error)}. "
             f"The larger of them is {number(pair.max())} times the target's size."
         )
         positions.append(Position(as_text(epsilon), number(epsilon), caption, marks, panels=cubes, notes=notes))

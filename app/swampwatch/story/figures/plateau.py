@@ -4,13 +4,14 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.matching import SAME_TERM
 from cp_engine.rules.ratio import WORTHWHILE
+from cp_engine.store.substances import NOBODY, substances_of
 from cp_engine.tensors import term_cosines
 from cp_engine.trace import DEFAULT_CAP, log_spaced
 from swampwatch.common.curves import error_axis, sweep_axis
-from swampwatch.figure.marks import ANY, Dots, Guide, Label, Line, Mark, Tone
-from swampwatch.figure.plot import Cube, Plot, face_peak
+from swampwatch.common.peaks import term_curves, true_curves
+from swampwatch.figure.marks import ANY, Area, Dots, Guide, Label, Line, Mark, Tone
+from swampwatch.figure.plot import Axis, Cube, Plot, face_peak
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.story import example
 from swampwatch.story.computing import StorySpec, mixture
@@ -19,26 +20,28 @@ from swampwatch.story.figure import Figure
 
 _FOUND = 0.95
 """The cosine between a fitted term and a true one, from which the picture shows them as the same."""
+_PROBLEM = mixture.WEAK.problem(mixture.TENSOR)
 
 
 def scene(found: SimpleNamespace) -> Scene:
     errors, stop, two_terms = found.errors, int(found.stop), float(found.two_terms)
     last, drawn = len(errors), np.union1d(log_spaced(len(errors), 160), found.sweeps)
     true_terms = example.terms(np.ones(len(TONES)), found.true)
-    positions, found_at = [], []
+    positions, found_at, scale = [], [], np.linalg.norm(found.tensor)
     for sweep, weights, factors in zip(found.sweeps.tolist(), found.weights, found.factors):
         terms, error = example.terms(weights, factors), float(errors[sweep - 1])
         residual = found.tensor - sum(terms)
         cubes = {"residual": Cube(residual, max(face_peak(true_terms[-1]), face_peak(residual)), TONES[-1])}
         marks: dict[str, list[Mark]] = {
-            "a": _lines(found.true[0], factors[0]),
+            "a": _lines(weights / scale, factors),
             "error": [Dots(sweep, error, name="now")],
         }
         likeness = float(np.abs(term_cosines(list(found.true), list(factors))[-1]).max())
         found_at += [sweep] if likeness > _FOUND else []
         caption, link = _caption(error, two_terms, likeness), example.explore_link(mixture.WEAK)
         positions.append(Position(str(sweep), f"sweep {sweep:,}", caption, marks, panels=cubes, head=sweep, link=link))
-    lowest = min(example.with_positive_peaks(factors)[0].min() for factors in found.factors[found.sweeps >= stop])
+    is_on_show = found.sweeps >= stop
+    lines = term_curves(_PROBLEM, found.weights[is_on_show] / scale, found.factors[is_on_show])
     curves = [
         Guide(
             ANY,
@@ -56,7 +59,7 @@ def scene(found: SimpleNamespace) -> Scene:
         Label(stop, errors[stop - 1], text="the window test stops here"),
     ]
     panels: dict[str, Plot | Cube] = {
-        "a": example.true_vectors(found.true, lowest - 0.03)["a"],
+        "a": _truth(lines.min(), lines.max()),
         "error": Plot(sweep_axis(1.1 * last), error_axis(mixture.ARRIVED / 2), curves),
     }
     facts = {
@@ -70,14 +73,24 @@ def scene(found: SimpleNamespace) -> Scene:
     return Scene(panels, positions, named, example.described(mixture.WEAK, "cosine", "spread"), facts)
 
 
-def _lines(true: np.ndarray, vectors: np.ndarray) -> list[Mark]:
-    """A line takes its substance's colour only once it is near that substance's shape."""
-    true, vectors = example.with_positive_peaks(np.array([true, vectors]))
-    places, lines = np.arange(1, len(true) + 1), list[Mark]()
-    for term, (shape, vector) in enumerate(zip(true.T, vectors.T)):
-        is_near = bool(shape @ vector > SAME_TERM)
-        tone: Tone = TONES[term] if is_near else "grey"
-        lines.append(Line(places, vector.round(3), tone, f"term {term + 1}", tag="fitted", dashed=not is_near))
+def _truth(low: float, high: float) -> Plot:
+    """Return the true terms to scale, on an axis that also holds these values."""
+    curves, places = true_curves(_PROBLEM), np.arange(1, _PROBLEM.size + 1)
+    shapes = [
+        Area(places, curve, tone, f"true term {number}", tag="true", smooth=True)
+        for number, (curve, tone) in enumerate(zip(curves, TONES), 1)
+    ]
+    y = Axis("value", (1.1 * min(low, 0), 1.05 * max(high, curves.max())), ticks=(), shows="grid")
+    return Plot(Axis("entry", (1, places[-1]), ticks=(), shows="grid"), y, shapes)
+
+
+def _lines(sizes: np.ndarray, factors: np.ndarray) -> list[Mark]:
+    """A line takes a substance's colour only while it is like that substance."""
+    places, lines = np.arange(1, _PROBLEM.size + 1), list[Mark]()
+    owners = substances_of(_PROBLEM).owners(sizes, factors)
+    for number, (curve, owner) in enumerate(zip(term_curves(_PROBLEM, sizes, factors), owners), 1):
+        tone: Tone = "grey" if owner == NOBODY else TONES[owner]
+        lines.append(Line(places, curve.round(3), tone, f"term {number}", tag="fitted", smooth=True))
     return lines
 
 

@@ -8,9 +8,10 @@ from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.ratio import WORTHWHILE, ratio_rule
 from cp_engine.store.error_curves import Cut, Outcome, has_fired
 from cp_engine.store.grid import DELTAS, RANKS
+from cp_engine.support.notation import power
 from cp_engine.trace import LOWEST
 from swampwatch.common.captions import rank_caption
-from swampwatch.common.curves import LOOKS, error_axis, error_share, sweep_axis
+from swampwatch.common.curves import LOOKS, error_axis, sweep_axis
 from swampwatch.figure.marks import Bars, Dots, Label, Line, Mark, Tone
 from swampwatch.figure.plot import Axis, Plot
 from swampwatch.figure.scene import Position, Scene
@@ -50,17 +51,18 @@ def scene(found: SimpleNamespace) -> Scene:
         caption = (
             f"This δ stops {early or 'none'} of the {len(curves)} three-term fits far too high (▼). "
             + (f"It lets {capped} of them run to the last sweep (hollow squares). " if capped else "")
-            + rank_caption(best)
+            + f"{rank_caption(best)} {'That is right.' if named == PLANTED_RANK else f'There are {PLANTED_RANK}.'}"
         )
         facts = {"delta": delta, "named": ringed, "right": right, "early": early, "errors": best}
         link = example.explore_link(mixture.WEAK, delta=delta)
         drawn = {"error": marks, "ranks": _tried(best, ringed)}
-        positions.append(Position(as_text(delta), error_share(delta, 3), caption, drawn, link=link, facts=facts))
+        positions.append(Position(as_text(delta), power(delta), caption, drawn, link=link, facts=facts))
     ahead = [
         Line(found.sweeps, curve, "grey", "left running", tag="ahead", width="thin", faint=True) for curve in curves
     ]
     by_rank = Plot(
-        Axis("terms fitted", (1.5, 5.5), ticks=RANKS), Axis("error", (0, 1.3 * errors[0].min()), shows="ticks")
+        Axis("terms fitted", (1.5, 5.5), ticks=RANKS),
+        Axis("error", (0, 1.3 * errors[0].min()), shows="ticks", percent=True),
     )
     panels = {"error": Plot(sweep_axis(), error_axis(LOWEST, 3), ahead), "ranks": by_rank}
     named_places = {

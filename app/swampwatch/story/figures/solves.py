@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.support.notation import number
+from cp_engine.support.notation import percent
 from swampwatch.common.curves import error_axis
 from swampwatch.figure.marks import Dots, Line
 from swampwatch.figure.plot import Axis, Plot
@@ -19,14 +19,14 @@ def scene(found: SimpleNamespace) -> Scene:
     solves, errors, positions = np.arange(len(found.errors)), found.errors, []
     for solve, factors in enumerate(found.factors):
         sweep, mode = divmod(solve - 1, len(MODES))
-        reading, caption = "the start", f"The curves start as random numbers, and the error is {number(errors[0], 3)}."
+        reading, caption = "the start", f"The curves start as random numbers, and the error is {percent(errors[0], 3)}."
         notes = dict.fromkeys(MODES, "random")
         if solve:
             held = " and ".join(name for name in MODES if name != MODES[mode])
             reading = f"sweep {sweep + 1}, solving for {MODES[mode]}"
             caption = (
                 f"With {held} held still, least squares gives the best {MODES[mode]}. "
-                f"The error falls from {number(errors[solve - 1], 3)} to {number(errors[solve], 3)}."
+                f"The error falls from {percent(errors[solve - 1], 3)} to {percent(errors[solve], 3)}."
             )
             notes = dict.fromkeys(MODES, "held") | {MODES[mode]: "just solved"}
         marks = example.fitted_vectors(factors, [name for name, note in notes.items() if note == "held"])

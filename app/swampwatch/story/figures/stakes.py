@@ -6,9 +6,10 @@ import numpy as np
 
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.store.film import FilmSpec
+from cp_engine.store.substances import Status
 from cp_engine.support.notation import percent
-from swampwatch.common.curves import decades, shares_axis, sweep_axis
-from swampwatch.common.substances import Status, substances
+from swampwatch.common.curves import decades, error_axis, sweep_axis
+from swampwatch.common.fit_picture import reel_of
 from swampwatch.figure.marks import Dots, Line
 from swampwatch.figure.plot import Plot
 from swampwatch.figure.scene import Position, Scene
@@ -22,18 +23,18 @@ from swampwatch.story.figure import Figure
 def scene(found: SimpleNamespace) -> Scene:
     arrays = {name: getattr(found, name) for name in ("errors", "sweeps", "sizes", "factors")}
     film = FilmSpec(SETTING, TENSOR, PLANTED_RANK, int(found.start)).result(arrays)
-    judged, errors, pause = substances(film), film.errors[film.sweeps - 1], film.frame_at(int(found.pause))
+    reel, errors, pause = reel_of(film), film.errors[film.sweeps - 1], film.frame_at(int(found.pause))
     link, positions = example.explore_link(SETTING, run=int(found.start) + 1), []
-    for sweep, error, statuses in zip(film.sweeps.tolist(), errors.tolist(), judged.statuses):
+    for sweep, error, statuses in zip(film.sweeps.tolist(), errors.tolist(), reel.statuses):
         caption = _caption(error, statuses, errors[pause], errors[-1])
         marks = {"error": [Dots(sweep, error, name="now")]}
         positions.append(Position(str(sweep), f"sweep {sweep:,}", caption, marks, head=sweep, link=link))
     line = Line(film.sweeps, errors, name="the run", timed=True, width="thick")
-    panels = {"error": Plot(sweep_axis(film.sweeps[-1]), shares_axis(decades(errors)), [line])}
+    panels = {"error": Plot(sweep_axis(film.sweeps[-1]), error_axis(*decades(errors)), [line])}
     facts = {"pause": int(film.sweeps[pause]), "error": errors[pause], "fall": errors[pause] / errors[-1]}
     named = {"": pause, "pause": pause, "end": len(positions) - 1}
     setting = example.described(SETTING, "noise", "cosine", "spread")
-    return Scene(panels, positions, named, setting, facts, {"reel": judged.reel.data})
+    return Scene(panels, positions, named, setting, facts, {"reel": reel.data})
 
 
 def _caption(error: float, statuses: np.ndarray, level: float, lowest: float) -> str:
@@ -43,7 +44,7 @@ def _caption(error: float, statuses: np.ndarray, level: float, lowest: float) ->
         return f"Now it has finished. All three lines lie on their shapes, and only noise is left: {percent(error)}."
     if error < level / NEAR:
         return "It had not finished. A line is moving onto the faint substance, and the error is falling again."
-    return f"It has stopped improving, with {percent(error)} of the data unexplained. Is it finished?"
+    return f"It has stopped improving, at an error of {percent(error)}. Is it finished?"
 
 
 FIGURE = Figure(

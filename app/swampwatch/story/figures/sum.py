@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.support.notation import number, percent
+from cp_engine.support.notation import percent
 from swampwatch.figure.plot import Cube, face_peak
 from swampwatch.figure.scene import Position, Scene
 from swampwatch.shell.state import as_text
@@ -30,7 +30,7 @@ def scene(found: SimpleNamespace) -> Scene:
         caption = "With no noise, the three terms add up to the data exactly, and the residual is empty."
         if noise:
             caption = (
-                f"With {percent(noise)} noise, the error is {number(error)}, and the residual holds only speckle. "
+                f"With {percent(noise)} noise, the error is {percent(error)}, and the residual holds only speckle. "
                 f"The fitted curves miss the true ones by {percent(miss)} at most."
             )
         reading, facts = percent(noise) if noise else "none", {"error": error, "noise": noise}

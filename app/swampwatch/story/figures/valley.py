@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 from contourpy import contour_generator
 
-from cp_engine.support.notation import number
+from cp_engine.support.notation import number, percent
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import Area, Dots, Label, Line, Mark
 from swampwatch.figure.plot import Axis, Plot
@@ -37,7 +37,7 @@ def scene(found: SimpleNamespace) -> Scene:
                 f"error takes {number(tenfold)} sweeps."
             )
         else:
-            limit = "zero" if d == 0 else number(lowest)
+            limit = "zero" if d == 0 else percent(lowest)
             caption = f"There is no best fit. The error creeps towards {limit} only as the terms grow and become alike."
         facts = {"d": d, "tenfold": tenfold, "lowest": lowest}
         positions.append(Position(as_text(d), number(d), caption, {"ground": marks}, facts=facts))

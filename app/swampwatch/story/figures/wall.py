@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cp_engine.support.notation import number, power
+from cp_engine.support.notation import number, percent
 from swampwatch.common.curves import error_axis, sweep_axis
 from swampwatch.figure.marks import Area, Dots, Label, Line, Mark
 from swampwatch.figure.plot import Axis, Plot
@@ -91,9 +91,9 @@ def _edge(targets: np.ndarray, arrivals: np.ndarray, s: float, sweeps: int) -> f
 
 
 def _caption(depth: float, arrival: int, run: np.ndarray) -> str:
-    error, term = number(run[2, -1]), number(run[3, -1])
+    error, term = percent(run[2, -1]), number(run[3, -1])
     if arrival:
-        return f"Below the wall, the fit reaches its target. The error passes {power(ARRIVED)} at sweep {arrival:,}."
+        return f"Below the wall, the fit reaches its target. The error passes {percent(ARRIVED)} at sweep {arrival:,}."
     if depth < 0:
         return f"Below the wall an exact fit exists, but this close to it the error is still {error} at the end."
     where = "On the wall, the fit comes ever closer" if depth == 0 else "Beyond the wall, the fit is stuck at the edge"
