@@ -14,7 +14,7 @@ from cp_engine.preparing.scatter import CutScatter
 from cp_engine.preparing.selections import Drop, Keep, MarkDiagonal, MarkEntries, MarkMissing
 from cp_engine.preparing.steps import Step
 from cp_engine.preparing.transforms import Centre, Log, LogRatio, Scale, Sqrt
-from cp_engine.problems import BorderRank, Leaning, Peaks, Random, Turning
+from cp_engine.problems import BeyondWall, BorderRank, Leaning, Peaks, Random, Turning
 from cp_engine.readers import read_tensor
 from cp_engine.rules.agreement import Agreement
 from cp_engine.rules.collinearity import CollinearityWindow
@@ -43,6 +43,7 @@ __all__ = [
     "TOOL_DEFAULTS",
     "Agreement",
     "Als",
+    "BeyondWall",
     "BorderRank",
     "Budget",
     "Cancelled",

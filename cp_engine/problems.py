@@ -10,6 +10,8 @@ from cp_engine.tensors import Array, Factors, compose
 PLANTED_RANK = 3
 _LEAST_OVERLAP = 0.01
 """Bells never have a cosine of 0, and at this one they are already apart."""
+_BELL_REACH = 3
+"""A lone bell is taken this many of its widths to either side."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,6 +176,43 @@ class BorderRank(Problem):
         factors = [basis[:, columns] for columns in ([0, 0, 1], [0, 1, 0], [1, 0, 0])]
         fourth = np.cbrt(self.beside) * basis @ [0.9, 0, np.sqrt(0.19)]
         return [np.column_stack([factor, fourth]) for factor in factors] if self.beside else factors
+
+
+@dataclass(frozen=True, kw_only=True)
+class BeyondWall(Problem):
+    """A test tensor of a peak and its slope, on which two terms grow for ever while the error stays flat.
+
+    With the peak a and its slope v at length 1, it is (v∘a∘a + a∘v∘a + a∘a∘v)/√3 − depth·v∘v∘v.
+
+    Parameters
+    ----------
+    depth : float, default 0.15
+        How far it lies beyond the tensors that two terms can approach. The error levels off at about this.
+    size, noise, seed, index
+        As for every test family: each mode's length, the noise's norm over the signal's, and which tensor is drawn.
+
+    Examples
+    --------
+    >>> found = cp.fit(cp.BeyondWall().tensor(), 2)
+    >>> found.diverges, round(found.error, 2)
+    (True, 0.15)
+    """
+
+    size: int = 12
+    depth: float = 0.15
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 < self.depth < np.inf:
+            raise ValueError(f"depth is {self.depth}. Give a number above 0. At 0 the tensor is `BorderRank`'s.")
+
+    def factors(self) -> Factors:
+        # The first part is half the difference of (a + v)∘³ and (a − v)∘³, less v∘v∘v.
+        places = np.linspace(-_BELL_REACH, _BELL_REACH, self.size)
+        bell = np.exp(-(places**2) / 2)
+        a, v = (vector / np.linalg.norm(vector) for vector in (bell, bell * places))
+        vectors = np.column_stack([a + v, a - v, v])
+        return [vectors * (np.array([0.5, -0.5, -1]) / np.sqrt(3) - [0, 0, self.depth]), vectors, vectors]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -66,6 +66,27 @@ def settle(page):
     return page
 
 
+def unfolded(page):
+    """Open all that the page keeps folded behind a button."""
+    page.locator("[data-local=fold][aria-expanded=false]").evaluate_all("all => all.forEach((fold) => fold.click())")
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    return settle(page)
+
+
+def click_on(page):
+    """Press a clicker until it leaves this step, and return whether it played anything first."""
+    has_played = page.evaluate("""() => {
+        const press = () => document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "PageDown", bubbles: true }))
+        press()
+        const isPlaying = !!document.querySelector("[data-moving]") || window.play?.textContent === "Pause"
+        if (isPlaying) press()  // which skips to the end
+        return isPlaying
+    }""")  # noqa: E501
+    if has_played:
+        settle(page).keyboard.press("PageDown")
+    return has_played
+
+
 def drawn(frame, tag, chart="curves"):
     """The marks of one tag in a frame, as `columns` gives them."""
     return columns(frame[f"marks:{chart}:{tag}"] if tag in frame[f"plot:{chart}"]["tags"] else [])

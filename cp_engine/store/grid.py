@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from scipy.special import ndtr
 
-from cp_engine.problems import BorderRank, Leaning, Peaks, Problem, Random
+from cp_engine.problems import BeyondWall, BorderRank, Leaning, Peaks, Problem, Random
 from cp_engine.solvers.starts import NAMED_STARTS
 from cp_engine.store.keys import Keyed
 from cp_engine.tensors import Factors
@@ -27,6 +27,8 @@ TENSORS = 6
 RANKS = (2, 3, 4, 5)
 STARTS = 5
 FAMILIES = {"leaning": Leaning, "peaks": Peaks}
+SWAMP_FAMILIES = ("swamp", "beyond")
+"""The border-rank tensor, which lies on the wall, and the one beyond it."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -37,7 +39,7 @@ class Setting(Keyed):
     cosine: float | None = 0.9
     spread: float = 20.0
     family: str = "leaning"
-    """Or "peaks", for the terms' shape where there is a cosine. Or "swamp": the border-rank tensor, which has none."""
+    """Or "peaks", for the terms' shape where there is a cosine. Or one of `SWAMP_FAMILIES`, which have none."""
     size: int = 6
     seed: int = 0
     cap: int = DEFAULT_CAP
@@ -45,18 +47,24 @@ class Setting(Keyed):
     start: str = "random"
     batch: int = 0
     """Which set of random starts."""
+    depth: float = BeyondWall.depth
+    """Of the swamp beyond the wall."""
 
     def __post_init__(self) -> None:
         # Equal settings must print alike, since the printed form names a precomputed file.
         for name in ("noise", "cosine", "spread", "ridge"):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, abs(float(value)) if value == 0 else float(value))
-        if self.family == "swamp":
+        if self.is_swamp:
             object.__setattr__(self, "cosine", None)
         elif self.cosine is None:
             object.__setattr__(self, "family", Setting.family)
         if self.cosine is None:
             object.__setattr__(self, "spread", Setting.spread)
+
+    @property
+    def is_swamp(self) -> bool:
+        return self.family in SWAMP_FAMILIES
 
     def without_als(self) -> "Setting":
         """Return the setting of the same tensors, with all that only changes how ALS runs at its default."""
@@ -71,6 +79,8 @@ class Setting(Keyed):
         return [NAMED_STARTS[self.start if rank <= self.size else "svd"](problem.tensor(), rank, self.seed)]
 
     def problem(self, index: int) -> Problem:
+        if self.family == "beyond":
+            return BeyondWall(noise=self.noise, size=self.size, seed=self.seed, index=index, depth=self.depth)
         if self.family == "swamp":
             return BorderRank(noise=self.noise, size=self.size, seed=self.seed, index=index)
         if self.cosine is None:
@@ -91,7 +101,10 @@ _OF_THE_ESSAYS = [
     *(Setting(noise=noise, cosine=None) for noise in (0, 1e-3, 1e-2, 3e-2)),
     *(Setting(cosine=cosine, spread=spread) for cosine in (0.8, 0.9, 0.99) for spread in (1, 3, 20)),
 ]
-_SWAMPS = [Setting(family="swamp", noise=noise) for noise in NOISES]
+_SWAMPS = [
+    *(Setting(family="beyond", size=BeyondWall.size, noise=noise) for noise in NOISES),
+    *(Setting(family="swamp", noise=noise) for noise in NOISES),
+]
 GRID = tuple(dict.fromkeys([*_MIXTURES, *_OF_THE_ESSAYS, *_SWAMPS]))
 """The settings that are precomputed."""
 ON_GRID = frozenset(GRID)

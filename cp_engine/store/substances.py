@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from cp_engine.matching import SAME_TERM
-from cp_engine.problems import BorderRank, Peaks, Problem
+from cp_engine.problems import BeyondWall, BorderRank, Peaks, Problem
 from cp_engine.support.caching import cached_property
 from cp_engine.tensors import Array, compose, unit_columns
 
@@ -99,7 +99,7 @@ def substances_of(problem: Problem) -> Substances:
     """A swamp has none, since its terms are not unique."""
     factors, tensor = problem.factors(), problem.tensor()
     sizes, vectors = unit_columns(factors)
-    order = np.arange(0) if isinstance(problem, BorderRank) else np.argsort(-sizes, kind="stable")
+    order = np.arange(0) if isinstance(problem, BorderRank | BeyondWall) else np.argsort(-sizes, kind="stable")
     scale, noise = np.linalg.norm(tensor), np.std(tensor - compose(factors))
     sizes, units = sizes[order] / scale, np.array(vectors)[:, :, order]
     return Substances(sizes, units, _names(problem, sizes, units[0]), float(noise / scale))

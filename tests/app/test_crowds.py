@@ -7,6 +7,7 @@ import weakref
 
 from cp_engine.store.survey import SurveySpec
 from swampwatch.jobs import results
+from swampwatch.shell.page import OPENING
 from tests.driving import ROOT
 
 
@@ -21,7 +22,7 @@ def test_thirty_refits_are_served_in_turn_and_equal_ones_once(visit, monkeypatch
     visitors = [visit(seed=500 + number % 30, cap=50) for number in range(45)]
     for visitor in visitors:
         visitor.look()
-    assert not visit(delta=1e-3).look()["busy"]
+    assert not visit(**OPENING | {"delta": 1e-3}).look()["busy"]
     assert all("refitted" in visitor.settle()["html:source"] for visitor in visitors)
     assert computed == list(range(500, 530))
 

@@ -6,16 +6,14 @@ import numpy as np
 import pytest
 
 from cp_engine.store.cache import Store
+from cp_engine.store.grid import DELTAS
 from cp_engine.support.notation import percent
 from swampwatch.findings.studies import StudySpec
 from swampwatch.lessons import LESSONS, order
 from tests.driving import ROOT, drawn
 
 # The option that each reveal's prose was written for. The page itself computes the right one.
-WRITTEN_FOR = {
-    ("overfit", 2): 3, ("rate", 2): 2, ("plateau", 1): 3, ("rank", 2): 1, ("swamp", 2): 3, ("real", 1): 1,
-    ("ahead", 1): 1,
-}  # fmt: skip
+WRITTEN_FOR = {("plateau", 1): 3, ("rank", 2): 1, ("rate", 2): 2, ("swamp", 2): 3, ("apart", 1): 1}
 POLLS = [(lesson, number) for lesson, number in order() if LESSONS[lesson].steps[number - 1].question]
 
 
@@ -29,10 +27,27 @@ def test_a_step_asks_then_reveals_what_the_engine_finds(visit, lesson, number):
     assert 2 <= len(re.findall(r"[.?](?:\s|$)", step.text)) <= 3
     visitor.send("guess", WRITTEN_FOR[lesson, number])
     after = visitor.settle()["html:lesson"]
-    assert "<b>Yes.</b>" in after
+    assert "<b>Right.</b>" in after
     assert not re.search(r"\de-\d|\.\d{7}|undefined|None\.\d", after)
     again = visit(**dict(parse_qsl(visitor.shown["url"]))).settle()
     assert (again["html:lesson"], again["values"]) == (after, visitor.shown["values"])
+
+
+def test_the_screen_says_what_the_patient_step_means_when_its_instruction_is_followed(visit):
+    visitor = visit(lesson="plateau", step=2)
+    visitor.send(delta=min(DELTAS))
+    frame = visitor.settle()
+    assert re.search(r"<h2.*?>\s*No\b", frame["html:caption"], re.DOTALL) and "plateau" in frame["html:caption"]
+    assert "inverted_triangle" in drawn(frame, "stops")["shape"]
+
+
+def test_the_lessons_teach_the_quizs_evidence_and_end_on_the_plans_quiz(visit):
+    taught = " ".join(step.text for lesson in LESSONS.values() for step in lesson.steps)
+    assert "<b>expected floor</b>" in taught and "<b>eigenvalues</b>" in taught
+    lesson, step = order()[-1]
+    visitor = visit(lesson=lesson, step=step)
+    visitor.settle()
+    assert f"5006/{visitor.send('next')['go']})" in (ROOT / "docs/teaching.md").read_text("utf-8")
 
 
 def test_a_dial_turned_during_a_step_survives_a_reload(visit):

@@ -62,8 +62,9 @@ def test_the_documented_example_plays_across_pages(use, visit):
     assert all(re.fullmatch(r"start \d", label) for label in drawn(asked, "stops")["name"])
     visitor.send("guess", 2)
     early = drawn(visitor.settle(), "stops")["shape"].count("inverted_triangle")
-    assert f"<b>Yes.</b> It stops {early} of" in visitor.shown["html:lesson"]
-    assert visitor.shown["values"]["delta"] == "0.1"
+    assert f"<b>Right.</b> It stops {early} of" in visitor.shown["html:lesson"]
+    assert visitor.shown["values"]["delta"] == "0.01"
+    assert "<math" in visitor.shown["html:lesson"]
     assert "no lesson “plateau”" in visit(lesson="plateau").look()["html:notices"]
 
 
@@ -187,3 +188,19 @@ def test_a_figure_keeps_its_parts_and_facts_of_version_1(visit, figure):
     scene = visitor.page.scene(figure)
     assert set(parts.split()) <= {*scene.parts, *FIGURES[figure].former_parts}
     assert set(facts.split()) <= {*scene.facts, *(name for position in scene.positions for name in position.facts)}
+
+
+@pytest.mark.parametrize(
+    "tex", [r"\href{javascript:alert(1)}{x}", r"\text{<img src=x onerror=alert(1)>}", r"\style{color:red}{x}", "$a<b$"]
+)
+def test_an_equation_can_only_typeset(use, visit, tex):
+    use(f"{HEAD}text = 'Look.'\nequation = '{tex}'")
+    formula = re.search("<math.*</math>", visit(lesson="mine", step=2).settle()["html:lesson"], re.DOTALL)[0]
+    assert all(tag.startswith("m") for tag in re.findall(r"</?(\w+)", formula))
+    assert not re.search(r"href=|style=|\$", formula)
+
+
+@pytest.mark.parametrize(("tex", "words"), [(r"\nosuch x", r"\\nosuch"), (r"x^", "not a whole TeX formula")])
+def test_an_equation_that_cannot_be_typeset_is_refused_with_its_step(use, tex, words):
+    with pytest.raises(ValueError, match=f"step 2.*{words}"):
+        use(f"{HEAD}text = 'Look.'\nequation = '{tex}'")

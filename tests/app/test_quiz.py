@@ -1,8 +1,9 @@
 from urllib.parse import parse_qsl
 
 import cp_engine as cp
+from cp_engine.support.notation import number
 from swampwatch.common.endings import STILL, Ending
-from swampwatch.quiz.rounds import RULE, question
+from swampwatch.quiz.rounds import RULE, endings, question
 from tests.driving import drawn
 
 
@@ -14,14 +15,30 @@ def answer(visitor, first, second):
 
 
 def test_questions_are_cut_by_the_window_test_and_cover_every_ending():
-    questions = [question(5, number) for number in range(1, 11)]
-    assert {q.truth for q in questions} == set(STILL)
+    questions = [question(5, place) for place in range(1, 11)]
+    assert [q.truth for q in questions] == endings(5)
     for q in questions:
         assert (q.cut, cp.Reason.RULE) == (RULE.stop(q.trace).sweep, RULE.stop(q.trace).reason)
         if q.truth is Ending.FLOOR:
             assert q.trace.excess(q.cut) < 1.05
         if q.truth is Ending.PLATEAU:
             assert q.trace.excess(q.cut) >= 3
+
+
+def test_every_quiz_has_a_fair_mix_in_an_order_of_its_own():
+    quizzes = [tuple(endings(seed)) for seed in (119858, *range(200))]
+    assert all(sorted(map(quiz.count, STILL)) == [3, 3, 4] for quiz in quizzes)
+    assert len(set(quizzes)) > 150
+
+
+def test_the_evidence_is_described_in_words_that_give_no_verdict(visit):
+    visitor, first = visit(page="quiz", seed=7), question(7, 1)
+    assert "eigenvalue" not in visitor.settle()["html:in-words"]
+    visitor.send("guess", "floor")
+    words = visitor.settle()["html:in-words"]
+    assert all(f"{value.real:.3g}" in words for value in first.pencil.eigenvalues)
+    assert all(number(size) in words for size in first.sizes[first.sweeps <= first.in_view][-1])
+    assert not any(ending in words for ending in STILL)
 
 
 def test_the_terms_come_after_the_first_guess_and_the_rest_after_the_second(visit):

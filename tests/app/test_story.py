@@ -210,6 +210,21 @@ def test_tensorly_finds_the_measured_jump_and_the_measured_swamp_too(story):
     assert (story.scene("cells").facts["regime"], story.scene("cells").facts["growth"] > 5) == ("boundary", True)
 
 
+def test_the_reactions_jump_goes_with_the_filling_and_the_cells_swamp_with_fewer_or_nonnegative_terms(story):
+    reaction, cells = story.scene("reaction").facts, story.scene("cells").facts
+    assert reaction["jumping_observed"] == 0 < reaction["jumping"] and reaction["unlike_observed"] > 0
+    assert (cells["sound"], cells["diverging"], cells["is_cured_nonnegative"]) == ([2], [3, 4, 5, 6], True)
+
+
+def test_the_walls_eigenvalues_are_the_roots_of_its_targets_quadratic(story):
+    scene = story.scene("wall")
+    (spots,), steps = (scene.extras["steered"][name] for name in ("spots", "steps"))
+    real, imaginary = (np.frombuffer(b64decode(spots["points"]), "<i2") / steps).reshape(-1, 2, 2).transpose(1, 0, 2)
+    s, p = np.array([position.value.split(",") for position in scene.positions], float).T
+    roots = real + 1j * imaginary
+    np.testing.assert_allclose([roots.sum(axis=1), roots.prod(axis=1)], [s, p], atol=0.005)
+
+
 def test_the_valley_has_pits_where_its_caption_says_so(story):
     for position in story.scene("valley").positions:
         has_pits = any(mark.tag == "pits" for mark in position.marks["ground"])
@@ -227,13 +242,11 @@ def test_the_wall_draws_no_fit_inside_it_and_says_when_one_ends_off_the_map(stor
 
 
 def test_the_counts_in_the_prose_are_the_engines(story):
-    frame, (window, settled, pencil) = story.frame(), Store().load(StorySpec(what_works.three_ways)).counts
+    frame, (window, settled, added, pencil) = story.frame(), Store().load(StorySpec(what_works.cures)).counts
     words = " ".join(frame["html:works-more"].split())
     assert f"window test stops {window[0]} fits far too high. The settled test stops {settled[0] or 'none'}" in words
-    assert (
-        f"{settled[2]} runs are still there at the last sweep that we allow. From the pencil, {pencil[2] or 'none'}"
-        in words
-    )
+    assert f"{settled[2]} runs are still there" in words
+    assert f"at a time, {added[2] or 'none'} end too high, and from the pencil {pencil[2] or 'none'} do" in words
     apart = story.scene("apart")
     caught, raised = re.search(r"caught (\d+).*raised (\d+)", apart.positions[apart.place("")].caption).groups()
     assert f"catches {caught} of the swamps, but it also raises {raised} false" in frame["html:apart-more"]

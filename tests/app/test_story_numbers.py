@@ -7,16 +7,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from scipy.linalg import subspace_angles
 from tensorly.cp_tensor import CPTensor
 from tensorly.decomposition import parafac
 
 import cp_engine as cp
 from cp_engine import Hals
 from cp_engine.fitting import models_at
+from cp_engine.matching import have_same_terms
+from cp_engine.solvers.starts import random_start
 from cp_engine.store.cache import Store
 from cp_engine.store.packing import packed, unpacked
 from cp_engine.tensors import compose, khatri_rao, term_cosines
-from swampwatch.story.computing import StorySpec, boundary, mixture, race, valley, what_works
+from swampwatch.story.computing import StorySpec, boundary, measured, mixture, race, valley, waiting, what_works
 
 
 def shipped(function):
@@ -166,12 +169,47 @@ def test_a_runaway_grows_under_both_solvers_although_a_new_start_finds_the_exact
     assert cp.pencil_test(mixture.WEAK.problem(mixture.TENSOR).tensor(), 3).boundary is False
 
 
-def test_the_settled_test_spares_the_plateau_and_the_pencil_skips_it():
-    found = shipped(what_works.three_ways)
-    (window, *_), (settled, _, left_there), (_, from_the_pencil, _) = found.counts
+def test_the_wait_goes_when_either_cause_is_taken_away_and_not_when_the_peaks_are_moved_apart():
+    found = shipped(waiting.ways_out)
+    assert found.waited < found.stuck / 5 < 3 * found.stuck / 5 < min(found.freed, found.newton)
+    assert found.stay_apart > found.stay
+
+
+def test_at_the_stop_the_terms_lie_in_the_plane_and_none_is_spare():
+    found, (problem, start, _) = shipped(waiting.directions), mixture.plateau_run()
+    theirs = parafac(problem.tensor(), 3, int(found.stop), CPTensor((None, problem.start(3, start))), tol=0)
+    plane = parafac(problem.tensor(), 2, 500, tol=1e-12).factors[0]
+    out = [np.degrees(subspace_angles(plane, curve[:, None])[0]) for curve in theirs.factors[0].T]
+    (drawn,) = found.plain[found.plain[:, 0] == found.stop]
+    assert drawn[3::2] == pytest.approx(out, abs=0.05) and max(out) < 5 < 45 < found.true[-1, 1]
+    for spare in range(3):
+        without = compose([np.delete(factor, spare, axis=1) for factor in theirs.factors])
+        assert np.linalg.norm(problem.tensor() - without) > 2 * drawn[1] * np.linalg.norm(problem.tensor())
+    assert found.freed[-1, 1] < waiting.SHOWN and found.freed[-1, 0] < found.plain[-1, 0] / 2
+
+
+def test_tensorly_confuses_the_amino_acids_from_the_same_start_and_two_of_its_terms_cancel(shared):
+    found, tensor = shipped(measured.amino), np.load(shared / "data/amino.npy")
+    start = CPTensor((None, random_start(tensor.shape, 3, int(found.seed))))
+    theirs, errors = parafac(tensor, 3, int(found.stop), start, tol=1e-300, return_errors=True)
+    assert errors[-1] == pytest.approx(found.errors[found.sweeps == found.stop][0], rel=1e-4)
+    assert not have_same_terms(parafac(tensor, 3, 200, tol=1e-9).factors, theirs.factors)
+    assert _lowest_cosine(theirs.factors) < -0.7
+    assert found.arrivals.min() > found.stop
+
+
+def _lowest_cosine(factors):
+    units = [factor / np.linalg.norm(factor, axis=0) for factor in factors]
+    return np.prod([unit.T @ unit for unit in units], axis=0).min()
+
+
+def test_the_settled_test_spares_the_plateau_and_added_terms_and_the_pencil_skip_it():
+    found = shipped(what_works.cures)
+    (window, *_), (settled, _, left_there), (*_, added), (_, from_the_pencil, _) = found.counts
     assert left_there > 10  # it refuses the plateau, and does not leave it
     assert window > 50 > 1 >= settled
-    assert from_the_pencil == mixture.MANY
+    assert added < window / 10
+    assert from_the_pencil == found.fitted == mixture.MANY
     assert found.best == pytest.approx(found.floor, rel=0.05)
 
 

@@ -6,6 +6,7 @@ from cp_engine.store.cache import Store
 from swampwatch.common.endings import Ending
 from swampwatch.common.gallery import GallerySpec
 from swampwatch.site.shipped import SHIPPED
+from swampwatch.swamps.plateaus import CANCELLING, PAIRS, PAUSE, PlateausSpec
 from tests.driving import drawn
 
 
@@ -67,3 +68,29 @@ def test_the_pencil_test_stands_beside_the_deadline_test(visit):
     assert "30 catches, 0 false alarms" in frame["html:pencil-count"]
     apart, meeting, turning = (drawn(frame, "", f"pencil-{place}") for place in range(3))
     assert (len({*apart["x"][1:]}), np.ptp(meeting["x"][1:]) < 1e-4, min(turning["y"]) < -0.1) == (3, True, True)
+
+
+@pytest.mark.parametrize("number", range(1, PAIRS + 1))
+def test_a_pair_is_flat_at_one_height_and_only_one_has_an_answer_ahead(number):
+    plateaus, runs = Store().load(PlateausSpec()), {}
+    for film in plateaus.films(number):
+        problem = film.setting.problem(film.tensor)
+        runs[film.setting.is_swamp] = problem, cp.run(problem.tensor(), film.rank, init=problem.start(film.rank, 0))
+    (mixture, plateau), (_, swamp) = runs[False], runs[True]
+    assert swamp.trace.error[PAUSE - 1] == pytest.approx(plateau.trace.error[PAUSE - 1], rel=0.01)
+    assert all(fit.trace.error[PAUSE - 1] > 0.98 * fit.trace.error[PAUSE - 11] for fit in (plateau, swamp))
+    assert cp.run(mixture.tensor(), 3, init=mixture.factors()).error < plateau.trace.error[PAUSE - 1] / 10
+    assert swamp.error > 0.85 * swamp.trace.error[PAUSE - 1]
+    assert swamp.trace.largest_term[-1] > 3 * swamp.trace.largest_term[PAUSE - 1] and swamp.trace.cosine[-1] < -0.98
+    assert plateaus.cancels[number - 1] == (plateau.trace.cosine[PAUSE - 1 :].min() < CANCELLING)
+
+
+def test_the_plateau_stands_on_either_side_and_the_page_counts_those_that_cancel(visit):
+    plateaus = Store().load(PlateausSpec())
+    assert {plateaus.films(number)[0].setting.is_swamp for number in range(1, PAIRS + 1)} == {False, True}
+    assert f"{plateaus.cancels.sum()} hold two terms that cancel" in visit(page="swamps").settle()["html:cancelling"]
+
+
+def test_a_lesson_names_neither_fit_before_the_guess(visit):
+    asked = visit(lesson="apart").settle()
+    assert not any(word in asked[f"html:pair-words-{place}"] for word in ("swamp", "plateau") for place in (0, 1))

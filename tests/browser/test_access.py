@@ -3,7 +3,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from tests.driving import ROOT, settle
+from tests.driving import ROOT, settle, unfolded
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
 PAGES = [
@@ -34,7 +34,7 @@ def test_axe_finds_nothing_serious_in_light_or_dark(visit, query):
 
 @pytest.mark.parametrize("query", [*PAGES, "lesson=rank&step=2&guess=1&projector=1"])
 def test_a_phone_needs_no_sideways_scroll_and_each_chart_has_a_summary(visit, query):
-    page = visit(query, width=390)
+    page = unfolded(visit(query, width=390))
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     summaries = page.locator("[role=img]:visible").evaluate_all(
         "all => all.map((chart) => chart.ariaDescribedByElements.map((e) => e.textContent).join('').length)"

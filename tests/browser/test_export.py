@@ -12,7 +12,7 @@ from swampwatch.explore.state import ExploreState
 from swampwatch.lessons import order, step_at
 from swampwatch.shell.page import OPENING
 from swampwatch.shell.state import as_text
-from tests.driving import picture, settle
+from tests.driving import click_on, picture, settle, unfolded
 
 MORE = f"{urlencode(OPENING)}&more=1"
 
@@ -23,7 +23,7 @@ def both(visit, exported):
 
     def open_both(query):
         options = {"reduced_motion": "reduce"}
-        return visit(query, url=exported.as_uri(), offline=True, **options), visit(query, **options)
+        return unfolded(visit(query, url=exported.as_uri(), offline=True, **options)), unfolded(visit(query, **options))
 
     return open_both
 
@@ -38,7 +38,8 @@ def hosting(folder, handler=SimpleHTTPRequestHandler):
 
 def same(copy, served):
     assert picture(settle(copy)) == picture(settle(served))
-    fits = "[...Fit.all.values()].map((fit) => [fit.frame, fit.row?.place, fit.reel?.owners.length])"
+    in_view = "[...Fit.all.values()].filter(({ node }) => node.checkVisibility())"
+    fits = f"{in_view}.map((fit) => [fit.frame, fit.row?.place, fit.reel?.owners.length])"
     assert copy.evaluate(fits) == served.evaluate(fits)
     assert copy.evaluate("Swampwatch.shown.url") == served.evaluate("Swampwatch.shown.url")
 
@@ -64,7 +65,7 @@ def test_a_random_walk_shows_what_the_server_does(both, query):
         same(copy, served)
     copy.wait_for_function("location.search.slice(1) === Swampwatch.shown.url")
     copy.reload()
-    same(copy, served)
+    same(unfolded(settle(copy)), served)
 
 
 def test_a_clicker_walks_the_same_lessons(both):
@@ -76,13 +77,12 @@ def test_a_clicker_walks_the_same_lessons(both):
             if step_at(lesson, number).question:
                 settle(page).locator("#option-2").click()
         same(*pages)
-        for page in pages:
-            page.keyboard.press("PageDown")
+        assert click_on(pages[0]) == click_on(pages[1])
     expect(pages[0].locator("#caption")).to_contain_text("Floor, plateau or swamp?")
 
 
 @pytest.mark.parametrize(
-    "query", ["", "start=pencil&noise=0,01&tensor=1", "noise=10⁻³&slope=true&run=4", "page=swamps&run=plateau-7"]
+    "query", ["", "start=pencil&noise=0,01&tensor=1", "noise=10⁻³&slope=true&run=4", "page=swamps&run=plateau-7&pair=5"]
 )
 def test_the_opening_a_start_and_a_chosen_run_are_as_on_the_server(both, query):
     same(*both(query))

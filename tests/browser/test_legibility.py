@@ -6,7 +6,7 @@ import pytest
 
 from swampwatch.lessons import LESSONS
 from swampwatch.story import FIGURES
-from tests.driving import settle
+from tests.driving import settle, unfolded
 
 FAULTS = Path(__file__).with_name("text_faults.js").read_text("utf-8")
 PICTURES = ".panel, .chart, .cubes, .cells, .pair .run, #figure-limit .stage"
@@ -70,14 +70,14 @@ def test_explore_and_swamps(visit, screen):
         page.evaluate("set => Swampwatch.send({ set })", {"noise": noise, "cosine": cosine, "delta": delta})
         assert faults(page) == [], (noise, cosine, delta)
     page = on(visit, screen, "page=swamps")
-    for settings in ({}, {"deadline": 6000}, {"more": 1, "deadline": 20}):
+    for settings in ({}, {"deadline": 6000, "sweep": 6000}, {"more": 1, "deadline": 20}):
         page.evaluate("set => Swampwatch.send({ set })", settings)
         assert faults(page) == [], settings
 
 
 @pytest.mark.parametrize("screen", ["laptop", "phone"])
 def test_the_essays_figures(visit, screen):
-    page = on(visit, screen, "page=findings")
+    page = unfolded(on(visit, screen, "page=findings"))
     for spread in (1, 3, 20):
         page.evaluate("set => Swampwatch.send({ set })", {"essays": spread})
         assert faults(page) == [], spread

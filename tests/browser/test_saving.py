@@ -22,7 +22,7 @@ from swampwatch.lessons import order, step_at
 from swampwatch.shell.frame import Parts, Placed
 from swampwatch.shell.page import OPENING
 from swampwatch.site.rehearsal import Unwatched
-from tests.driving import settle
+from tests.driving import settle, unfolded
 
 
 def download(page, name, kind="csv"):
@@ -81,9 +81,11 @@ def figures(parts, name=""):
             yield from figures(item, f"{key}-{name}" if isinstance(parts, dict) else f"{name}-{key}")
 
 
-@pytest.mark.parametrize("query", ["more=1&noise=0.001", "page=swamps&more=1", "page=findings&more=1", "page=story"])
+@pytest.mark.parametrize(
+    "query", ["more=1&noise=0.001", "page=swamps&more=1&sweep=6000", "page=findings&more=1", "page=story"]
+)
 def test_every_figures_file_holds_its_results_values(visit, query):
-    page, twin = visit(query, reduced_motion="reduce"), Unwatched(dict(parse_qsl(query)))
+    page, twin = unfolded(visit(query, reduced_motion="reduce")), Unwatched(dict(parse_qsl(query)))
     twin.frame()
     page.evaluate("document.querySelectorAll('.fold').forEach((fold) => { fold.open = true })")
     for name, figure in figures(twin.page.draw()):
@@ -109,7 +111,7 @@ def test_every_figures_file_holds_its_results_values(visit, query):
 
 @pytest.mark.parametrize(("query", "names"), [("page=story", ["plateau"]), ("page=findings", ["still-3", "claims"])])
 def test_the_story_the_essays_and_the_claims_save_as_images(visit, query, names):
-    page = visit(query)
+    page = unfolded(visit(query))
     for name in names:
         colours = Image.open(io.BytesIO(download(page, name, "png"))).convert("RGB").getcolors(1 << 20)
         assert len(colours) > 200

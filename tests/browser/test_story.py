@@ -65,8 +65,11 @@ def test_the_wall_follows_a_pointer_and_the_keys(visit):
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 0.8 * box["height"])
     page.mouse.down()
     expect(says).to_contain_text("reaches its target")
+    eigenvalues = page.locator("#wall [data-panel=eigenvalues] path.dots")
+    real = eigenvalues.bounding_box()
     page.mouse.move(x := box["x"] + 0.6 * box["width"], y := box["y"] + 0.3 * box["height"], steps=10)
     expect(says).to_contain_text("Beyond the wall")
+    assert eigenvalues.bounding_box()["height"] > 3 * real["height"]
     ring = plane.locator("[data-tag=steered]").bounding_box()
     assert abs(ring["x"] + ring["width"] / 2 - x) + abs(ring["y"] + ring["height"] / 2 - y) < 16
     page.mouse.up()
@@ -87,6 +90,16 @@ def test_the_wall_follows_a_finger_without_scrolling_the_page(visit):
     expect(page.locator("#wall-says")).to_contain_text("Beyond the wall")
     assert page.evaluate("scrollY") == scrolled
     assert plane.evaluate("node => getComputedStyle(node).touchAction") == "auto"
+
+
+def test_the_freed_third_term_arrives_long_before_the_caught_one(visit):
+    page, sweeps = visit("page=story&embed=wait", reduced_motion="reduce"), []
+    expect(page.locator("#wait-says")).to_contain_text("caught in the plane")
+    for button in ("Play", "Free the third term"):
+        page.get_by_role("button", name=button).click()
+        expect(settle(page).locator("#wait-says")).to_contain_text("found its own substance")
+        sweeps.append(int(re.sub(r"\D", "", page.locator("#figure-wait .reading").inner_text())))
+    assert sweeps[1] < sweeps[0] / 2
 
 
 def test_an_embed_shows_one_figure_alone(visit):

@@ -29,7 +29,8 @@ def test_the_deadline_dial_moves_the_count(visit):
 
 def test_one_hover_line_crosses_all_charts(visit):
     page = visit("page=swamps")
-    page.locator("#runs-panel").scroll_into_view_if_needed()
+    page.get_by_role("button", name="The runs, the other dials").click()
+    settle(page).locator("#runs-panel").scroll_into_view_if_needed()
     page.mouse.move(*point_at(page, "term-stack-1", 100, 2))
     line = page.locator("[data-chart=error-stack-2]").evaluate(
         "node => node.getBoundingClientRect().x + parseFloat(getComputedStyle(node, '::after').left)"
@@ -56,3 +57,12 @@ def test_a_map_cell_opens_its_setting(visit):
     expect(page).to_have_url(re.compile(r"delta=0\.001"))
     values = settle(page).evaluate("Swampwatch.shown.values")
     assert (values["cosine"], values["spread"], values["delta"]) == ("0.8", "10", "0.001")
+
+
+def test_findings_opens_short_and_a_question_unfolds_its_study(visit):
+    page = visit("page=findings", 390, height=844)
+    assert page.evaluate("document.documentElement.scrollHeight") < 3 * 844
+    expect(page.locator("#map")).to_be_visible()
+    page.get_by_role("button", name="open questions").click()
+    page.locator("#open-questions a[href='#depth-panel']").click()
+    expect(settle(page).locator("#depth-panel")).to_be_in_viewport()

@@ -6,23 +6,31 @@ from playwright.sync_api import expect
 
 from swampwatch.lessons import LESSONS, order
 from swampwatch.story import FIGURES
-from tests.driving import ROOT, SWAMPWATCH_SERVE, serving, settle, source
+from tests.driving import ROOT, SWAMPWATCH_SERVE, click_on, serving, settle, source
 
 
 def test_a_clicker_walks_all_the_lessons(visit):
-    page = visit("lesson=stakes", reduced_motion="reduce")
+    page, played = visit("lesson=stakes", reduced_motion="reduce"), []
     for lesson, number in order():
         expect(page.locator("#lesson h2")).to_contain_text(
             f"step {number} of {len(LESSONS[lesson].steps)} {LESSONS[lesson].title}",
-            timeout=120_000,  # a step off the grid has no words until its refit is done
+            timeout=30_000,  # a step off the grid has no words until its refit is done
         )
         expect(settle(page).locator(".option.right")).to_have_count(0)
         if LESSONS[lesson].steps[number - 1].question:
             page.keyboard.press("PageDown")
             expect(settle(page).locator(".option.right")).to_have_count(1)
         assert page.evaluate("document.documentElement.scrollWidth") <= 1366
-        page.keyboard.press("ArrowRight")
+        played += [lesson] * click_on(page)
+    assert {"stakes", "wait", "apart", "real"} <= set(played)
     expect(page.locator("#caption")).to_contain_text("Floor, plateau or swamp?", timeout=60_000)
+
+
+def test_a_clicker_presses_keep_going_before_it_leaves_the_first_lesson(visit):
+    page = visit("lesson=stakes")
+    page.keyboard.press("PageDown")
+    expect(page.locator("#stakes .statuses")).to_contain_text("faint: found", timeout=20_000)
+    expect(page.locator("#lesson h2")).to_contain_text(LESSONS["stakes"].title)
 
 
 def test_a_step_hides_its_answer_and_back_undoes_the_reveal(visit):
@@ -82,6 +90,12 @@ def test_a_phone_shows_the_final_score_and_no_button_beside_it_wipes_it(visit):
     expect(page.locator("#choices [data-action=reseed]")).to_have_count(0)
 
 
+def test_a_phones_second_look_still_shows_the_error(visit):
+    page = visit("page=quiz&seed=1", 390, height=844)
+    page.locator("#option-floor").click()
+    expect(settle(page).locator("#chart-curves")).to_be_in_viewport(ratio=0.9)
+
+
 def test_playback_does_not_run_on_into_the_next_step(visit):
     page = visit("lesson=plateau&step=1&guess=3")
     page.get_by_role("button", name="Play").click()
@@ -111,9 +125,10 @@ def test_a_quiz_link_gives_a_class_the_same_questions(visit):
 
 def test_playback_runs_in_the_browser_and_cuts_every_chart(visit):
     page = visit("page=swamps")
-    whole = source(page, "line", "pair-error-1")["x"]
+    page.locator("#playhead").press("End")
+    whole = source(settle(page), "line", "pair-error-1")["x"]
     page.locator("#playhead").press("Home")
-    assert source(settle(page), "fires", "elasticity-stack-2")["x"] == []
+    assert [source(settle(page), "line", f"pair-{chart}")["x"] for chart in ("error-0", "term-1")] == [[1], [1]]
     page.get_by_role("button", name="Step on").click()
     expect(settle(page).locator("#playhead-reading")).to_have_text("sweep 2")
     page.evaluate("document.addEventListener('swampwatch:frame', () => window.answers = true)")
@@ -196,13 +211,13 @@ def test_every_figure_has_room_as_a_step(visit, tmp_path):
     steps = "".join(f'[[own.steps]]\nfigure = "{name}"\ntext = "Look."\n' for name in FIGURES)
     (path := tmp_path / "own.toml").write_text(f'version = 1\n[own]\ntitle = "Own"\n{steps}')
     with serving([*SWAMPWATCH_SERVE, "--lessons", str(path)]) as server:
-        page = visit("lesson=own", 1280, server.url, 720)
+        page = visit("lesson=own", 1280, server.url, 720, reduced_motion="reduce")
         for name in FIGURES:
             panels = settle(page).locator(f"#figure-{name} .panel:visible").all()
             assert min(panel.bounding_box()["height"] for panel in panels) > 100, name
             expect(page.locator(f"#figure-{name} .steer")).to_be_in_viewport(ratio=0.99)
             if name != [*FIGURES][-1]:
-                page.keyboard.press("PageDown")
+                click_on(page)
         page.goto("about:blank")
 
 
@@ -221,7 +236,7 @@ def test_an_embedded_lesson_can_be_left_and_ends_with_no_notice(visit):
     page.get_by_role("button", name="Leave").click()
     expect(page).to_have_url(re.compile("embed=limit"))
     expect(settle(page).locator("[data-figure]:visible")).to_have_id("figure-limit")
-    page = visit("lesson=ahead&guess=9&embed=stakes,delta")
+    page = visit("lesson=evidence&step=2&embed=stakes,delta")
     page.keyboard.press("PageDown")
     expect(page.locator("#caption")).to_contain_text("Floor, plateau or swamp?", timeout=60_000)
     assert page.locator("#notices").inner_text() == ""

@@ -32,6 +32,16 @@ def test_two_terms_approach_the_border_rank_tensor_by_growing_and_cancelling():
     assert fit.trace.cosine[-1] < -0.97
 
 
+@pytest.mark.parametrize("depth", [0.05, 0.15, 0.3])
+def test_beyond_the_wall_the_error_levels_off_near_the_depth_while_the_terms_grow(depth):
+    tensor = cp.BeyondWall(depth=depth).tensor()
+    trace = cp.run(tensor, 2).trace
+    assert np.linalg.norm(tensor) == pytest.approx(np.hypot(1, depth))
+    assert trace.error[-1] == pytest.approx(depth, rel=0.1) and trace.error[-1] > 0.97 * trace.error[999]
+    assert trace.largest_term[-1] > 2 * trace.largest_term[999]
+    assert cp.pencil_test(tensor, 2).boundary
+
+
 def test_a_spare_term_takes_its_share_of_the_noise():
     # Four terms have 64 free parameters, so 152 of the noise's 216 directions remain.
     errors = [cp.run(cp.Random(noise=0.01, index=i).tensor(), 4, max_sweeps=1500).error for i in range(24)]

@@ -10,7 +10,7 @@ from cp_engine.store.substances import Status, substances_of
 from swampwatch.common.peaks import term_curves, true_curves
 from swampwatch.figure.reel import Reel, Row
 
-_HARD_TO_SEE = 1 / 3
+_HARD_TO_SEE = 1 / 6
 """A peak that is lower than this share of the highest one is drawn again, magnified."""
 _DARK = 0.05
 """A row with less than this share of the brightest one's size holds little but noise, so there is no fit to see."""

@@ -1,7 +1,7 @@
 """Draw each term as one curve along the first mode: the term summed over the other two.
 
-That is linear, so the curves are to scale, have their signs, and add up to the curve of the whole fit. `Peaks` are
-drawn as they are. The other families have no smooth vectors, but ALS does not depend on the basis of any mode. So for
+That is linear, so the curves are to scale, have their signs, and add up to the curve of the whole fit. Smooth
+vectors are drawn as they are. The essays' families have none, but ALS does not depend on the basis of any mode. So for
 those we choose a basis in which the true vectors are peaks.
 """
 
@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from cp_engine.problems import BorderRank, Peaks, Problem
+from cp_engine.problems import BeyondWall, BorderRank, Peaks, Problem
 from cp_engine.store.substances import substances_of
 from cp_engine.tensors import Array, unit_columns
 
@@ -36,7 +36,7 @@ def true_curves(problem: Problem) -> Array:
 @lru_cache(maxsize=64)
 def _views(problem: Problem) -> list[Array]:
     """Return the matrix that draws a vector of the first mode, and for each other mode the row that sums one."""
-    if isinstance(problem, Peaks):
+    if isinstance(problem, Peaks | BeyondWall):
         return [np.eye(problem.size), *np.ones((2, 1, problem.size))]
     if isinstance(problem, BorderRank):
         vectors = problem.factors()[0][:, 1:]

@@ -123,7 +123,7 @@ def onward_words(ending: Ending, term: float, end_term: float) -> str:
 
 def _subjects(standing: Standing, setting: Setting) -> dict[str, str]:
     is_one = len(standing.lost) == 1
-    all_is_found = "Its error is as low as it goes" if setting.family == "swamp" else "All three substances are found"
+    all_is_found = "Its error is as low as it goes" if setting.is_swamp else "All three substances are found"
     lost = f"the {listed(standing.lost or [''])} {'substance' if is_one else 'substances'}"
     if len(standing.lost) == PLANTED_RANK:
         lost = "all three substances"

@@ -3,18 +3,19 @@
 from cp_engine.problems import PLANTED_RANK
 from cp_engine.rules.rule import Rule, Usual
 from cp_engine.rules.tool_defaults import TOOL_DEFAULTS
-from cp_engine.store.error_curves import ErrorCurves, Outcome
+from cp_engine.store.error_curves import Outcome
 from cp_engine.store.look_ahead import TensorVerdict
 from cp_engine.store.survey import Survey
 from cp_engine.trace import LOWEST
 from cp_engine.verdicts.diagnosis import Regime
+from swampwatch.explore.endings import Judge
 from swampwatch.lessons.facts import Facts
 
 
 def explore_facts(
-    survey: Survey, verdicts: list[TensorVerdict], rule: Rule, yours: Rule, tensor: int, rank: int
+    survey: Survey, verdicts: list[TensorVerdict], judge: Judge, rule: Rule, yours: Rule, tensor: int
 ) -> Facts:
-    runs, found = ErrorCurves.from_survey(survey, tensor, rank), verdicts[tensor].by_rank[rank]
+    runs, found = judge.runs, verdicts[tensor].by_rank[judge.rank]
     cuts, ends = runs.cuts(rule), runs.cuts(Usual())
     tools = [runs.cuts(tool) for tool in TOOL_DEFAULTS]
     return {
@@ -23,6 +24,8 @@ def explore_facts(
         "final_error": min(end.error for end in ends),
         "fall": max(cut.error / max(end.error, LOWEST) for cut, end in zip(cuts, ends)),
         "early": sum(cut.outcome is Outcome.EARLY for cut in cuts),
+        "lost": sum(ending.loses_a_substance for ending in judge.endings(rule)),
+        "finished": sum(ending.has_finished for ending in judge.endings(rule)),
         "stopped": sum(cut.outcome is not Outcome.UNSTOPPED for cut in cuts),
         "spent": sum(cut.sweep for cut in cuts),
         "usual_spent": sum(end.sweep for end in ends),

@@ -51,6 +51,7 @@ class Explore(TeachingPage):
     constants: ClassVar = {
         "rule_summaries": {name: kind.summary() for name, kind in OFFERED.items()},
         "scenes": SCENES,
+        "swamp_families": grid.SWAMP_FAMILIES,
         "kinds_of_data": KINDS_OF_DATA,
         "grips": (ACROSS._asdict(), UP._asdict()),
     }
@@ -76,7 +77,7 @@ class Explore(TeachingPage):
         spec, verdicts = state.spec, self._verdicts(state)
         # The curves on screen are a twenty-fourth of the work, so they and their film come first.
         shown = self.results.ready(spec) or self.results.get(state.shown_spec, urgent=True)
-        best = self._best_fits((state.tensor - 1,), (state.rank,), urgent=True)
+        best = self._best_fits(state, (state.tensor - 1,), (state.rank,), urgent=True)
         if shown and best:
             frame.last_sweep = state.cap
             self._draw_run(frame, judge_of(shown, best, state.tensor - 1, state.rank), verdicts)
@@ -119,21 +120,25 @@ class Explore(TeachingPage):
         state, tensors = self.state, survey.spec.tensors
         frame.cells = cells(state, survey, verdicts)
         frame.source = part("shell.source", not self.results.is_shipped(survey.spec))
-        if best := self._best_fits(tensors, tuple({state.rank, PLANTED_RANK}), urgent=False):
+        if best := self._best_fits(state, tensors, tuple({state.rank, PLANTED_RANK}), urgent=False):
             frame.reason = reason(state, survey, verdicts, judge_of(survey, best, state.tensor - 1, PLANTED_RANK))
             endings = [judge_of(survey, best, tensor, state.rank).endings(state.shown_rule) for tensor in tensors]
             frame.tally = "" if self.withholding else tally(endings, state.tensor)
 
-    def _best_fits(self, tensors: tuple[int, ...], ranks: tuple[int, ...], urgent: bool) -> BestFits | None:
+    def _best_fits(
+        self, state: ExploreState, tensors: tuple[int, ...], ranks: tuple[int, ...], urgent: bool
+    ) -> BestFits | None:
         """All of a setting's are shipped together. Off the grid, only those that are needed are worked out."""
-        every = BestFitsSpec(self.state.setting)
+        every = BestFitsSpec(state.setting)
         return self.results.ready(every) or self.results.get(replace(every, tensors=tensors, ranks=ranks), urgent)
 
     def facts(self, state: ExploreState, step: LessonStep) -> Facts | None:
         survey, verdicts = self.results.get(state.spec), self.results.get(LookAheadSpec(state.setting))
-        if not survey or not verdicts:
+        best, tensor = self._best_fits(state, (state.tensor - 1,), (state.rank,), urgent=True), state.tensor - 1
+        if not survey or not verdicts or not best:
             return None
-        return explore_facts(survey, verdicts, state.shown_rule, state.your_rule, state.tensor - 1, state.rank)
+        judge = judge_of(survey, best, tensor, state.rank)
+        return explore_facts(survey, verdicts, judge, state.shown_rule, state.your_rule, tensor)
 
     def on_pin(self, _: object) -> None:
         texts = self.state.texts()

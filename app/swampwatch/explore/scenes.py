@@ -29,7 +29,11 @@ SCENES = {
     "floor": Preset("Floor", "Flat, and finished", OPENING | {"noise": "0.1", "spread": "1"}),
     "plateau": Preset("Plateau", "Flat, but far too high", OPENING),
     "slow": Preset("Slow fit", "Steady, but slow", OPENING | {"cosine": "0.9", "spread": "1"}),
-    "swamp": Preset("Swamp", "No answer to reach", {"family": "swamp", "tensor": "1", "rank": "2", "run": "1"}),
+    "swamp": Preset(
+        "Swamp",
+        "No answer to reach",
+        {"family": "beyond", "size": "12", "noise": "0.001", "tensor": "1", "rank": "2", "run": "1"},
+    ),
 }
 
 KINDS_OF_DATA = {

@@ -65,12 +65,7 @@ class ExploreState(WindowState):
     opinion = param.Boolean(False, label="Look ahead")
     zoom = declared(param.Boolean(True, label="Fit the axis"), behind_more=True)
     more = param.Boolean(False, label="More")
-    family = declared(
-        choice(
-            "leaning", "True terms", {"leaning": "leaning vectors", "peaks": "overlapping peaks", "swamp": "a swamp"}
-        ),
-        fits=True,
-    )
+    family = declared(param.Selector(default="leaning", objects=[*grid.FAMILIES, *grid.SWAMP_FAMILIES]), fits=True)
     start = declared(
         choice("random", "Start", {"random": "random", "svd": "from the SVD", "pencil": "from the pencil"}),
         fits=True,
@@ -122,7 +117,9 @@ class ExploreState(WindowState):
     @property
     def data_names(self) -> tuple[str, ...]:
         """The values that the tensors and their fits depend on."""
-        shape = ("family",) if self.family == "swamp" else ("cosine",) if self.cosine is None else _OF_LEANING
+        shape = (
+            ("family",) if self.family in grid.SWAMP_FAMILIES else ("cosine",) if self.cosine is None else _OF_LEANING
+        )
         names = ["noise", *shape, "size", "seed", "cap"]
         if self.setting.ridge:
             names.append("ridge")
@@ -132,12 +129,12 @@ class ExploreState(WindowState):
     @property
     def noun(self) -> str:
         """What the page calls one of its tensors."""
-        return "cube" if self.family == "swamp" else "mixture"
+        return "cube" if self.family in grid.SWAMP_FAMILIES else "mixture"
 
     @property
     def idle(self) -> dict[str, str]:
         """The dials that do nothing now, each with the reason."""
-        if self.family == "swamp":
+        if self.family in grid.SWAMP_FAMILIES:
             return {"cosine": "A swamp has none.", "spread": "A swamp has none."}
         return {"spread": "Random terms set none."} if self.cosine is None else {}
 

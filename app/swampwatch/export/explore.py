@@ -35,7 +35,8 @@ _SHAPE = ("size", "cosine", "spread", "rank")
 _OF_EACH_FAMILY = {
     "peaks": {name: SCENES["plateau"].texts[name] for name in ("size", "rank")},
     "leaning": {name: ExploreState.defaults()[name] for name in _SHAPE},
-    "swamp": {name: SCENES["swamp"].texts[name] for name in _SHAPE},
+    "beyond": {name: SCENES["swamp"].texts[name] for name in _SHAPE},
+    "swamp": {name: ExploreState.defaults()[name] for name in _SHAPE} | {"rank": SCENES["swamp"].texts["rank"]},
 }
 """The values that the file holds only one of, for this family."""
 _TENSORS = range(grid.TENSORS)

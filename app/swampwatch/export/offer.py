@@ -36,7 +36,7 @@ class ExportedPage:
     nearest: Callable[[Values], Values] = dict
     """Maps a setting of `split_by` to the one that the file shows for it. Only those get a table."""
     aside: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """A value that is held only with all the others at their defaults, and its texts."""
+    """A value that is held only with the first group and `split_by` at their defaults, and its texts."""
     frames: Callable[["ExportedPage", Values], dict[str, Pieces]] | None = None
     """Builds a table, where drawing the page at every setting would take too long."""
     extras: Callable[[], Mapping[str, Any]] = field(default=dict)

@@ -11,12 +11,12 @@ from swampwatch.export.parcels import pieces
 from swampwatch.findings.state import FindingsState
 from swampwatch.findings.studies import map as rank_map
 from swampwatch.quiz.captions import scores
-from swampwatch.quiz.rounds import question
-from swampwatch.quiz.state import LENGTH
+from swampwatch.quiz.rounds import LENGTH, question
 from swampwatch.shell.frame import Pieces
 from swampwatch.site.rehearsal import Unwatched
 from swampwatch.story import FIGURES
 from swampwatch.story.page import Story
+from swampwatch.swamps.plateaus import PAIRS
 
 _LETTERS = [ending[0] for ending in STILL]
 _QUIZ_ACTIONS = [*product(("guess", "reguess"), STILL), *product(("next", "back", "restart"), [""])]
@@ -73,8 +73,9 @@ SWAMPS = ExportedPage(
         "cosine": (0.8, 0.9, 0.99),
         "ridge": (0.0, 1e-3),
         "more": (False, True),
+        "pair": range(1, PAIRS + 1),
     },
-    groups=[("threshold", "window", "deadline", "more")],
+    groups=[("threshold", "window", "deadline", "more"), ("pair",)],
     split_by=("cosine", "ridge"),
     free=("conditioning",),
     aside={

@@ -88,7 +88,7 @@ class Guide(Line):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dots(Mark):
     shape: Shape = "circle"
-    size: Literal["small", "normal", "large"] = "normal"
+    size: Literal["tiny", "small", "normal", "large"] = "normal"
     hollow: bool = False
     counted: bool = False
     """Whether dots that hide each other get their number, so that a picture shows as many as its caption says."""

@@ -26,6 +26,21 @@ class Track:
 
 
 @dataclass(frozen=True)
+class Spots:
+    """A mark of a few points that belong to the chosen position itself, and not to its run."""
+
+    panel: str
+    points: np.ndarray
+    """By position, axis and point."""
+    mark: Mark
+
+    @property
+    def data(self) -> dict[str, Any]:
+        points = packed(self.points * _STEPS)
+        return {"panel": self.panel, "points": points, "count": self.points.shape[2], "mark": self.mark.data}
+
+
+@dataclass(frozen=True)
 class Steered:
     """The value of each of its scene's positions begins with the point's x and y."""
 
@@ -39,6 +54,7 @@ class Steered:
     tracks: Sequence[Track]
     logs: Sequence[int] = ()
     """The rows that span decades."""
+    spots: Sequence[Spots] = ()
 
     @property
     def data(self) -> dict[str, Any]:
@@ -56,4 +72,5 @@ class Steered:
             "captions": list(distinct),
             "caption": [distinct[caption] for caption in self.captions],
             "tracks": [vars(track) | {"mark": track.mark.data} for track in self.tracks],
+            "spots": [spots.data for spots in self.spots],
         }

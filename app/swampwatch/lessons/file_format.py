@@ -15,7 +15,7 @@ PAGES = ("story", "explore", "swamps", "findings", "data")
 """Those that a step can stand on. The quiz asks its own questions."""
 
 _STEP_KEYS = {
-    **dict.fromkeys(["text", "question", "fact", "reveal", "figure", "page", "dials", "then"], str),
+    **dict.fromkeys(["text", "equation", "question", "fact", "reveal", "figure", "page", "dials", "then"], str),
     **dict.fromkeys(["options", "hide", "omit"], list),
 }
 _OPTION_KEYS: dict[str, Any] = {"text": str, "is": str | int | float, "below": int | float, "right": bool}
@@ -31,6 +31,8 @@ class LessonStep:
     page: str
     figure: str = ""
     """One of the story's, by name."""
+    equation: str = ""
+    """In TeX."""
     dials: str = ""
     """As in a link."""
     question: str = ""

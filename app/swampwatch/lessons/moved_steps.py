@@ -21,6 +21,7 @@ _PICTURES = {
     ("swamp", "1"): (f"{_SWAMPS}&sweep=60", "sweep=0"),
     ("swamp", "2"): (_SWAMPS, ""),
     ("swamp", "3"): (_SWAMPS, ""),
+    ("real", "1"): ("page=story&reaction=stop", "reaction=end"),
     ("ahead", "1"): ("", "opinion=1"),
     ("ahead", "2"): (f"{_NOISY}rank=4", "opinion=1"),
     ("ahead", "3"): ("", "column=opinion"),
@@ -31,7 +32,7 @@ _DIALS = frozenset(
     "noise cosine spread size rule ridge cap tensor rank column opinion zoom pin delta window marks seed sweep "  # noqa: SIM905
     "threshold deadline overfit conditioning".split()
 )
-_FIGURES = frozenset(("floor", "apart", "cure", "wall", "laws"))
+_FIGURES = frozenset(("floor", "apart", "cure", "wall", "laws", "reaction"))
 """Those that once stood at a step where another does now."""
 
 

@@ -11,9 +11,9 @@ from swampwatch.figure.marks import Mark
 from swampwatch.figure.plot import BLANK, Plot
 from swampwatch.jobs.queue import Watcher
 from swampwatch.quiz.captions import asked, asked_again, revealed, scores
-from swampwatch.quiz.rounds import RULE, QuizRound, question
-from swampwatch.quiz.second_look import floor_marks, pencil_plot, sizes_plot
-from swampwatch.quiz.state import LENGTH, QuizState
+from swampwatch.quiz.rounds import LENGTH, RULE, QuizRound, question
+from swampwatch.quiz.second_look import described, floor_marks, pencil_plot, sizes_plot
+from swampwatch.quiz.state import QuizState
 from swampwatch.shell.frame import Frame, Html
 from swampwatch.shell.markup import part
 from swampwatch.shell.page import Page
@@ -24,6 +24,7 @@ class QuizFrame(Frame):
     choices: Html = ""
     caption: Html | None = None
     score: Html | None = None
+    in_words: Html = ""
     curves: Plot | None = None
     sizes: Plot | None = None
     eigenvalues: Plot | None = None
@@ -66,6 +67,7 @@ class Quiz(Page):
             part("quiz.choices", STILL, self._in_view, second or first, shown.truth, state.question, LENGTH),
             part("shell.caption", *words),
             part("quiz.score", scores(questions, guesses)),
+            part("quiz.evidence", *described(shown, reach)) if reach else "",
             _curve(shown, bool(first), floor_marks(shown) if reach else [], setting),
             sizes_plot(shown, reach, setting) if reach else BLANK,
             pencil_plot(shown, setting) if reach else BLANK,

@@ -15,6 +15,7 @@ from cp_engine.trace import DEFAULT_CAP, LOWEST, Trace, log_spaced
 from cp_engine.verdicts.diagnosis import Regime, diagnose
 from swampwatch.common.endings import STILL, Ending
 
+LENGTH = 10
 RULE = Window(1e-2, 10)
 _LEAST_IN_VIEW = 50
 """Sweeps. Fewer would not show whether the terms are growing."""
@@ -46,10 +47,27 @@ class QuizRound:
         return Ending.FLOOR if self.trace.error[self.cut - 1] <= Settled.margin * self.floor else Ending.PLATEAU
 
 
-def question(seed: int, number: int, progress: Progress = silent) -> QuizRound:
-    """Each ending is as likely as the others. Runs are drawn until the look-ahead confirms one of that kind."""
+def endings(seed: int) -> list[Ending]:
+    """Return a quiz's endings, in equal shares as nearly as can be. A drawn ending gives way once it has its share."""
+    share, spare = divmod(LENGTH, len(STILL))
+    chosen: list[Ending] = []
+    for number in range(1, LENGTH + 1):
+        ending, rng = _first_draw(seed, number)
+        has_spare = sum(chosen.count(each) > share for each in STILL) < spare
+        with_room = [each for each in STILL if chosen.count(each) < share + has_spare]
+        chosen.append(ending if ending in with_room else with_room[rng.integers(len(with_room))])
+    return chosen
+
+
+def _first_draw(seed: int, number: int) -> tuple[Ending, np.random.Generator]:
+    """Return a random ending, and the question's generator after drawing it."""
     rng = np.random.default_rng([seed, number])
-    wanted = STILL[rng.integers(len(STILL))]
+    return STILL[rng.integers(len(STILL))], rng
+
+
+def question(seed: int, number: int, progress: Progress = silent) -> QuizRound:
+    """Runs are drawn until the look-ahead confirms one with this question's ending."""
+    wanted, rng = endings(seed)[number - 1], _first_draw(seed, number)[1]
     while True:
         progress(0.0)
         problem, rank = _draw(rng, wanted)

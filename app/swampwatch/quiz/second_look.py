@@ -2,12 +2,29 @@
 
 import numpy as np
 
+from cp_engine.support.notation import listed, number
 from cp_engine.tensors import EXACT
 from swampwatch.common.curves import sweep_axis
 from swampwatch.common.eigenvalues import eigenvalues_plot
 from swampwatch.figure.marks import ANY, SERIES, Guide, Line, Mark
 from swampwatch.figure.plot import BLANK, Axis, Plot
 from swampwatch.quiz.rounds import QuizRound
+
+_LOOKS_BACK = 5
+"""The sizes are read out at the last sweep in view, and at one that is so many times earlier."""
+
+
+def described(shown: QuizRound, last: float) -> tuple[str, str]:
+    """Say in words what the two charts show, and no more than that."""
+    sweeps, sizes = shown.sweeps[shown.sweeps <= last], shown.sizes[shown.sweeps <= last]
+    earlier = int(np.searchsorted(sweeps, sweeps[-1] / _LOOKS_BACK))
+    at = [f"At sweep {sweeps[row]:,} they are {listed([*map(number, sizes[row])])}." for row in (earlier, -1)]
+    values = [
+        f"{value.real:.3g}" + (f" {'plus' if value.imag > 0 else 'minus'} {abs(value.imag):.2g} i" * bool(value.imag))
+        for value in np.sort_complex(shown.pencil.eigenvalues).tolist()
+    ]
+    eigenvalues = f"The eigenvalues are {listed(values)}." if values else "This data gives no eigenvalues."
+    return f"The terms' sizes are in units of the data's. {' '.join(at)}", eigenvalues
 
 
 def sizes_plot(shown: QuizRound, last: float, setting: str) -> Plot:

@@ -5,9 +5,9 @@ from typing import ClassVar
 import param
 
 from swampwatch.common.endings import STILL, Ending
+from swampwatch.quiz.rounds import LENGTH
 from swampwatch.shell.state import SeededState
 
-LENGTH = 10
 _ENDINGS = {ending[0]: ending for ending in STILL}
 _NOT_ASKED = "-"
 

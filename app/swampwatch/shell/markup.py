@@ -32,6 +32,8 @@ _ENVIRONMENT.filters |= _NOTATION | {"ending": lambda regime: _ENDINGS.get(regim
 _SANDBOX = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
 _SANDBOX.filters |= _NOTATION
 _MOST_FILLED_IN = 10_000
+_BEYOND_TYPE = ("href", "style", "class", "id")
+"""The attributes through which a formula could link elsewhere, or reach into the page."""
 _STYLE_TAGS = re.compile(r"&lt;(/?(?:b|i|em|strong|sub|sup|code|br))&gt;")
 
 
@@ -41,12 +43,19 @@ def static(name: str, folder: str = "static") -> Markup:
 
 
 def math(source: str, block: bool = False) -> Markup:
-    """TeX as MathML, which browsers typeset with no script."""
-    formula = convert_to_element(source, display="block" if block else "inline")
-    for name in formula.iter("mi"):
-        if len(html.unescape(name.text or "")) > 1:
-            name.set("mathvariant", "normal")
-    return Markup(html.unescape(tostring(formula, encoding="unicode")))
+    """Return TeX as MathML, which browsers typeset with no script. It may be a user's, so it can only typeset."""
+    try:
+        formula = convert_to_element(source.strip().strip("$"), display="block" if block else "inline")
+    except Exception:  # the converter's errors have no common class, and no message
+        raise ValueError(f"“{_opening(source)}” is not a whole TeX formula.") from None
+    for element in formula.iter():
+        element.text = html.unescape(element.text or "")
+        element.attrib = {name: html.unescape(text) for name, text in element.items() if name not in _BEYOND_TYPE}
+        if element.tag == "mi" and len(element.text) > 1:
+            if element.text.startswith("\\"):
+                raise ValueError(f"The TeX command {element.text} is not one that we can typeset.")
+            element.set("mathvariant", "normal")
+    return Markup(tostring(formula, encoding="unicode"))
 
 
 @cache

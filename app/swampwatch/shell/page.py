@@ -155,6 +155,12 @@ class Page:
         )  # fmt: skip
 
     @property
+    def has_equations(self) -> bool:
+        """Whether it needs the font for mathematics, which is large."""
+        steps = (step for lesson in LESSONS.values() for step in lesson.steps if step.page == self.name)
+        return self.name == "story" or any(step.equation for step in steps)
+
+    @property
     def title(self) -> str:
         return TITLES[self.name]
 

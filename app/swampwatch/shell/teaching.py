@@ -14,6 +14,8 @@ from swampwatch.shell.state import State
 
 SKIPPED = 9
 """The guess of a reader who asked to be shown."""
+_THE_PLANS_QUIZ = {"seed": "1"}
+"""The whole class gets the same questions, which the teaching guide links to."""
 _SILENT = {*State().texts(), "more", "sweep"}
 """Values that change no fact."""
 
@@ -85,7 +87,7 @@ class TeachingPage(Page):
         if not self.step or self.withholding:
             return self.on_guess(str(SKIPPED))
         following = order()[self._place + 1 :]
-        return self._go(*following[0], 0) if following else {"go": self.state.link(page="quiz")}
+        return self._go(*following[0], 0) if following else {"go": self.state.link(page="quiz", **_THE_PLANS_QUIZ)}
 
     def on_back(self, _: object) -> Pieces:
         if not self.step:

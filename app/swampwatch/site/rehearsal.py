@@ -10,6 +10,7 @@ from swampwatch.jobs.queue import Watcher
 from swampwatch.lessons.facts import Facts
 from swampwatch.lessons.file_format import MOST_BYTES, LessonStep, not_among, parsed
 from swampwatch.shell.frame import Pieces
+from swampwatch.shell.markup import math
 from swampwatch.shell.page import Page, without_fallback
 from swampwatch.shell.teaching import SKIPPED, TeachingPage
 from swampwatch.site import open_page
@@ -61,6 +62,8 @@ def _rehearse(step: LessonStep, query: dict[str, str], texts: list[Text]) -> Non
 
     if step.figure and step.figure not in FIGURES:
         raise ValueError(not_among("figure", step.figure, FIGURES))
+    if step.equation:
+        math(step.equation)
     names: set[str] = set()
     for guess in ("0", str(SKIPPED)):
         shown = Unwatched(query | {"guess": guess})

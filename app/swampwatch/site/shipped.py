@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cp_engine.store.best_fits import BestFitsSpec
-from cp_engine.store.cache import Spec
+from cp_engine.store.cache import Spec, Store
 from cp_engine.store.film import FilmSpec
 from cp_engine.store.grid import COSINES, GRID, LEANING_COSINES, NOISES, SPREADS, STARTS
 from cp_engine.store.look_ahead import LookAheadSpec
@@ -16,6 +16,7 @@ from swampwatch.findings.essay_runs import EssayFiguresSpec
 from swampwatch.findings.studies import NAMES, StudySpec
 from swampwatch.findings.studies.essays import SPREADS as ESSAY_SPREADS
 from swampwatch.story import FIGURES
+from swampwatch.swamps.plateaus import PlateausSpec
 
 
 def _films() -> Iterator[FilmSpec]:
@@ -29,11 +30,19 @@ def _films() -> Iterator[FilmSpec]:
             yield from (replace(own, setting=replace(own.setting, **{dial: value})) for value in positions)  # type: ignore[arg-type]
 
 
+def _first_pair() -> list[FilmSpec]:
+    """Which runs those are is itself a shipped result. So after a change to it, precompute twice."""
+    plateaus = Store().load(PlateausSpec())
+    return plateaus.films(1) if plateaus else []
+
+
 _WITH_REPEATS: tuple[Spec[object], ...] = (
     *map(stored_survey, GRID),
     *map(BestFitsSpec, GRID),
     *map(LookAheadSpec, GRID),
     *_films(),
+    PlateausSpec(),
+    *_first_pair(),
     *(GallerySpec(ending, cosine) for ending in Ending for cosine in LEANING_COSINES),
     *map(EssayFiguresSpec, ESSAY_SPREADS),
     *map(StudySpec, NAMES),

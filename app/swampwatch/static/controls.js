@@ -32,8 +32,8 @@
       cell.ariaPressed = Object.entries(JSON.parse(cell.dataset.is ?? cell.dataset.set)).every(([name, value]) => shown.values[name] === String(value))
     }
     for (const node of document.querySelectorAll("[data-when], [data-unless]")) {
-      const [name, value] = (node.dataset.when ?? node.dataset.unless).split("=")
-      node.hidden = (shown.values[name] === value) === ("unless" in node.dataset)
+      const [name, values] = (node.dataset.when ?? node.dataset.unless).split("=")
+      node.hidden = values.split(",").includes(shown.values[name]) === ("unless" in node.dataset)
     }
   }
 

@@ -1,24 +1,9 @@
-// For a class: stepping by key or clicker, and links to share.
+// For a class: the way from one page's step to the next's, and links to share.
 (({ shown, painters, local, element, send }) => {
   // A lesson ends on the quiz, which has none of the controls that the lesson was embedded with.
   painters.go = (link) => Swampwatch.navigate(/[?&]lesson=/.test(link) ? link : link.replace(/([?&]embed=)[^&]*/, "$1none"))
   painters.linkable = (is) => { [element("links").hidden, element("no-link").hidden] = [!is, is] }
   painters.scroll = (id) => requestAnimationFrame(() => element(id).scrollIntoView())
-
-  // A clicker sends the page keys. Arrows stay with a slider or a text box that has the focus.
-  const MOVES = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: "back" }
-  document.addEventListener("keydown", (event) => {
-    const stepping = shown.teaching || document.querySelector("[data-steps]")
-    const taken = event.key.startsWith("Arrow") && event.target.matches("input:not([type=checkbox]), select, textarea")
-    if (!MOVES[event.key] || !stepping || taken || event.altKey || event.ctrlKey || event.metaKey) return
-    event.preventDefault()
-    if (!event.repeat) send({ action: MOVES[event.key] })
-  })
-
-  // A link to something that is folded away unfolds it, and then goes there.
-  document.addEventListener("click", ({ target }) => {
-    if (target.matches("[data-scrolls]")) document.addEventListener("swampwatch:frame", () => painters.scroll(target.hash.slice(1)), { once: true })
-  })
 
   const controls = [...document.querySelectorAll("main [data-control]")]
   document.addEventListener("swampwatch:frame", () => {

@@ -5,8 +5,8 @@ from importlib import import_module
 from swampwatch.story.figure import Figure
 
 _ORDER = (
-    "stakes", "sum", "solves", "floor", "plateau", "ranks", "valley", "slow", "limit", "laws", "apart", "wall", "roots",
-    "cure", "reaction", "cells", "works",
+    "stakes", "sum", "solves", "floor", "plateau", "wait", "ranks", "valley", "slow", "limit", "laws", "apart", "wall",
+    "roots", "cure", "amino", "reaction", "cells", "works",
 )  # fmt: skip
 
 FIGURES: dict[str, Figure] = {name: import_module(f"{__name__}.figures.{name}").FIGURE for name in _ORDER}

@@ -1,6 +1,7 @@
 """How the story draws its running example, and how it links to the same tensor on Explore."""
 
 from collections.abc import Sequence
+from typing import Literal
 from urllib.parse import urlencode
 
 import numpy as np
@@ -48,16 +49,18 @@ def true_vectors(true: Array, low: float) -> dict[str, Plot]:
     x, y = Axis("entry", (1, places[-1]), ticks=(), shows="grid"), Axis("value", (low, 0.75), ticks=(), shows="grid")
     for mode, factor in zip(MODES, with_positive_peaks(true)):
         columns = enumerate(zip(factor.T, TONES), 1)
-        plots[mode] = Plot(x, y, [Area(places, v, tone, f"true term {r}", tag="true") for r, (v, tone) in columns])
+        shapes = [Area(places, curve, tone, f"true term {r}", tag="true", smooth=True) for r, (curve, tone) in columns]
+        plots[mode] = Plot(x, y, shapes)
     return plots
 
 
 def fitted_vectors(factors: Array, held: Sequence[str] = ()) -> dict[str, list[Mark]]:
     places = np.arange(1, factors.shape[1] + 1)
-    return {
-        mode: [
-            Line(places, column.round(3), tone, f"term {r}", tag="fitted", width="thin" if mode in held else "normal")
-            for r, (column, tone) in enumerate(zip(factor.T, TONES), 1)
+    marks: dict[str, list[Mark]] = {}
+    for mode, factor in zip(MODES, with_positive_peaks(factors).round(3)):
+        width: Literal["thin", "normal"] = "thin" if mode in held else "normal"
+        marks[mode] = [
+            Line(places, curve, tone, f"term {r}", tag="fitted", width=width, smooth=True)
+            for r, (curve, tone) in enumerate(zip(factor.T, TONES), 1)
         ]
-        for mode, factor in zip(MODES, with_positive_peaks(factors))
-    }
+    return marks

@@ -21,6 +21,8 @@ class Figure:
     dial: str = ""
     plays: str = ""
     """The words on a button that plays the dial through, if it has one."""
+    switch: str = ""
+    """The words on a button that plays the other of its scene's two `takes`."""
     choices: tuple[str, ...] = ()
     dragged: str = ""
     folded: bool = False

@@ -15,7 +15,7 @@ _MEANINGS = {
     Ending.FLOOR: "There is noise, and one term too many.",
     Ending.PLATEAU: "The cosine is {cosine:g}, and the spread {spread:g}.",
     Ending.SWAMP: "No best two-term fit exists.",
-    Ending.STALL: "The terms are nearly the same.",
+    Ending.STALL: "The cosine is 0.99, so even its last fall is too slow to finish.",
 }
 
 

@@ -20,8 +20,9 @@ from swampwatch.shell.teaching import TeachingPage
 from swampwatch.swamps.captions import run_caption, strip_caption
 from swampwatch.swamps.facts import swamps_facts
 from swampwatch.swamps.gallery import ROWS, stack, window_stop
-from swampwatch.swamps.pair import Pair, film_spec, pair
+from swampwatch.swamps.pair import Pair, pair
 from swampwatch.swamps.pencil import pencil_caption, pencil_of, turning
+from swampwatch.swamps.plateaus import PlateausSpec
 from swampwatch.swamps.state import SwampsState
 
 _SLOTS, _FIRST_SLOTS = range(4), (1, 2)
@@ -53,6 +54,7 @@ class Swamps(TeachingPage):
     )  # fmt: skip
     parts = (
         "pair-panel",
+        "pair-terms",
         "tests",
         "runs-panel",
         "strip-panel",
@@ -64,15 +66,20 @@ class Swamps(TeachingPage):
     )
 
     def draw(self) -> SwampsFrame:
+        frame = self._tests()
+        frame.pair, frame.last_sweep = self._pair(), DEFAULT_CAP
+        frame.stale = [*frame.stale, *([] if frame.pair else ["pair-panel"])]
+        return frame
+
+    def _tests(self) -> SwampsFrame:
         state, test = self.state, self.state.test
         if not (galleries := self._galleries(state)):
-            return SwampsFrame(stale=["pair-panel", "runs-panel", "strip-panel", "pencil-panel"])
+            return SwampsFrame(stale=["runs-panel", "strip-panel", "pencil-panel"])
         shown, dials = _shown(galleries, state), state.described("threshold", "window", "deadline", "ridge", "seed")
         frame = SwampsFrame(
             strip_plot(shown, test, "; ".join([dials, *map(_tensors, shown)]), is_live=True),
             "" if self.withholding else part("shell.caption", *strip_caption(shown, test)),
             part("shell.source", not all(self.results.is_shipped(gallery.spec) for gallery in galleries)),
-            last_sweep=DEFAULT_CAP,
         )
         frame.pencil_count = "" if self.withholding else part("shell.caption", *pencil_caption(shown))
         pencils = [
@@ -84,7 +91,6 @@ class Swamps(TeachingPage):
         pencils.append(turning())
         frame.pencil_says = [words for words, _ in pencils]
         frame.pencil = [plot for _, plot in pencils]
-        self._draw_pair(frame, [galleries[slot] for slot in _FIRST_SLOTS])
         for gallery in galleries:
             found, reached = self._look_ahead(gallery)
             setting = f"{dials}; {_tensors(gallery)}, run {gallery.shown + 1}"
@@ -96,22 +102,19 @@ class Swamps(TeachingPage):
             frame.run.append(part("shell.run", title, end, *(("", "") if self.withholding else verdict)))
         return frame
 
-    def _draw_pair(self, frame: SwampsFrame, galleries: list[Gallery]) -> None:
-        films = [film for gallery in galleries if (film := self.results.get(film_spec(gallery), urgent=True))]
-        if len(films) < len(galleries):
-            frame.stale = ["pair-panel"]
-            return
-        dials = self.state.described("ridge", "seed")
-        settings = [f"{dials}; {_tensors(gallery)}, run {gallery.shown + 1}" for gallery in galleries]
-        frame.pair = pair(films, [int(gallery.window_stop) for gallery in galleries], settings, self.withholding)
+    def _pair(self) -> Pair | None:
+        if not (plateaus := self.results.get(PlateausSpec())):
+            return None
+        specs = plateaus.films(self.state.pair)
+        films = [film for spec in specs if (film := self.results.get(spec, urgent=True))]
+        return pair(plateaus, self.state.pair, films, self.withholding) if len(films) == len(specs) else None
 
     def facts(self, state: SwampsState, step: LessonStep) -> Facts | None:
         galleries = {gallery.spec.ending: gallery for gallery in _shown(self._galleries(state), state)}
-        return (
-            swamps_facts(galleries, state.test, int(step.settings(False).get("sweep", DEFAULT_CAP)))
-            if galleries
-            else None
-        )
+        if not galleries or not (plateaus := self.results.get(PlateausSpec())):
+            return None
+        facts = swamps_facts(galleries, state.test, int(step.settings(False).get("sweep", DEFAULT_CAP)))
+        return facts | {"plateau": "B" if plateaus.films(state.pair)[0].setting.is_swamp else "A"}
 
     def _galleries(self, state: SwampsState) -> list[Gallery]:
         """All four, or none while any is being fitted."""

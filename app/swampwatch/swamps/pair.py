@@ -1,78 +1,88 @@
-"""A plateau beside a swamp: each one's error, and its terms over the truth."""
+"""Two fits whose errors are flat at the same height. One is on a plateau, and the other in a swamp."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from cp_engine.store.film import Film, FilmSpec
-from cp_engine.store.grid import STARTS, Setting
+from cp_engine.store.film import Film
 from cp_engine.store.substances import Status
 from cp_engine.support.notation import number, percent
-from cp_engine.tensors import EXACT
-from cp_engine.trace import LOWEST
+from cp_engine.trace import DEFAULT_CAP, log_spaced
 from swampwatch.common.curves import error_axis, sweep_axis
-from swampwatch.common.endings import Ending
 from swampwatch.common.fit_picture import missed_row, reel_of
-from swampwatch.common.gallery import Gallery
-from swampwatch.figure.marks import Line, Tone
-from swampwatch.figure.plot import Plot
-from swampwatch.shell.frame import Html, Parts, ShownFit
+from swampwatch.figure.marks import Line
+from swampwatch.figure.plot import Axis, Plot
+from swampwatch.shell.frame import Html, Parts, ShownFit, Signal
 from swampwatch.shell.markup import part
+from swampwatch.swamps.plateaus import COUNTED, PAIRS, PAUSE, Plateaus
 
-_ERRORS = error_axis(1e-6)
-"""One axis for both, deep enough to show that one run leaves it and the other does not."""
+_RESTING = log_spaced(DEFAULT_CAP, 60)
+_ERRORS = error_axis(1.5e-3)
+_TERMS = Axis("largest term ÷ data", (0.4, 50), log=True, ticks={1: "1×", 3: "3×", 10: "10×", 30: "30×"}, shows="ticks")
 
 
 @dataclass(slots=True)
 class Pair(Parts):
+    span: Signal
+    """The sweep at which playback rests, and that at which it ends."""
+    another_pair: Html
+    cancelling: Html
     pair_words: list[Html]
     pair_error: list[Plot]
+    pair_term: list[Plot]
     pair_fit: list[ShownFit]
 
 
-def film_spec(gallery: Gallery) -> FilmSpec:
-    """Return the run that is drawn of a gallery of plateaus or of swamps."""
-    spec, (tensor, start) = gallery.spec, divmod(int(gallery.shown), STARTS)
-    family = "swamp" if spec.ending is Ending.SWAMP else "leaning"
-    setting = Setting(family=family, cosine=spec.cosine, spread=spec.spread, seed=spec.seed, ridge=spec.ridge)
-    return FilmSpec(setting, tensor, spec.rank, start)
+def pair(plateaus: Plateaus, number: int, films: list[Film], is_withheld: bool) -> Pair:
+    """While a lesson awaits its guess, neither fit is named and no terms are sent."""
+    settings = [f"pair {number}, fit {letter}" for letter in "AB"]
+    (plateau,) = (film for film in films if _has_an_answer(film))
+    arrival = _arrival(plateau)
+    words, fits = [], []
+    for letter, film, setting in zip("AB", films, settings):
+        flat = f"At sweep {PAUSE} its error is flat, at {percent(film.errors[PAUSE - 1])}."
+        fate = _plateaus_fate(film, arrival, plateaus.cancels[number - 1]) if film is plateau else _swamps_fate(film)
+        words.append(part("swamps.fit_words", letter, flat, None if is_withheld else fate, arrival or DEFAULT_CAP))
+        fits.append(ShownFit(None) if is_withheld else ShownFit(reel_of(film), missed_row(film, PAUSE), setting))
+    return Pair(
+        Signal([PAUSE, DEFAULT_CAP]),
+        part("swamps.another_pair", number % PAIRS + 1),
+        part("swamps.cancelling", int(plateaus.cancels.sum()), COUNTED),
+        words,
+        [_plot(film, film.errors[film.sweeps - 1], _ERRORS, setting) for film, setting in zip(films, settings)],
+        [_plot(film, film.sizes.max(axis=1), _TERMS, setting) for film, setting in zip(films, settings)],
+        fits,
+    )
 
 
-def pair(films: list[Film], stops: list[int], settings: list[str], is_withheld: bool) -> Pair:
-    """The plateau comes first. While a lesson awaits its guess, neither is named and no terms are sent."""
-    words = [part("shell.caption", *_words(film, stop)) for film, stop in zip(films, stops)]
-    errors = [_error_plot(film, setting, is_withheld) for film, setting in zip(films, settings)]
-    if is_withheld:
-        return Pair([part("shell.caption", f"Fit {name}", "") for name in "AB"], errors, [ShownFit(None)] * 2)
-    fits = [ShownFit(reel_of(film), missed_row(film, stop), text) for film, stop, text in zip(films, stops, settings)]
-    return Pair(words, errors, fits)
+def _has_an_answer(film: Film) -> bool:
+    return not film.spec.setting.is_swamp
 
 
-def _error_plot(film: Film, setting: str, is_withheld: bool) -> Plot:
-    tone: Tone = "swamp" if film.spec.setting.family == "swamp" and not is_withheld else "ink"
-    errors = np.maximum(film.errors[film.sweeps - 1], LOWEST)
-    line = Line(film.sweeps, errors, tone, "error", tag="line", timed=True, width="thick")
-    return Plot(sweep_axis(), _ERRORS, [line], setting)
+def _plot(film: Film, values: np.ndarray, axis: Axis, setting: str) -> Plot:
+    """A run that has come to rest stays where it is until the last sweep."""
+    sweeps = np.union1d(film.sweeps, _RESTING[film.sweeps[-1] < _RESTING])
+    line = Line(sweeps, np.interp(sweeps, film.sweeps, values), name=axis.label, tag="line", timed=True, width="thick")
+    return Plot(sweep_axis(), axis, [line], setting)
 
 
-def _words(film: Film, stop: int) -> tuple[str, str]:
-    """`stop` is where the window test would end the run."""
-    sweeps, error = len(film.errors), film.errors[-1]
-    if film.spec.setting.family == "swamp":
-        largest = f"After {sweeps:,} sweeps the larger is {number(np.abs(film.sizes[-1]).max())} times the data's size."
-        if film.spec.setting.ridge:
-            return (
-                "A swamp, held back by a ridge",
-                f"The ridge is a penalty that stops the terms from growing. {largest}",
-            )
-        return "A swamp has no answer", f"Two terms close in on each other, and grow as they cancel. {largest}"
+def _arrival(film: Film) -> int | None:
+    """Return the sweep from which the fit has all three substances."""
     is_found = (reel_of(film).statuses == Status.FOUND).all(axis=1)
-    first = film.sweeps[is_found.argmax()]
-    if is_found[-1] and first <= stop:
-        return "At this setting there is no plateau", f"This fit has all three substances by sweep {first:,}."
-    if is_found[-1]:
-        ending = "an exact fit" if error <= EXACT else f"an error of {percent(error)}"
-        fate = f"This fit has all three substances by sweep {first:,}, and ends at {ending}."
-    else:
-        fate = f"After {sweeps:,} sweeps this fit has still not found all three substances, but an exact fit exists."
-    return "A plateau has an answer far below it", fate
+    return int(film.sweeps[np.flatnonzero(~is_found)[-1] + 1]) if is_found[-1] else None
+
+
+def _plateaus_fate(film: Film, arrival: int | None, cancels: bool) -> tuple[str, str]:
+    largest = number(film.sizes[film.frame_at(PAUSE) :].max())
+    cancelling = ""
+    if cancels:
+        cancelling = f" On the way, two of its terms cancel, and one reaches {largest} times the data's size."
+    if arrival:
+        return "was on a plateau", f"It has found all three substances by sweep {arrival:,}.{cancelling}"
+    stuck = f"A fit with all three substances exists, but {DEFAULT_CAP:,} sweeps are too few to reach it."
+    return "is on a very long plateau", f"{stuck}{cancelling}"
+
+
+def _swamps_fate(film: Film) -> tuple[str, str]:
+    largest = f"by sweep {DEFAULT_CAP:,}, one is {number(film.sizes[-1].max())} times the data's size"
+    return "is in a swamp", f"No best fit exists. Its two terms grow and cancel for ever: {largest}."

@@ -9,6 +9,7 @@ from cp_engine.store import grid
 from cp_engine.trace import DEFAULT_CAP
 from swampwatch.common.endings import Ending
 from swampwatch.shell.state import RIDGE_DIAL, SWEEPS_LABEL, Dial, SeededState, as_text, declared
+from swampwatch.swamps.plateaus import PAIRS
 
 
 class SwampsState(SeededState):
@@ -36,6 +37,7 @@ class SwampsState(SeededState):
     run = param.String(
         "", regex=rf"^(({'|'.join(Ending)})-([1-9]|[12]\d|30))?$", doc="The one run to draw in place of a typical one."
     )
+    pair = param.Integer(1, bounds=(1, PAIRS), doc="Which plateau and swamp stand side by side.")
     overfit = declared(param.Boolean(False, label="Noisy floor"), behind_more=True)
     opinion = declared(param.Boolean(False, label="Look ahead"), behind_more=True)
     conditioning = declared(param.Boolean(False, label="Conditioning"), behind_more=True)

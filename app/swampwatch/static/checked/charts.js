@@ -181,7 +181,7 @@ class BokehPainter {
         Picture.all.get(node) ?? new Picture(node, new ("plain" in node.dataset ? SvgPainter : BokehPainter)(node))
       const plot = plotOf(name)
       if (JSON.stringify(plot) !== JSON.stringify(picture.plot))
-        picture.show(plot, Playback.head(), "glides" in node.dataset)
+        picture.show(plot, Playback.headOf(node), "glides" in node.dataset)
     }
     changed.clear()
   }

@@ -69,8 +69,9 @@ const Cubes = (() => {
     ]
     for (const [mode, [truth, fitted]] of cube.edges.entries()) {
       const n = truth.length
+      const places = Shapes.through(truth.map((_, at) => (at + 0.5) / n))
       const trace = (/** @type {number[]} */ vector) =>
-        vector.forEach((value, at) => pen.lineTo(...edges[mode]((at + 0.5) / n, value)))
+        Shapes.through(vector).forEach((value, at) => pen.lineTo(...edges[mode](places[at], value)))
       pen.beginPath()
       pen.moveTo(...edges[mode](0.5 / n, 0))
       trace(truth)

@@ -21,7 +21,7 @@ class Figure {
     const fitNode = this.node.querySelector("[data-fit]")
     this.fit = fitNode instanceof HTMLElement ? new Fit(fitNode) : undefined
     this.fit?.load({ reel: scene.reel })
-    if (this.slider) Object.assign(this.slider, { max: scene.positions.length - 1, disabled: false })
+    if (this.slider) Object.assign(this.slider, { disabled: false })
     this.slider?.addEventListener("input", () => this.choose(Number(this.slider?.value)))
     for (const [place, button] of this.choices.entries()) {
       button.addEventListener("click", () => {
@@ -43,6 +43,11 @@ class Figure {
     return this.steering?.positionAt(this.place) ?? this.scene.positions[this.place]
   }
 
+  /** The first and the last place of the run on show. A figure with a switch has two runs, one after the other. */
+  get take() {
+    return this.scene.takes?.find(([, last]) => this.place <= last) ?? [0, this.scene.positions.length - 1]
+  }
+
   /** @param {number} [head] */
   draw(head) {
     const { position, node } = this
@@ -55,8 +60,12 @@ class Figure {
     }
     write(".says", Swampwatch.shown.withholding ? "" : position.caption)
     write(".reading", position.reading)
-    node.querySelector(".elsewhere")?.setAttribute("href", Swampwatch.withLooks(position.link ?? ""))
-    if (this.slider) Object.assign(this.slider, { value: this.place, ariaValueText: position.reading })
+    const elsewhere = node.querySelector(".elsewhere")
+    elsewhere?.setAttribute("href", Swampwatch.withLooks(position.link ?? ""))
+    elsewhere?.classList.toggle("nowhere", !position.link)
+    const [min, max] = this.take
+    if (this.slider) Object.assign(this.slider, { min, max, value: this.place, ariaValueText: position.reading })
+    node.querySelector("[data-local=take]")?.setAttribute("aria-pressed", String(min > 0))
     for (const [place, button] of this.choices.entries()) button.ariaPressed = String(place === this.place)
     node.dataset.place = String(this.place)
   }
@@ -142,10 +151,25 @@ class Figure {
 
   play() {
     if (this.isMoving) return this.choose(this.place)
-    const last = this.scene.positions.length - 1
-    const from = this.place < last ? this.place : 0
-    const step = Math.min(Figure.SECONDS.longestStep, Figure.SECONDS.play / last)
+    const [first, last] = this.take
+    const from = this.place < last ? this.place : first
+    const step = Math.min(Figure.SECONDS.longestStep, Figure.SECONDS.play / this.scene.positions.length)
     this.travel(from, last, (last - from) * step, () => this.choose(last))
+  }
+
+  /** Plays the other run from its beginning. */
+  switchTake() {
+    this.choose(this.scene.takes?.find(([first]) => first !== this.take[0])?.[0] ?? 0)
+    this.play()
+  }
+
+  /** Starts its animation, or ends it. Returns whether there was any of it left. */
+  playOn() {
+    const [, last] = this.take
+    if (!this.node.querySelector("[data-local=run]") || this.place === last) return false
+    if (this.isMoving) this.choose(last)
+    else this.play()
+    return true
   }
 
   race() {
@@ -190,6 +214,7 @@ class Figure {
     }
   }
   local.run = (button) => figureAround(button)?.play()
+  local.take = (button) => figureAround(button)?.switchTake()
 
   let seen = { step: "", guess: "" }
   document.addEventListener("swampwatch:frame", ({ detail: { waiting } }) => {

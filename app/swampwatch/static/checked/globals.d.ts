@@ -24,7 +24,7 @@ type Mark = {
   dashed?: boolean
   faint?: boolean
   shape?: string
-  size?: "small" | "normal" | "large"
+  size?: "tiny" | "small" | "normal" | "large"
   hollow?: boolean
   counted?: boolean
   at_edge?: boolean
@@ -87,12 +87,14 @@ type Steered = {
   captions: string[]
   caption: number[]
   tracks: { panel: string; x: number | null; y: number; mark: Mark; only_last: boolean }[]
+  spots: { panel: string; points: string; count: number; mark: Mark }[]
 }
 type Scene = {
   panels: Record<string, Plot | Cube>
   positions: Position[]
   setting: string
   race?: number
+  takes?: number[][]
   reel?: Reel
   steered?: Steered
   valley?: { start: number[]; cap: number; arrived: number }

@@ -8,6 +8,8 @@
   const TINY = 1e-9
   /** The values that change what is drawn. */
   const held = Object.keys(defaults).filter((name) => !index.free.includes(name))
+  /** Those that a value which is held aside needs at their defaults. */
+  const underAside = [...index.splitBy, ...index.groups[0]].filter((name) => name !== "more")
   /** @type {Record<string, unknown>} */
   const sent = {}
   let values = { ...defaults }
@@ -61,7 +63,7 @@
   /** @param {Record<string, Value>} asked */
   const take = (asked) => {
     const before = { ...values }
-    if (Object.keys(asked).some((name) => name !== "more" && name in offered))
+    if (Object.keys(asked).some((name) => underAside.includes(name)))
       Object.assign(values, pick(defaults, Object.keys(index.aside)))
     for (const [name, given] of Object.entries(asked)) {
       if (Object.hasOwn(defaults, name)) takeOne(name, String(given))
@@ -114,14 +116,14 @@
   /** @param {Table} table @param {string} key */
   const frameOf = (table, key) => Object.fromEntries(table.frames[key].map((place) => table.pieces[place]))
 
-  /** The frame of a value that the file holds only with the others at their defaults, if one is set. */
+  /** The frame that stands in for the first group's, if a value is set that is held aside. */
   const asideFrame = async () => {
     for (const [name, texts] of Object.entries(index.aside)) {
       if (!texts.includes(values[name])) {
         values[name] = instead(name, values[name], defaults[name])
         continue
       }
-      const turned = held.filter((other) => other !== "more" && values[other] !== defaults[other])
+      const turned = underAside.filter((other) => values[other] !== defaults[other])
       if (turned.length) notices.push(`This copy draws a chosen ${name} only with the dials where they began.`)
       Object.assign(values, pick(defaults, turned))
       return frameOf(await open(`${index.name} aside`), `${values[name]},${values.more}`)
@@ -143,11 +145,10 @@
   const pieces = async () => {
     if (step() && isAsInTheStep(held))
       return { ...frameOf(steps, stepKey()), ...page.pieces?.(values, index, (key) => frameOf(steps, key)) }
-    const name = settleOnTable()
     const aside = await asideFrame()
-    if (aside) return aside
-    const [table, keys] = [await open(name), { ...values, ...page.keys?.(values, index) }]
+    const [table, keys] = [await open(settleOnTable()), { ...values, ...page.keys?.(values, index) }]
     const frames = index.groups.map((names, group) => frameOf(table, `${group} ${names.map((each) => keys[each])}`))
+    if (aside) frames[0] = aside
     if (step()) frames.push(frameOf(steps, `${stepKey()} words`))
     return Object.assign(
       {},

@@ -10,7 +10,9 @@ const Playback = (() => {
   /** The sweeps of the stop and the end, on a page that rests at a stop. @returns {number[] | undefined} */
   const span = () => shown.span
   const sweep = () => (head < Infinity ? head : (span()?.[0] ?? Infinity))
-  if (!slider) return { head: () => head, sweep }
+  /** A chart within `data-rests` is cut where the page rests, and any other is whole there. @param {Element} node */
+  const headOf = (node) => (node.closest("[data-rests]") ? sweep() : head)
+  if (!slider) return { head: () => head, sweep, headOf, playOn: () => false }
 
   let playing = 0
   /** The sweep that a link last asked for, and the step or question that it belonged to. */
@@ -19,16 +21,20 @@ const Playback = (() => {
   const end = () => span()?.[1] ?? last()
   const shareOf = (/** @type {number} */ at) => Math.min(1, Math.log(at) / Math.log(last()))
 
+  const isAtTheEnd = () => sweep() >= end()
+
   const buttonWords = () => {
     if (playing) return "Pause"
-    if (!span()) return "Play"
-    return head < Infinity && head >= end() ? "Back to the stop" : "Keep going"
+    const { words = "", backWords = "Rewind" } = element("play").dataset
+    return span() && head < Infinity && isAtTheEnd() ? backWords : words
   }
 
   const tell = () => {
     const text = sweep() === Infinity ? "whole run" : `sweep ${sweep().toLocaleString("en-US")}`
     if (text !== slider.ariaValueText) element("playhead-reading").textContent = slider.ariaValueText = text
     if (element("play").textContent !== buttonWords()) element("play").textContent = buttonWords()
+    for (const node of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-from], [data-until]")))
+      node.hidden = sweep() < Number(node.dataset.from ?? 0) || sweep() >= Number(node.dataset.until ?? Infinity)
     document.dispatchEvent(new Event("swampwatch:played"))
   }
 
@@ -38,7 +44,7 @@ const Playback = (() => {
     const isAtRest = span() ? asked === Infinity : asked >= last()
     head = isAtRest ? Infinity : Math.max(1, Math.round(Math.min(asked, last())))
     if (movesSlider) slider.value = String(100 * shareOf(sweep()))
-    if (head !== before) for (const picture of Picture.all.values()) picture.cutAt(head)
+    if (head !== before) for (const picture of Picture.all.values()) picture.cutAt(headOf(picture.node))
     tell()
   }
 
@@ -70,7 +76,7 @@ const Playback = (() => {
     advance()
   }
   local.step = ({ dataset }) => {
-    const from = Math.min(head, last())
+    const from = Math.min(sweep(), last())
     show(Number(dataset.value) > 0 ? Math.max(from + 1, from * 1.25) : Math.min(from - 1, from / 1.25))
     pause()
   }
@@ -124,5 +130,13 @@ const Playback = (() => {
     const isThere = (Number(given) || Infinity) === head
     show(Number(given) || Infinity, !isThere || head === Infinity)
   })
-  return { head: () => head, sweep }
+
+  /** Starts the playback that is in view, or ends it. Returns whether there was any of it left. */
+  const playOn = () => {
+    if (!element("play").checkVisibility({ visibilityProperty: true }) || isAtTheEnd()) return false
+    if (playing) show(end())
+    local.play(element("play"))
+    return true
+  }
+  return { head: () => head, sweep, headOf, playOn }
 })()

@@ -1,7 +1,7 @@
 // From marks, which hold true values, to the lines, areas and dots that a painter draws.
 const Shapes = (() => {
   const WIDTHS = { thin: 1.4, normal: 2.25, thick: 3, band: 10 }
-  const RADII = { small: 3.25, normal: 5.5, large: 11 }
+  const RADII = { tiny: 1.3, small: 3.25, normal: 5.5, large: 11 }
   /** Of a category, what marks that stand side by side take in all, and at most each. */
   const [ALL_SHARE, EACH_SHARE, BAR_SHARE] = [0.76, 0.12, 0.4]
   /** The straight pieces that a smooth curve has between two of its points. */
@@ -96,22 +96,18 @@ const Shapes = (() => {
       return as(shape, "area", { xs, ys, isSolid: true, opacity: 4.5 * shape.opacity })
     })
 
-  /** A Catmull-Rom curve through its points. @param {Shape} shape @returns {Shape} */
-  const smoothed = (shape) => {
-    /** @param {number[]} values */
-    const through = (values) => {
-      const last = values.length - 1
-      const slope = (/** @type {number} */ at) => {
-        const [before, after] = [Math.max(0, at - 1), Math.min(last, at + 1)]
-        return (values[after] - values[before]) / (after - before)
-      }
-      return Array.from({ length: last * BENDS + 1 }, (_, step) => {
-        const at = Math.min(last - 1, Math.floor(step / BENDS))
-        const [t, rise] = [step / BENDS - at, values[at + 1] - values[at]]
-        return values[at] + t * rise + t * (1 - t) * ((1 - t) * (slope(at) - rise) - t * (slope(at + 1) - rise))
-      })
+  /** A Catmull-Rom curve through these values. @param {number[]} values */
+  const through = (values) => {
+    const last = values.length - 1
+    const slope = (/** @type {number} */ at) => {
+      const [before, after] = [Math.max(0, at - 1), Math.min(last, at + 1)]
+      return (values[after] - values[before]) / (after - before)
     }
-    return { ...shape, xs: through(shape.xs), ys: through(shape.ys) }
+    return Array.from({ length: last * BENDS + 1 }, (_, step) => {
+      const at = Math.min(last - 1, Math.floor(step / BENDS))
+      const [t, rise] = [step / BENDS - at, values[at + 1] - values[at]]
+      return values[at] + t * rise + t * (1 - t) * ((1 - t) * (slope(at) - rise) - t * (slope(at + 1) - rise))
+    })
   }
 
   /** @param {Shape} shape @param {View} view @returns {Shape} */
@@ -124,7 +120,7 @@ const Shapes = (() => {
    * @param {View} view @param {Plot} plot @param {boolean} isMoving @returns {Shape[]} */
   const plain = (view, plot, isMoving = false) =>
     view.shapes.flatMap((given) => {
-      const shape = given.mark.smooth ? smoothed(given) : given
+      const shape = given.mark.smooth ? { ...given, xs: through(given.xs), ys: through(given.ys) } : given
       const { mark, xs, ys } = shape
       const line = mark.along && view.shapes.find((other) => other.mark.name === mark.along)
       const isOpen = mark.x[0] !== mark.x.at(-1) || mark.y[0] !== mark.y.at(-1)
@@ -166,5 +162,5 @@ const Shapes = (() => {
   /** @param {string} base64 */
   const unpacked = (base64) => new Int16Array(Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)).buffer)
 
-  return { placeOn, viewOf, between, plain, cut, styleOf, unpacked }
+  return { placeOn, viewOf, between, plain, cut, styleOf, through, unpacked }
 })()

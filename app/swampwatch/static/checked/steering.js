@@ -5,6 +5,7 @@ class Steering {
     this.figure = figure
     this.steered = steered
     this.values = Shapes.unpacked(steered.runs)
+    this.spots = steered.spots.map(({ points }) => Array.from(Shapes.unpacked(points), (at) => at / steered.steps))
     this.points = figure.scene.positions.map(({ value }) => value.split(",").map(Number))
     this.offsets = [0]
     for (const length of steered.lengths)
@@ -37,6 +38,10 @@ class Steering {
       const [xs, ys] = [track.x === null ? sweeps.slice(0, length) : row(track.x), row(track.y)]
       const first = track.only_last ? -1 : 0
       marks[track.panel] = [...(marks[track.panel] ?? []), { ...track.mark, x: xs.slice(first), y: ys.slice(first) }]
+    }
+    for (const [at, { panel, count, mark }] of this.steered.spots.entries()) {
+      const own = this.spots[at].slice(2 * count * place, 2 * count * (place + 1))
+      marks[panel] = [{ ...mark, x: own.slice(0, count), y: own.slice(count) }]
     }
     marks[panel].push(
       { kind: "dots", name, tag: "steered", size: "large", hollow: true, x: [x], y: [y] },

@@ -41,6 +41,9 @@ def scene(found: SimpleNamespace) -> Scene:
     facts = {
         "kinds": len(kinds), "drugs": int(found.shape[0]), "rank": measured.CELLS_RANK, "stop": int(found.stop),
         "starts": measured.STARTS, "growing": int((found.growth > 2).sum()), "regime": str(found.regime),
+        "sound": [int(rank) for rank in found.ranks[found.regimes != "boundary"]],
+        "diverging": [int(rank) for rank in found.ranks[found.regimes == "boundary"]],
+        "is_cured_nonnegative": bool(found.nonnegative_regime != "boundary"),
         "growth": float(found.largest[-1] / found.largest[stop]),
     }  # fmt: skip
     named = {"": stop, "stop": stop, "end": len(positions) - 1}

@@ -1,4 +1,4 @@
-"""A measured plateau: a stopped fit of a reaction has a jump in time that the finished fit lacks."""
+"""A stopped fit of a measured reaction has a jump in time, which comes from the way that ALS fills holes."""
 
 from types import SimpleNamespace
 
@@ -55,6 +55,8 @@ def scene(found: SimpleNamespace) -> Scene:
         "starts": measured.STARTS, "jumping": int((_kinks(found.stop_curves).max(axis=(1, 2)) > allowed).sum()),
         "breaks_at": float(found.breaks_at),
         "jumping_without": int((_kinks(found.unbroken_curves).max(axis=(1, 2)) > allowed).sum()),
+        "jumping_observed": int((_kinks(found.observed_curves).max(axis=(1, 2)) > allowed).sum()),
+        "unlike_observed": int(found.is_unlike_observed.sum()),
         "unlike": int(found.is_unlike.sum()), "times": _JUMP,
         "last_kink": float(_kinks(found.curves[-1]).max() / _kinks(found.curves[stop]).max()),
     }  # fmt: skip
@@ -71,4 +73,6 @@ def _lines(minutes: np.ndarray, curves: np.ndarray) -> list[Mark]:
     return [Line(minutes, curve, SERIES[term][0], f"term {term + 1}") for term, curve in enumerate(curves)]
 
 
-FIGURE = Figure("A plateau in real data", (StorySpec(measured.reaction),), scene, dial="Sweep", plays="Keep going")
+FIGURE = Figure(
+    "A trap in data with holes", (StorySpec(measured.reaction),), scene, dial="Sweep", plays="Keep going", folded=True
+)

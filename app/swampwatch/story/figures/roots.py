@@ -32,4 +32,4 @@ def scene() -> Scene:
     return Scene({"eigenvalues": Plot(x, y, [line])}, positions, {"": 2}, "the wall's targets at s = 0")
 
 
-FIGURE = Figure("Seeing the wall before any fit", (), scene, dial="p")
+FIGURE = Figure("Why the eigenvalues mark the wall", (), scene, dial="p", folded=True)

@@ -6,10 +6,10 @@ import numpy as np
 
 from cp_engine.support.notation import number, percent
 from swampwatch.common.curves import error_axis, sweep_axis
-from swampwatch.figure.marks import Area, Dots, Label, Line, Mark
+from swampwatch.figure.marks import ANY, Area, Dots, Guide, Label, Line, Mark
 from swampwatch.figure.plot import Axis, Plot
 from swampwatch.figure.scene import Position, Scene
-from swampwatch.figure.steering import Steered, Track
+from swampwatch.figure.steering import Spots, Steered, Track
 from swampwatch.shell.state import as_text
 from swampwatch.story.computing import StorySpec, boundary
 from swampwatch.story.computing.boundary import PRODUCTS, SUMS, WALL_CAP
@@ -20,6 +20,8 @@ _BANDS = (30, 100, 300, 1000)
 """The plane gets darker past each of these numbers of sweeps."""
 _S = Axis("s", (SUMS[0] - 0.08, SUMS[-1] + 0.08), ticks=range(-2, 3))
 _P = Axis("p", (PRODUCTS[0] - 0.05, PRODUCTS[1] + 0.05), ticks=(-1, 0, 1))
+_REAL = Axis("real part", (-2.6, 2.6), ticks=(), shows="grid")
+_IMAGINARY = Axis("imaginary part", (-1.4, 1.4), ticks=(), shows="grid")
 _NAMED = {"": "0.3,-0.6", "far": "0.3,-0.6", "near": "0.3,-0.0175", "inside": "0.3,0.1225"}
 
 
@@ -43,9 +45,11 @@ def scene(found: SimpleNamespace, cubes: SimpleNamespace) -> Scene:
             Track("term", None, 3, Line((), (), "ink", "the run", width="thick")),
         ],
         logs=(2, 3),
+        spots=[Spots("eigenvalues", _eigenvalues(targets), Dots((), (), "ink", "an eigenvalue"))],
     )
     panels = {
         "plane": _plane(targets, arrivals),
+        "eigenvalues": Plot(_REAL, _IMAGINARY, [Guide(ANY, 0, "grey", text="the real line", width="thin")]),
         "error": Plot(sweep_axis(WALL_CAP), error_axis(ARRIVED)),
         "term": Plot(sweep_axis(WALL_CAP), Axis("largest term ÷ data", (0.3, 150), True, shows="ticks")),
     }
@@ -58,6 +62,12 @@ def scene(found: SimpleNamespace, cubes: SimpleNamespace) -> Scene:
         "growth": inside[3, -1] / np.interp(WALL_CAP / 10, found.sweeps, inside[3]),
     }  # fmt: skip
     return Scene(panels, positions, named, "two terms on a 2×2×2 target", facts, {"steered": steered.data})
+
+
+def _eigenvalues(targets: np.ndarray) -> np.ndarray:
+    """Return those of each target's second slice, by target, real or imaginary part, and eigenvalue."""
+    values = np.linalg.eigvals([boundary.wall_tensor(s, p)[:, :, 1] for s, p, _ in targets])
+    return np.stack([values.real, values.imag], axis=1)
 
 
 def _plane(targets: np.ndarray, arrivals: np.ndarray) -> Plot:
