@@ -85,4 +85,4 @@ def _plateaus_fate(film: Film, arrival: int | None, cancels: bool) -> tuple[str,
 
 def _swamps_fate(film: Film) -> tuple[str, str]:
     largest = f"by sweep {DEFAULT_CAP:,}, one is {number(film.sizes[-1].max())} times the data's size"
-    return "is in a swamp", f"No best fit exists. Its two terms grow and cancel for ever: {largest}."
+    return "is in a swamp", f"No best fit of two terms exists. They grow and cancel for ever: {largest}."
