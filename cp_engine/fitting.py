@@ -49,8 +49,6 @@ class Fit(Model):
         What a reader should know: slices that were wholly missing, terms that diverge, or a budget that ran out.
     searched : bool
         Whether a search went before the run that `trace` records.
-    diverges : bool
-        Whether `fit` followed the terms, and saw them grow without end.
 
     Examples
     --------
@@ -63,7 +61,6 @@ class Fit(Model):
     stop: Stop
     notes: tuple[str, ...] = ()
     searched: bool = False
-    diverges: bool = False
 
     @property
     def error(self) -> float:

@@ -69,6 +69,7 @@ def _add_constraint(parser: argparse._ActionsContainer) -> None:
 
 def _add_model_options(parser: argparse.ArgumentParser) -> None:
     _add_constraint(parser)
+    parser.add_argument("--keep-suspects", action="store_true", help="keep the entries that look like faults")
     parser.add_argument("--split-half", metavar="MODE", help="see whether two halves of this mode find the same terms")
     parser.add_argument("--loadings", action="store_true", help="put the loadings in the JSON; implies --json")
     parser.add_argument("--save-factors", type=Path, metavar="FILE", help="as .npz or .csv")
@@ -177,6 +178,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_constraint(constraint)
     constraint.add_argument("--signed", action="store_true", help="allow negative loadings, whatever the model did")
     project.add_argument("--prepared", action="store_true", help="the file has been through the model's steps already")
+    project.add_argument("--standard-errors", action="store_true", help="add a column of them for each term")
     project.add_argument("--label-order", choices=["sorted", "given"], help="for an early file that holds no labels")
     _add_reading_options(project)
     _add_steps(project)

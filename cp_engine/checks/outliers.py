@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cp_engine.inputs.conversion import as_labelled
 from cp_engine.inputs.labelled import LabelledTensor
 from cp_engine.models.model import Model
-from cp_engine.support.notation import number, percent, shape
+from cp_engine.models.seeing import as_the_model_sees
+from cp_engine.support.notation import number, percent
 from cp_engine.support.summaries import Rows, Summarised
 from cp_engine.tensors import TINY, Array, compose
 
@@ -63,20 +63,22 @@ class Outliers(Summarised):
         return self.explanation, [[self.mode, "leverage", "residual"], *rows]
 
 
-def residual(tensor: object, fit: Model) -> LabelledTensor:
+def residual(tensor: object, fit: Model, prepared: bool = False) -> LabelledTensor:
     """Return the data less the fit.
 
     Parameters
     ----------
     tensor : array_like or LabelledTensor
-        The data, with NaN where an entry is missing.
+        The data that was fitted, raw or prepared, in any order. It is read as `project` reads it.
     fit : Model
         A fit to that tensor.
+    prepared : bool, default False
+        Whether a plain array has been through the fit's steps already.
 
     Returns
     -------
     LabelledTensor
-        What the fit leaves over, with the data's labels.
+        What the fit leaves over, in the fit's order and prepared units. NaN where the fit left an entry out.
 
     Examples
     --------
@@ -84,28 +86,26 @@ def residual(tensor: object, fit: Model) -> LabelledTensor:
     >>> np.allclose(cp.residual(data, cp.fit(data, 3)).values, 0)
     True
     """
-    given = as_labelled(tensor)
     if not isinstance(fit, Model):
         raise ValueError(f"A {type(fit).__name__} is not one fit. Give a fit, a diagnosis, or `choice.evidence[rank]`.")
-    if (fitted := tuple(map(len, fit.factors))) != given.shape:
-        raise ValueError(
-            f"The fit is {shape(fitted)} and the tensor {shape(given.shape)}. Give the one that was fitted."
-        )
+    seen = as_the_model_sees(tensor, fit, is_prepared=prepared)
     values = compose(fit.factors, fit.weights)
-    return replace(given, values=np.subtract(given.values, values, out=values), steps=())
+    return replace(seen, values=np.subtract(seen.values, values, out=values), steps=())
 
 
-def outliers(tensor: object, fit: Model, mode: int | str = 0) -> Outliers:
+def outliers(tensor: object, fit: Model, mode: int | str = 0, prepared: bool = False) -> Outliers:
     """Find the slices that bend a fit, or that it misses.
 
     Parameters
     ----------
     tensor : array_like or LabelledTensor
-        The data, with NaN where an entry is missing.
+        The data that was fitted, raw or prepared, in any order. It is read as `project` reads it.
     fit : Model
         A fit to that tensor, such as a diagnosis.
     mode : int or str, default 0
         The mode whose slices are judged.
+    prepared : bool, default False
+        Whether a plain array has been through the fit's steps already.
 
     Returns
     -------
@@ -120,7 +120,7 @@ def outliers(tensor: object, fit: Model, mode: int | str = 0) -> Outliers:
     >>> int(cp.outliers(data, model).residual.argmax())
     4
     """
-    left = residual(tensor, fit)
+    left = residual(tensor, fit, prepared)
     axis, squares = left.axis(mode), left.values
     squares /= fit.weights.max() + TINY  # squares may overflow
     shares = np.nansum(np.square(squares, out=squares), axis=tuple(m for m in range(squares.ndim) if m != axis))

@@ -1,6 +1,7 @@
 """Other libraries' tensors and tables -> a labelled tensor. They are known by what they offer, so none is imported."""
 
 import math
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -26,7 +27,8 @@ def as_labelled(given: Any) -> LabelledTensor:
         return _from_dataset(given)
     if hasattr(given, "dims") and hasattr(given, "coords"):
         labels = [given[dim].values if dim in given.coords else None for dim in given.dims]
-        return labelled(given.values, [*map(str, given.dims)], labels)
+        picked_by = [label_text(each.values[()]) for each in given.coords.values() if not each.ndim]
+        return replace(labelled(given.values, [*map(str, given.dims)], labels), name=", ".join(picked_by))
     if hasattr(given, "iloc"):
         return _from_pandas(given)
     if hasattr(given, "toarray"):  # SciPy

@@ -44,6 +44,8 @@ class LabelledTensor(Summarised):
         The other ways to read its file that the notes speak of.
     steps : tuple
         The steps of preparation that it has been through.
+    name : str
+        What it is called if it is one sample: its file's name, or the label that it was picked by.
 
     Examples
     --------
@@ -60,6 +62,19 @@ class LabelledTensor(Summarised):
     choices: tuple[str, ...] = ()
     alternatives: tuple[Answer, ...] = ()
     steps: "tuple[LearnedStep, ...]" = ()
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        sizes = np.shape(self.values)
+        if not len(sizes) == len(self.modes) == len(self.labels):
+            given = f"{counted(len(self.modes), 'name')} and {counted(len(self.labels), 'list')} of labels"
+            raise Refusal(f"The tensor has {counted(len(sizes), 'mode')}, but {given}. Give one of each a mode.")
+        if twice := [name for name in self.modes if self.modes.count(name) > 1]:
+            raise Refusal(f"Two modes are named “{twice[0]}”. Give each a name of its own.")
+        for mode, size, labels in zip(self.modes, sizes, self.labels):
+            if labels is not None and len(labels) != size:
+                given = f"{counted(size, 'slice')} and {counted(len(labels), 'label')}"
+                raise Refusal(f"The mode “{mode}” has {given}. Give a label for each slice, or None.")
 
     @property
     def slices(self) -> Slices:

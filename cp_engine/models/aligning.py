@@ -16,25 +16,29 @@ _SAME_NUMBER = 1e-6
 
 def places_of(new: Sequence[str], model: Sequence[str]) -> list[int]:
     """For each of the model's modes, its place among the new ones. Those whose names do not agree keep their order."""
-    theirs = [name.casefold() for name in new]
-    named = [theirs.index(name.casefold()) if name.casefold() in theirs else None for name in model]
+    by_name = {name.casefold(): place for place, name in enumerate(new) if name not in model}
+    named = [new.index(name) if name in new else by_name.pop(name.casefold(), None) for name in model]
     rest = (place for place in range(len(new)) if place not in named)
     return [next(rest) if place is None else place for place in named]
 
 
-def with_modes_of(new: LabelledTensor, model: Slices, samples: int) -> LabelledTensor:
+def with_modes_of(new: LabelledTensor, model: Slices, samples: int | None) -> LabelledTensor:
     """Return the new samples with the model's modes, in its order. One sample may come without the mode `samples`."""
     values, modes, labels = np.asarray(new.values, dtype=float), [*new.modes], [*new.labels]
-    if values.ndim == len(model.modes) - 1:
+    if values.ndim == len(model.modes) - 1 and samples is not None:
         modes = [name if name != f"mode {place}" else "" for place, name in enumerate(modes, 1)]
-        values, modes, labels = values[None], [model.modes[samples], *modes], [None, *labels]
+        values, modes, labels = (
+            values[None],
+            [model.modes[samples], *modes],
+            [(new.name,) if new.name else None, *labels],
+        )
     if values.ndim != len(model.modes):
         raise _other_shape(new, model, samples)
     order = places_of(modes, model.modes)
     return LabelledTensor(values.transpose(order), model.modes, tuple(labels[place] for place in order))
 
 
-def with_slices_of(new: LabelledTensor, known: Slices, samples: int) -> LabelledTensor:
+def with_slices_of(new: LabelledTensor, known: Slices, samples: int | None) -> LabelledTensor:
     """Return the new samples with the known slices of every other mode. One that they lack is missing."""
     values = new.values
     for axis, (theirs, ours) in enumerate(zip(new.labels, known.labels)):
@@ -60,6 +64,8 @@ def with_slices_of(new: LabelledTensor, known: Slices, samples: int) -> Labelled
 def _matched(theirs: Sequence[str], ours: Sequence[str], mode: str) -> np.ndarray:
     """Return the place of each of our labels among theirs, or -1. If each side has some of its own, refuse."""
     by_text = {label: place for place, label in enumerate(theirs)}
+    if len(by_text) < len(theirs) or len({*ours}) < len(ours):
+        raise Refusal(f"Some slices of {mode} share a label, so they cannot be matched. Keep the model's order.")
     places = np.array([by_text.get(label, -1) for label in ours])
     their_numbers, our_numbers = label_numbers(theirs), label_numbers(ours)
     if their_numbers is not None and our_numbers is not None:
@@ -83,6 +89,8 @@ def _by_value(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:
     return np.where(np.abs(theirs[nearest] - ours) <= allowed, nearest, -1)
 
 
-def _other_shape(new: LabelledTensor, known: Slices, samples: int) -> Refusal:
+def _other_shape(new: LabelledTensor, known: Slices, samples: int | None) -> Refusal:
     needed = "×".join("any" if axis == samples else str(size) for axis, size in enumerate(known.shape))
+    if samples is None:
+        return Refusal(f"The fit is {needed} and the tensor {shape(new.shape)}. Give the one that was fitted.")
     return Refusal(f"The new samples are {shape(new.shape)}, and the model needs {needed}.")

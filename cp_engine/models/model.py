@@ -9,6 +9,7 @@ from typing import Any
 from cp_engine.inputs.labelled import LabelledTensor
 from cp_engine.inputs.slices import Labels, Slices
 from cp_engine.models import files
+from cp_engine.models.contents import VERSION, Contents
 from cp_engine.models.misses import Misses
 from cp_engine.preparing.steps import LearnedStep
 from cp_engine.support.notation import counted, listed, number, shape
@@ -44,6 +45,10 @@ class Model(Summarised):
         The steps that prepared its data, each with the means, sizes or marks that it learned.
     data_notes : tuple of str
         What was decided, changed or left out as its data was read and prepared.
+    warnings : tuple of str
+        Why its terms may not be trusted: they diverge, or the budget ran out. Its file and `project` repeat these.
+    diverges : bool
+        Whether its terms were followed, and seen to grow without end.
     missing : int
         How many entries the fit left out.
     misses : tuple
@@ -66,6 +71,8 @@ class Model(Summarised):
     nonnegative: tuple[int, ...] = ()
     steps: tuple[LearnedStep, ...] = ()
     data_notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    diverges: bool = False
     missing: int = 0
     misses: tuple[Misses, ...] = ()
     unstated: tuple[Unstated, ...] = ()
@@ -95,7 +102,24 @@ class Model(Summarised):
         overwrite : bool, default False
             Whether to replace a file that holds something else. A saved model is always replaced.
         """
-        files.save(self, Path(path), overwrite)
+        files.save(self.contents(), Path(path), overwrite)
+
+    def contents(self) -> Contents:
+        """Return what its file holds."""
+        record = {
+            "version": VERSION,
+            "modes": self.modes,
+            "labels": self.slices.labels,
+            "nonnegative": self.nonnegative,
+            "steps": [learned.record() for learned in self.steps],
+            "notes": self.data_notes,
+            "warnings": self.warnings,
+            "diverges": self.diverges,
+            "missing": self.missing,
+            "misses": self.misses,
+            "unstated": [each.name for each in self.unstated],
+        }
+        return Contents(self.weights, self.factors, record)
 
     def summary(self) -> tuple[str, Rows]:
         words = f"A model of {counted(len(self.weights), 'term')} for a {shape(self.slices.shape)} tensor."
@@ -103,4 +127,7 @@ class Model(Summarised):
             words += f" Its steps: {'; '.join(str(learned.step) for learned in self.steps)}."
         if self.unstated:
             words += f" Its file does not say {listed(self.unstated, 'or')}."
-        return words, [["term", "size"], *([str(k), number(size, 4)] for k, size in enumerate(self.weights, 1))]
+        return " ".join([words, *self.warnings]), [
+            ["term", "size"],
+            *([str(k), number(size, 4)] for k, size in enumerate(self.weights, 1)),
+        ]

@@ -1,17 +1,21 @@
 """New samples' loadings under a finished model."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from cp_engine.constraints import Modes, constraint_of
 from cp_engine.inputs.conversion import as_labelled
+from cp_engine.inputs.labelled import LabelledTensor
 from cp_engine.inputs.questions import Answer, Question, Refusal
+from cp_engine.models.least_squares import solve
 from cp_engine.models.model import Model, Unstated
 from cp_engine.models.projection import Projection
-from cp_engine.models.replaying import as_the_model_saw
-from cp_engine.tensors import BLOCK_ENTRIES, TINY, Array, khatri_rao, terms_of, unfold
+from cp_engine.models.seeing import as_the_model_sees, named_after
+from cp_engine.tensors import terms_of
 
 _CONSTRAINTS = (
     Answer("Hold the loadings non-negative", "nonnegative", True),
@@ -50,8 +54,8 @@ def project(
     -------
     Projection
         An array with a row for each sample, on the scale of `fit.factors[mode]`.
-        Its `errors` and `is_unlike` tell how well each is fitted.
-        A sample with too few entries to tell the terms apart gets NaN, and so does a term that is zero on all of them.
+        Its `standard_errors` tell how sure each loading is, and `errors` and `is_unlike` how well each sample is
+        fitted. A loading that a sample's entries do not determine is NaN.
 
     Examples
     --------
@@ -65,25 +69,37 @@ def project(
     new = as_labelled(new_samples)
     model = named_after(_as_model(fit), new.modes)
     axis = model.slices.axis(mode)
-    new = as_the_model_saw(new, model, axis, prepared or not isinstance(fit, Model), label_order)
-    scale = np.abs(model.weights).max() + TINY  # squares of 10¹⁶⁰ would overflow
-    samples = unfold(new.values, axis) / scale
-    design = khatri_rao(model.factors[:axis] + model.factors[axis + 1 :]) * (model.weights / scale)
+    see = partial(
+        as_the_model_sees, new, model, is_prepared=prepared or not isinstance(fit, Model), label_order=label_order
+    )
+    seen = _along(axis, see, model)
     held = constraint_of(model.nonnegative if nonnegative is None else nonnegative, model.slices).modes
-    loadings, errors, residuals = _fitted(design, samples, axis in held)
+    solution = solve(model, seen.values, axis, axis in held)
     may_have_been_held = Unstated.CONSTRAINT in model.unstated and not (model.factors[axis] < 0).any()
-    if nonnegative is None and may_have_been_held and (loadings < 0).any():
-        raise Question(f"The model's file does not say whether {new.modes[axis]} was held non-negative.", _CONSTRAINTS)
-    found = loadings.view(Projection)
-    found.mode, found.labels = new.modes[axis], new.slice_labels(axis)
-    found.errors, found.residuals = errors, residuals * scale
-    found.old = model.misses[axis] if model.misses else None
+    if nonnegative is None and may_have_been_held and (solution.loadings < 0).any():
+        raise Question(f"The model's file does not say whether {seen.modes[axis]} was held non-negative.", _CONSTRAINTS)
+    found = solution.loadings.view(Projection)
+    found.mode, found.labels = seen.modes[axis], seen.slice_labels(axis)
+    found.standard_errors, found.errors, found.residuals = solution[1:]
+    found.old, found.warnings = model.misses[axis] if model.misses else None, model.warnings
     return found
 
 
-def named_after(model: Model, modes: tuple[str, ...]) -> Model:
-    """Where a model names no modes, the new samples' names stand, in their order."""
-    return replace(model, modes=modes) if not model.modes and len(modes) == len(model.factors) else model
+def _along(axis: int, see: Callable[[int], LabelledTensor], model: Model) -> LabelledTensor:
+    """Return the samples as the model sees them. If they would only match along another mode, say so."""
+    try:
+        return see(axis)
+    except Question:
+        raise
+    except Refusal as refusal:
+        answers = []
+        for other, name in enumerate(model.slices.modes):
+            with suppress(Refusal):
+                see(other)
+                answers.append(Answer(f"Take the slices of {name} as the samples", "mode", name))
+        if answers:
+            raise Question(f"{refusal} The samples may lie in another mode.", answers) from None
+        raise
 
 
 def _as_model(fit: Any) -> Model:
@@ -96,44 +112,3 @@ def _as_model(fit: Any) -> Model:
         raise Refusal(
             "This is not a fit. Give one, such as a diagnosis or choice.evidence[rank], or its factors."
         ) from None
-
-
-def _fitted(design: Array, samples: Array, is_held: bool) -> tuple[Array, Array, Array]:
-    """Return each sample's loadings, error and residual. Samples that lack the same entries are solved together."""
-    seen, rows = ~np.isnan(samples) & ~np.isnan(design).any(axis=1), dict[bytes, list[int]]()
-    for row, pattern in enumerate(np.packbits(seen, axis=1)):
-        rows.setdefault(pattern.tobytes(), []).append(row)
-    loadings, is_alive = np.empty((len(samples), design.shape[1])), np.nan_to_num(design).any(axis=0)
-    errors, residuals = np.full((2, len(samples)), np.nan)
-    for alike in rows.values():
-        known = seen[alike[0]]
-        is_whole = len(rows) == 1 and known.all()  # then nothing need be gathered, which would take most of the time
-        shown, values = (design, samples) if is_whole else (design[known], samples[alike].compress(known, axis=1))
-        loadings[alike] = _solved(shown, values, is_held)
-        if known.any():
-            sizes = np.sqrt(np.vecdot(values, values))
-            left = _residual_norms(values, loadings[alike], shown)
-            errors[alike], residuals[alike] = left / (sizes + TINY), left / np.sqrt(known.sum())
-        loadings[np.ix_(alike, np.flatnonzero(is_alive & ~shown.any(axis=0)).tolist())] = np.nan
-    return loadings, errors, residuals
-
-
-def _residual_norms(samples: Array, loadings: Array, design: Array) -> Array:
-    """A few samples are taken at a time, so that their residuals stay in the processor's cache."""
-    step = max(1, BLOCK_ENTRIES // len(design))
-    blocks = (samples[at : at + step] - loadings[at : at + step] @ design.T for at in range(0, len(samples), step))
-    return np.sqrt(np.concatenate([np.vecdot(block, block) for block in blocks]))
-
-
-def _solved(design: Array, samples: Array, is_held: bool) -> Array:
-    """A term that has vanished gets zero."""
-    from scipy.optimize import nnls  # which takes a third of a second to load
-
-    norms, loadings = np.linalg.norm(design, axis=0), np.zeros((len(samples), design.shape[1]))
-    basis, triangle = np.linalg.qr(design[:, norms > 0] / norms[norms > 0])
-    if not triangle.size or np.linalg.matrix_rank(triangle) < triangle.shape[1]:
-        return loadings * np.nan
-    sides = samples @ basis
-    solved = np.array([nnls(triangle, side)[0] for side in sides]) if is_held else np.linalg.solve(triangle, sides.T).T
-    loadings[:, norms > 0] = solved / norms[norms > 0]
-    return loadings

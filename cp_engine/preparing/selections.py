@@ -7,11 +7,13 @@ from itertools import product
 import numpy as np
 
 from cp_engine.inputs.labelled import LabelledTensor, quoted
-from cp_engine.inputs.questions import Refusal
-from cp_engine.preparing.steps import LearnedStep, Mode, Step, finite, mode_words
+from cp_engine.inputs.questions import Question, Refusal
+from cp_engine.preparing.steps import PREPARED, LearnedStep, Mode, Step, finite, mode_words
 from cp_engine.support.notation import counted, number
 
 _INFINITE = "inf"
+_SAME_VALUE = 1e-12
+"""The steps before a mark may round a value differently in another batch."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +47,7 @@ class MarkMissing(Step):
     def described(self, tensor: LabelledTensor) -> str:
         return f"Marked {counted(int(self._found(tensor).sum()), 'entry', 'entries')} of {self._text} as missing"
 
-    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int) -> LabelledTensor:
+    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int | None) -> LabelledTensor:
         return _marked(new, self._found(new))
 
     def __str__(self) -> str:
@@ -87,10 +89,10 @@ class MarkDiagonal(Step):
         first, second = (tensor.modes[axis] for axis in self._axes(tensor))
         return f"Marked the diagonal of {first} and {second} as missing"
 
-    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int) -> LabelledTensor:
+    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int | None) -> LabelledTensor:
         """Where the samples are one of the two modes, only one that has an old sample's label has a place on it."""
         axes = new.axis(self.first), new.axis(self.second)
-        if samples not in axes or learned.before is None:
+        if samples is None or samples not in axes or learned.before is None:
             return self.apply(new)
         old, other = learned.before.slice_labels(samples), sum(axes) - samples
         if not new.labels[samples] and new.shape[samples] != len(old):
@@ -153,14 +155,15 @@ class MarkEntries(Step):
         entries = [entry for places in self._places(tensor) for entry in product(*places)]
         return LearnedStep(self, tensor.slices, np.array([[*entry, tensor.values[entry]] for entry in entries]))
 
-    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int) -> LabelledTensor:
+    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int | None) -> LabelledTensor:
         """These were faults of single samples. So an entry is marked again only where a sample has that very value."""
         if learned.numbers is None:
-            return new
+            return self.apply(new) if samples is None else self._in_samples_of_the_same_name(new, samples)
         values = new.values.copy()
         for *places, value in learned.numbers.tolist():
-            fibre = values[tuple(slice(None) if axis == samples else int(at) for axis, at in enumerate(places))]
-            fibre[fibre == value] = np.nan
+            entry = [slice(None) if axis == samples else slice(int(at), int(at) + 1) for axis, at in enumerate(places)]
+            fibre = values[tuple(entry)]
+            fibre[np.isclose(fibre, value, rtol=_SAME_VALUE, atol=0) | (samples is None)] = np.nan
         return replace(new, values=values)
 
     def __str__(self) -> str:
@@ -168,6 +171,18 @@ class MarkEntries(Step):
 
     def __repr__(self) -> str:
         return f"MarkEntries({', '.join(map(repr, self.entries))})"
+
+    def _in_samples_of_the_same_name(self, new: LabelledTensor, samples: int) -> LabelledTensor:
+        """For a file of version 2, which does not hold the values that were marked."""
+        names = new.labels[samples]
+        if not names or not all(isinstance(entry[samples], str) for entry in self.entries):
+            raise Question(
+                f"The model's data went through “{self}”, and its file does not say whether these are the samples "
+                "that had them. Take the model's steps on them yourself, with any such entry marked.",
+                [PREPARED],
+            )
+        entries = [entry for entry in self.entries if entry[samples] in names]
+        return MarkEntries(*entries).apply(new) if entries else new
 
     def _places(self, tensor: LabelledTensor) -> list[list[list[int]]]:
         if {*map(len, self.entries)} != {len(tensor.modes)}:
@@ -181,7 +196,7 @@ class _Selection(Step):
     mode: Mode
     changes_values = False
 
-    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int) -> LabelledTensor:
+    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int | None) -> LabelledTensor:
         """No new sample is left out. Other slices go when the samples are matched to those of the next step."""
         return self.apply(new) if learned.before is None and new.axis(self.mode) != samples else new
 

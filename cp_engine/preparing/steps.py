@@ -1,19 +1,22 @@
 """A step changes a tensor, and learns from it what is needed to change new samples in the same way."""
 
-from dataclasses import MISSING, dataclass, fields
+import math
+from base64 import b64encode
+from dataclasses import MISSING, dataclass, field, fields
 from numbers import Real
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from cp_engine.inputs.labelled import LabelledTensor
-from cp_engine.inputs.questions import Refusal
+from cp_engine.inputs.questions import Answer, Refusal
 from cp_engine.inputs.slices import Slices
 from cp_engine.support.labels import class_words
 from cp_engine.tensors import Array
 
 Mode = int | str
 """A number from 0, or a name."""
+PREPARED = Answer("Take the samples as they are", "prepared", True)
 
 
 class Step:
@@ -42,9 +45,16 @@ class Step:
         """Return this step with what it takes from this tensor, such as its means."""
         return LearnedStep(self, tensor.slices)
 
-    def reapply(self, learned: "LearnedStep", new: LabelledTensor, samples: int) -> LabelledTensor:
-        """Take the step on new samples, which lie along the mode `samples`. Their other modes are as it knows them."""
+    def reapply(self, learned: "LearnedStep", new: LabelledTensor, samples: int | None) -> LabelledTensor:
+        """Take the step on new samples, which lie along the mode `samples`. Their other modes are as it knows them.
+
+        With None, they are the samples that it was learned from.
+        """
         return self.apply(new)
+
+    def takes_own_numbers(self, new: LabelledTensor, samples: int) -> bool:
+        """Whether each new sample gets a mean or a size of its own, which is taken over all its entries."""
+        return False
 
     def undo(self, learned: "LearnedStep", tensor: LabelledTensor) -> LabelledTensor:
         """Return the values as they were before this step was taken on them. What was left out stays out."""
@@ -56,7 +66,7 @@ class Step:
         return class_words(type(self)).capitalize()
 
     def __repr__(self) -> str:
-        values = [(field, getattr(self, field.name)) for field in fields(self)]  # type: ignore[arg-type]
+        values = [(each, getattr(self, each.name)) for each in fields(self)]  # type: ignore[arg-type]
         named = (
             f"{f.name}={value!r}" if f.default is not MISSING else repr(value)
             for f, value in values
@@ -74,6 +84,35 @@ class LearnedStep:
     """The tensor's slices before the step. None if it comes from a file that did not record them."""
     numbers: Array | None = None
     """Its means or sizes, shaped to broadcast against that tensor; or the values of the entries that it marked."""
+    empty: dict[int, bytes] | None = field(default_factory=dict)
+    """For each mode, the places at which none of its slices had a value, as packed bits. A mode with none is left out.
+    None if it comes from a file that did not record them."""
+
+    @classmethod
+    def with_numbers(cls, step: Step, tensor: LabelledTensor, numbers: Array) -> "LearnedStep":
+        """Return a step that took these means or sizes from the entries which this tensor has."""
+        missing = np.isnan(tensor.values)
+        places = {axis: missing.all(axis) for axis in range(missing.ndim)} if missing.any() else {}
+        empty = {axis: np.packbits(flags).tobytes() for axis, flags in places.items() if flags.any()}
+        return cls(step, tensor.slices, numbers, empty)
+
+    def empty_places(self, samples: int | None) -> np.ndarray | None:
+        """Return where no old sample had a value, shaped to broadcast. None if there is no such place."""
+        if not self.empty or not self.before or samples not in self.empty:
+            return None
+        shape = [1 if axis == samples else size for axis, size in enumerate(self.before.shape)]
+        return np.unpackbits(np.frombuffer(self.empty[samples], np.uint8), count=math.prod(shape)).reshape(shape) > 0
+
+    def record(self) -> dict[str, Any]:
+        """Return what a model's file holds of it."""
+        with np.printoptions(legacy="1.25"):  # which prints np.int64(2) as 2
+            python = repr(self.step)
+        return {
+            "step": python,
+            "before": self.before and vars(self.before),
+            "numbers": None if self.numbers is None else self.numbers.tolist(),
+            "empty": self.empty and {axis: b64encode(bits).decode() for axis, bits in self.empty.items()},
+        }
 
     def __repr__(self) -> str:
         return repr(self.step)

@@ -38,10 +38,18 @@ class Centre(Step):
         return f"Centred across {tensor.modes[tensor.axis(self.mode)]}"
 
     def learn(self, tensor: LabelledTensor) -> LearnedStep:
-        return LearnedStep(self, tensor.slices, self._means(tensor))
+        return LearnedStep.with_numbers(self, tensor, self._means(tensor))
 
-    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int) -> LabelledTensor:
-        return _less(new, learned.numbers_for(new)) if new.axis(self.mode) == samples else self.apply(new)
+    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int | None) -> LabelledTensor:
+        if _finds_them_again(self, learned, new, samples):
+            return self.apply(new)
+        means = learned.numbers_for(new)
+        if learned.empty is None:  # a file of version 3 has a mean of 0 where no old sample had a value
+            new = replace(new, values=np.where((means == 0) & (new.values != 0), np.nan, new.values))
+        return _less(new, means)
+
+    def takes_own_numbers(self, new: LabelledTensor, samples: int) -> bool:
+        return new.axis(self.mode) != samples
 
     def undo(self, learned: LearnedStep, tensor: LabelledTensor) -> LabelledTensor:
         return _less(tensor, -learned.numbers_for(tensor))
@@ -78,12 +86,15 @@ class Scale(Step):
         return f"Scaled within {tensor.modes[tensor.axis(self.mode)]}"
 
     def learn(self, tensor: LabelledTensor) -> LearnedStep:
-        return LearnedStep(self, tensor.slices, self._sizes(tensor))
+        return LearnedStep.with_numbers(self, tensor, self._sizes(tensor))
 
-    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int) -> LabelledTensor:
-        if new.axis(self.mode) == samples:
+    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int | None) -> LabelledTensor:
+        if _finds_them_again(self, learned, new, samples):
             return self.apply(new)
         return replace(new, values=new.values / learned.numbers_for(new))
+
+    def takes_own_numbers(self, new: LabelledTensor, samples: int) -> bool:
+        return new.axis(self.mode) == samples
 
     def undo(self, learned: LearnedStep, tensor: LabelledTensor) -> LabelledTensor:
         return replace(tensor, values=tensor.values * learned.numbers_for(tensor))
@@ -187,14 +198,22 @@ class LogRatio(Step):
     def learn(self, tensor: LabelledTensor) -> LearnedStep:
         return replace(Centre(self.mode).learn(Log(self.offset).apply(tensor)), step=self)
 
-    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int) -> LabelledTensor:
+    def reapply(self, learned: LearnedStep, new: LabelledTensor, samples: int | None) -> LabelledTensor:
         return Centre(self.mode).reapply(learned, Log(self.offset).apply(new), samples)
+
+    def takes_own_numbers(self, new: LabelledTensor, samples: int) -> bool:
+        return Centre(self.mode).takes_own_numbers(new, samples)
 
     def undo(self, learned: LearnedStep, tensor: LabelledTensor) -> LabelledTensor:
         return Log(self.offset).undo(learned, Centre(self.mode).undo(learned, tensor))
 
     def __str__(self) -> str:
         return f"Centred log-ratio across {mode_words(self.mode)}{_after_adding(self.offset)}"
+
+
+def _finds_them_again(step: Step, learned: LearnedStep, new: LabelledTensor, samples: int | None) -> bool:
+    """Whether a step takes its numbers from the data anew. The old samples give those that an early file lacks."""
+    return learned.numbers is None if samples is None else step.takes_own_numbers(new, samples)
 
 
 def _mode_with_slices(tensor: LabelledTensor, mode: Mode) -> int:

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from importlib import import_module
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from cp_engine.inputs.conversion import as_labelled
 from cp_engine.inputs.labelled import LabelledTensor, quoted
@@ -13,7 +13,7 @@ from cp_engine.inputs.observed import without_empty_slices
 from cp_engine.inputs.questions import Refusal, naming_the_file
 from cp_engine.readers import archives
 from cp_engine.readers.formats import FORMATS, PACKED, ending, format_of
-from cp_engine.readers.offers import NO_ARRAY, Ambiguous, Claim, Offer, as_damage, candidates, chosen
+from cp_engine.readers.offers import NO_ARRAY, Ambiguous, Claim, NoTable, Offer, as_damage, candidates, chosen
 from cp_engine.readers.reading import MAX_ENTRIES, Limits, Reading
 from cp_engine.readers.totals import without_totals
 
@@ -102,7 +102,8 @@ def read_files(files: Mapping[str, bytes], reading: Reading) -> LabelledTensor:
         tensor = without_empty_slices(tensor if reading.keep_all else without_totals(tensor))
     if offers[picked].claim is Claim.MATRIX and (unread := [name for name in offers if offers[name] is NO_ARRAY]):
         tensor = tensor.noted(f"This is only a matrix. The file also holds {quoted(unread)}, which cannot be read.")
-    return replace(tensor, variable=picked, choices=candidates(offers))
+    names = [PurePosixPath(name).name.removesuffix(ending(name)) for name in files if ending(name) in FORMATS]
+    return replace(tensor, variable=picked, choices=candidates(offers), name=names[0] if len(names) == 1 else "")
 
 
 def _offers(files: Mapping[str, bytes], reading: Reading) -> dict[str, Offer]:
@@ -117,4 +118,9 @@ def _offers(files: Mapping[str, bytes], reading: Reading) -> dict[str, Offer]:
     module = import_module(f"{__name__}.{format_of(name)}")
     if not files[name]:
         raise Refusal("The file is empty. Save it again.")
-    return module.offers(files[name], reading)
+    try:
+        return module.offers(files[name], reading)
+    except NoTable:
+        if lone := import_module(f"{__name__}.samples").lone_offer(name, files[name], reading):
+            return {"": lone}
+        raise

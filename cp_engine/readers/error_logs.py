@@ -57,6 +57,8 @@ class ErrorLog:
     """For each run, whether the tool says that its own test ended it. Empty if it does not say."""
     last_changes: tuple[float | None, ...] = ()
     """For each run, the change in its last sweep, where the log prints one with more digits than its errors have."""
+    is_headed: bool = False
+    """Whether a table's heading says that these are errors."""
     variable: str = ""
     choices: tuple[str, ...] = ()
     """A table's column that was read, and all that could have been."""
@@ -158,14 +160,14 @@ def _from_table(columns: list[Column], variable: str | None) -> ErrorLog:
         counts = own  # it begins again with each run, as a column of row numbers does not
     is_fit = True if name.lower() in ("fit", "f") else False if _ERRORS.fullmatch(name) else None
     log = _log(counts, values[name][order], "a table" if len(values) > 1 else "a list of numbers", is_fit)
-    return replace(log, variable=name, choices=tuple(others))
+    return replace(log, is_headed=is_fit is not None, variable=name, choices=tuple(others))
 
 
 def _log(counts: Array, values: Array, source: str, is_fit: bool | None) -> ErrorLog:
     """`counts` numbers the sweeps, from 0 or 1. Where it goes back, a new run begins."""
     if not np.isfinite(values).all():
         raise Refusal(f"Value {np.isfinite(values).argmin() + 1} is not finite. Cut the trace before it.")
-    if len(values) < 3:
+    if len(values) < 3 and is_fit is None:
         raise Refusal("Fewer than three errors were found. Give the error after each sweep.")
     if is_fit is None:
         is_fit = bool(values.max() <= 1 and values[-1] > values[0] and np.mean(np.diff(values) >= 0) > 0.9)
@@ -173,7 +175,7 @@ def _log(counts: Array, values: Array, source: str, is_fit: bool | None) -> Erro
     if errors.min() < 0 or errors.max() > 1e100:
         raise Refusal("An error is negative or huge. Give relative errors, or fits as shares of 1 and not per cent.")
     edges = [0, *(np.flatnonzero(np.diff(counts) <= 0) + 1), len(counts)]
-    if np.median(np.diff(edges)) < 3 <= len(edges) - 2:
+    if np.median(np.diff(edges)) < 3 <= len(edges) - 2 and "log of" not in source:
         raise Refusal("The sweep numbers do not keep rising. If runs are mixed, part them by a column named “run”.")
     is_too_long = counts.max() > MAX_SWEEPS or sum(counts[end - 1] for end in edges[1:]) > MAX_SWEEPS_IN_ALL
     if len(edges) > MAX_RUNS + 1 or counts.min() < 0 or is_too_long:

@@ -12,6 +12,10 @@ from cp_engine.support import notation
 ABSENT_ARE_ZERO = "Entries that the file does not list are zero."
 
 
+class NoTable(Refusal):
+    """The cells have no key columns, so they may be one sample's matrix."""
+
+
 class Ambiguous(Question):
     """The file holds several arrays or value columns."""
 

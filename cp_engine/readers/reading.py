@@ -13,6 +13,7 @@ MAX_ORDER = 6
 DECOMPRESSED = " once it is decompressed"
 KEEP_ALL = Answer("Take in what was left out", "keep_all", True)
 _CHOICES = {"decimal": ("point", "comma"), "fold": ("first", "last"), "spellings": ("same", "different")}
+_CHOICES["holds"] = ("tensor", "errors")
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ class Reading:
     """Columns of a wide table that are no data."""
     encoding: str | None = None
     """That of a text file which is not UTF-8."""
+    holds: str | None = None
+    """Whether pasted rows are a tensor or a fit's errors."""
     limits: Limits = Limits()
 
     def __post_init__(self) -> None:

@@ -1,12 +1,14 @@
 """One matrix a sample, each in a file or a sheet of its own -> a tensor. The first row and column are labels."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 from posixpath import commonpath, dirname
 
-from cp_engine.inputs.labelled import LabelledTensor, quoted
+import numpy as np
+
+from cp_engine.inputs.labelled import LabelledTensor, label_numbers, labelled, quoted
 from cp_engine.inputs.questions import Refusal
 from cp_engine.readers import delimited, numpy_files, workbook
 from cp_engine.readers.formats import FORMATS, ending
@@ -16,6 +18,10 @@ from cp_engine.readers.offers import Offer, as_damage
 from cp_engine.readers.reading import KEEP_ALL, Reading
 from cp_engine.readers.stacks import in_file, stacked
 from cp_engine.readers.text import decoded, with_encodings
+
+_ONE_SAMPLE = "This is one sample's matrix. To find a rank, give all the samples' files together."
+_SHORTEST_AXIS = 4
+"""Fewer numbers are in order too often by chance."""
 
 
 def file_offers(files: Mapping[str, bytes], reading: Reading) -> dict[str, Offer]:
@@ -41,6 +47,25 @@ def file_offers(files: Mapping[str, bytes], reading: Reading) -> dict[str, Offer
     if hidden:
         tensor = tensor.noted(workbook.hidden_note(hidden), alternatives=[KEEP_ALL])
     return {"": Offer(tensor.shape, lambda: tensor)}
+
+
+def lone_offer(name: str, data: bytes, reading: Reading) -> Offer | None:
+    """Return a tensor of one sample, if the file holds one labelled matrix."""
+    label, encodings = _sample_labels([name])[name], set[str]()
+    samples = _samples(name, label, data, reading, [], encodings)
+    matrices = [sample.matrix for sample in samples if isinstance(sample.matrix, LabelledTensor)]
+    if len(matrices) != 1 or not all(map(_are_labels, (matrix := matrices[0]).labels)):
+        return None
+    tensor = labelled(matrix.values[None], ["sample", *matrix.modes], [[label], *matrix.labels], matrix.notes)
+    tensor = with_encodings(tensor.noted(_ONE_SAMPLE, alternatives=matrix.alternatives), encodings)
+    return Offer(tensor.shape, lambda: tensor)
+
+
+def _are_labels(labels: Sequence[str] | None) -> bool:
+    """Words, or numbers that rise or fall throughout as an axis does. A first row of data seldom does."""
+    if not labels or (numbers := label_numbers(labels)) is None:
+        return bool(labels)
+    return len(numbers) >= _SHORTEST_AXIS and abs(np.sign(np.diff(numbers)).sum()) == len(numbers) - 1
 
 
 def _sample_labels(names: list[str]) -> dict[str, str]:

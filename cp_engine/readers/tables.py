@@ -22,7 +22,7 @@ from cp_engine.readers.keys import (
     with_spellings_settled,
 )
 from cp_engine.readers.label_order import ordered
-from cp_engine.readers.offers import Claim, Offer, named
+from cp_engine.readers.offers import Claim, NoTable, Offer, named
 from cp_engine.readers.pivots import with_row_labels
 from cp_engine.readers.reading import KEEP_ALL, Reading
 from cp_engine.readers.totals import names_a_total
@@ -32,8 +32,7 @@ ALL_COLUMNS = "all columns"
 """The variable that reads a wide table's value columns as one more mode."""
 _NO_TABLE = (
     "This is not a long table or a wide one. Give two key columns or more, and then the values. "
-    "If it is one sample's matrix, give all the samples' files together, or put matrices of one size in one file, "
-    "with a blank line after each."
+    "If it is one sample's matrix, give it labels in its first row and column."
 )
 
 Levels = list[tuple[str, list[str]]]
@@ -121,7 +120,7 @@ def _parts(columns: list[Column], stated_keys: int, reading: Reading) -> _Parts:
     rest = [key for key in every.values() if key not in keys]
     numeric = [key for key in rest if key.column.is_measured or key.column.has_numbers]
     if not numeric or len(keys) < 2:
-        raise Refusal(_NO_TABLE)
+        raise NoTable(_NO_TABLE)
     varying = [key for key in numeric if not _is_identifier(key) and not any(determines(k, key) for k in keys)]
     values = [key.column for key in (numeric if reading.keep_all else varying or numeric)]
     if len(values) > 1:

@@ -7,8 +7,8 @@ from cp_engine.constraints import Modes
 from cp_engine.fitting import Fit, Task
 from cp_engine.rules.resting import Resting
 from cp_engine.rules.rule import Reason, Rule, checked_rule
-from cp_engine.search.candidates import CANCELLING, Candidate
-from cp_engine.search.fate import Fate
+from cp_engine.search.candidates import Candidate
+from cp_engine.search.fate import Fate, warnings_of
 from cp_engine.search.nonnegative import NonNegativeSearch
 from cp_engine.search.one_rank import RANDOM_STARTS, TOLERANCE, OneRankSearch
 from cp_engine.search.search import FAINT, STEPS, Search
@@ -20,15 +20,13 @@ from cp_engine.solvers.solver import Solver
 from cp_engine.solvers.starts import seed_stream
 from cp_engine.support.blas_threads import one_thread
 from cp_engine.support.metering import metered
-from cp_engine.support.notation import counted, number
+from cp_engine.support.notation import counted
 from cp_engine.support.progress import Progress, part, silent
-from cp_engine.tensors import checked_count, term_cosines, unit_columns, with_weights
+from cp_engine.tensors import checked_count, with_weights
 from cp_engine.trace import DEFAULT_CAP
 
 _FIRST_CHUNK = 2
 """Sweeps before the rule is first asked. After a search, two are most often enough."""
-_OPPOSED = -0.3
-"""Where three or four terms cancel, some two of them have a cosine of −1/3 or less."""
 _CHEAP_STEP = 1e8
 """Multiplications, about 10 ms. A last run with far to go takes Gauss-Newton steps if each costs no more."""
 
@@ -96,7 +94,7 @@ def fit(
         search, fate = _search_for(task, seed, max_sweeps, progress), None
         if is_searched:
             model = _found(search, task.rank, seed) if init is None else _carried_on(search, task, init, seed)
-            if _may_diverge(model) and not ridge:
+            if model.may_diverge and not ridge:
                 model, fate = search.follow(model)
             start = [factor + FAINT for factor in model.factors]  # no column may be zero
         else:
@@ -107,13 +105,13 @@ def fit(
         model = Candidate(
             with_weights(task.data.without_empty_rows(last.factors), last.weights / task.scale), last.error
         )
-        if fate is None and _may_diverge(model) and not ridge:
+        if fate is None and model.may_diverge and not ridge:
             fate = search.follow(model)[1]
     weights, factors = task.constraint.tidied(last.weights, last.factors)
     trace = replace(last.trace, cost=last.trace.cost + (meter.sweeps - last.cost))
-    notes = (*last.notes, *_warnings(last, model, fate))
-    found = replace(last, weights=weights, factors=factors, trace=trace, notes=notes)
-    return replace(found, searched=is_searched, diverges=fate is Fate.DIVERGES)
+    warnings = _warnings(last, model, fate or Fate.RESTS)
+    found = replace(last, weights=weights, factors=factors, trace=trace, notes=(*last.notes, *warnings))
+    return replace(found, searched=is_searched, warnings=warnings, diverges=fate is Fate.DIVERGES)
 
 
 def _search_for(task: Task, seed: int, max_sweeps: int, progress: Progress) -> OneRankSearch | NonNegativeSearch:
@@ -148,29 +146,11 @@ def _last_solver(task: Task, search: Search, has_far_to_go: bool) -> Solver:
     return MASKED_ALS if missing else LineSearch()
 
 
-def _may_diverge(model: Candidate) -> bool:
-    """Spare terms of an exact fit can be strained and yet small, and so can two terms that share one component."""
-    if model.strain <= CANCELLING:
-        return False
-    is_large = unit_columns(model.factors)[0].max() > CANCELLING
-    pull_apart = term_cosines(model.factors, model.factors).min() < _OPPOSED
-    return bool(is_large or (pull_apart and not model.is_exact))
-
-
-def _warnings(last: Fit, model: Candidate, fate: Fate | None) -> list[str]:
-    warnings = []
-    if fate is Fate.DIVERGES:
-        warnings.append(
-            f"The terms diverge: they keep growing while the error hardly falls, so do not read them one by one. "
-            f"`diagnose` says whether any best fit of rank {len(last.weights)} exists."
-        )
-    if fate is Fate.UNCLEAR:
-        warnings.append(
-            f"The terms may diverge: they cancel to one part in {number(model.strain, 1)}, and have not come to rest."
-        )
+def _warnings(last: Fit, model: Candidate, fate: Fate) -> tuple[str, ...]:
+    warnings = [*warnings_of(model, fate)]
     if last.stop.reason is Reason.BUDGET:
         warnings.append(
             f"The budget ran out after {counted(last.stop.sweep, 'sweep')}, so a lower error may lie ahead. "
             "To go on, give this fit as `init`."
         )
-    return warnings
+    return tuple(warnings)

@@ -7,10 +7,12 @@ import numpy as np
 
 from cp_engine.solvers.gauss_newton_steps import Iterate
 from cp_engine.support.caching import cached_property
-from cp_engine.tensors import EXACT, Array, Factors, unit_columns
+from cp_engine.tensors import EXACT, Array, Factors, term_cosines, unit_columns
 
 CANCELLING = 5
 """A term this many times the size of the whole tensor is mostly undone by another."""
+_OPPOSED = -0.3
+"""Where three or four terms cancel, some two of them have a cosine of −1/3 or less."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,15 @@ class Candidate:
         weights, factors = unit_columns(self.factors)
         cosines = np.prod([f.T @ f for f in factors], axis=0)
         return float(max(max(np.linalg.eigvalsh(cosines)[0], 1e-16) ** -0.5, weights.max()))
+
+    @property
+    def may_diverge(self) -> bool:
+        """Spare terms of an exact fit can be strained and yet small, and so can two terms that share one component."""
+        if self.strain <= CANCELLING:
+            return False
+        is_large = unit_columns(self.factors)[0].max() > CANCELLING
+        pull_apart = term_cosines(self.factors, self.factors).min() < _OPPOSED
+        return bool(is_large or (pull_apart and not self.is_exact))
 
     @property
     def is_exact(self) -> bool:

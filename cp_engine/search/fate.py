@@ -4,6 +4,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 
 from cp_engine.search.candidates import Candidate
+from cp_engine.support.notation import number
 from cp_engine.tensors import unit_columns
 
 Refine = Callable[[Candidate, float, int, float], Candidate]
@@ -18,6 +19,19 @@ class Fate(Enum):
     RESTS = auto()
     DIVERGES = auto()
     UNCLEAR = auto()
+
+
+def warnings_of(model: Candidate, fate: Fate) -> tuple[str, ...]:
+    """Return what a reader of these terms must be told."""
+    if fate is Fate.DIVERGES:
+        return (
+            "The terms diverge: they keep growing while the error hardly falls, so do not read them one by one. "
+            f"`diagnose` says whether any best fit of rank {model.factors[0].shape[1]} exists.",
+        )
+    if fate is Fate.UNCLEAR:
+        cancelling = f"they cancel to one part in {number(model.strain, 1)}"
+        return (f"The terms may diverge: {cancelling}, and have not come to rest.",)
+    return ()
 
 
 def follow(refine: Refine, model: Candidate) -> tuple[Candidate, Fate]:

@@ -10,7 +10,8 @@ from scipy.linalg import block_diag
 
 from cp_engine.compression import core_in, left_singular, orthonormal
 from cp_engine.inputs.observed import observed
-from cp_engine.preparing import prepare
+from cp_engine.models.model import Model
+from cp_engine.models.seeing import as_the_model_sees
 from cp_engine.solvers.blas.products import Products
 from cp_engine.solvers.solver import RIDGE
 from cp_engine.support.blas_threads import one_thread
@@ -56,8 +57,7 @@ def als_rate(fit: Any, tensor: object = None) -> float:
         if getattr(fit, "missing", 0):
             raise ValueError("This fit leaves out missing entries, which slow ALS down. Give its tensor as well.")
         return gauss_seidel_rate([np.linalg.qr(factor)[1] for factor in factors])
-    set_aside = getattr(fit, "set_aside", ())
-    values = observed(prepare(tensor, *set_aside) if set_aside else tensor).values
+    values = observed(as_the_model_sees(tensor, fit) if isinstance(fit, Model) else tensor).values
     if values.shape != tuple(map(len, factors)):
         raise ValueError(f"The tensor has the shape {values.shape}, and the fit another. Give the one that was fitted.")
     missing = np.isnan(values)

@@ -6,7 +6,7 @@ import numpy as np
 
 from cp_engine.preparing.suggestions import is_nonnegative
 from cp_engine.search.fate import Fate
-from cp_engine.support.notation import listed, number, percent
+from cp_engine.support.notation import listed, number
 from cp_engine.verdicts.elbows import DECISIVE, ELBOW, WHITE_GAIN, Elbows
 from cp_engine.verdicts.evidence import CLEAR_GAIN, noise_share
 from cp_engine.verdicts.scan import Scan
@@ -15,7 +15,7 @@ from cp_engine.verdicts.verdict import HIGHEST_RANK, Verdict
 
 MOST_CANDIDATES = 3
 _SCALE = "If some slices are noisier than others, scale them alike and ask again."
-_FREE_A_MODE = "Terms with negative loadings would fit far better, so free a mode, or ask again without the constraint."
+FREE_A_MODE = "Terms with negative loadings would fit far better, so free a mode, or ask again without the constraint."
 
 
 def no_terms(scan: Scan) -> Verdict:
@@ -25,7 +25,7 @@ def no_terms(scan: Scan) -> Verdict:
         return Verdict((), f"Undecided: {doubt}. If it was unfolded, give it with all its modes.", clear=False)
     if 2 * scan.filled_entries < scan.search.observed and len(np.unique(np.abs(scan.values))) < scan.top:
         if not scan.search.constraint.may_cancel and np.nanmin(scan.values) < 0:
-            return _held_back(scan, Verdict((), ""), scan.top)
+            return _held_back(Verdict((), ""))
         return Verdict(
             (),
             f"Undecided: no fit of up to {scan.top} terms is exact, and a pattern of a few values among zeros has no "
@@ -51,7 +51,7 @@ def unless_held_back(scan: Scan, verdict: Verdict) -> Verdict:
         return verdict
     if not (share := noise_share(search, rank + 1)):  # no noise to compare a gain with
         is_out_of_reach = not (verdict.rank or search.constraint.may_cancel or is_nonnegative(scan.values))
-        return _held_back(scan, verdict, scan.top) if is_out_of_reach else verdict
+        return _held_back(verdict) if is_out_of_reach else verdict
     if (fall := search.free_fall(rank)) is None:
         return verdict
     later = max((falls[r] for r in falls if r > rank), default=0)
@@ -60,13 +60,15 @@ def unless_held_back(scan: Scan, verdict: Verdict) -> Verdict:
     if not is_structure or fall < ELBOW * later:
         return verdict
     if rank > 1 and falls[rank] > DECISIVE * fall:
-        return replace(verdict, explanation=f"{verdict.explanation} {_FREE_A_MODE}", warning=_FREE_A_MODE)
-    return _held_back(scan, verdict, rank)
+        return replace(verdict, explanation=f"{verdict.explanation} {FREE_A_MODE}", is_held_back=True)
+    return _held_back(verdict)
 
 
-def _held_back(scan: Scan, verdict: Verdict, rank: int) -> Verdict:
-    doubt = f"non-negative terms leave an error of {percent(scan.error(rank))}, because the constraint holds them back"
-    return Verdict(verdict.candidates, f"Undecided: {doubt}. {_FREE_A_MODE}", False, _FREE_A_MODE)
+def _held_back(verdict: Verdict) -> Verdict:
+    ranks = verdict.candidates
+    compare = f" {_compare(ranks)} with and without it." if ranks else ""
+    text = f"Undecided: the constraint holds non-negative terms back.{compare} {FREE_A_MODE}"
+    return Verdict(ranks, text, clear=False, is_held_back=True)
 
 
 def undecided(elbows: Elbows) -> Verdict:
@@ -111,4 +113,4 @@ def _candidates(elbows: Elbows) -> tuple[int, ...]:
 
 
 def _compare(ranks: tuple[int, ...]) -> str:
-    return f"Compare ranks {listed(sorted(ranks), 'and')}"
+    return f"Compare {'ranks' if len(ranks) > 1 else 'rank'} {listed(sorted(ranks), 'and')}"

@@ -67,7 +67,11 @@ class RankChoice(Summarised):
 
 @one_thread()
 def choose_rank(
-    tensor: object, max_rank: int | None = None, progress: Progress = silent, nonnegative: Modes = False
+    tensor: object,
+    max_rank: int | None = None,
+    progress: Progress = silent,
+    nonnegative: Modes = False,
+    keep_suspects: bool = False,
 ) -> RankChoice:
     """Say how many terms the data holds, by looking ahead to the best fit at each rank.
 
@@ -81,6 +85,8 @@ def choose_rank(
         Called often with the share that is done. Whatever it raises ends the work.
     nonnegative : bool or sequence of modes, default False
         The modes whose loadings may not be negative. True is all of them.
+    keep_suspects : bool, default False
+        Whether to keep the entries that look like faults, such as spikes and clipped values.
 
     Returns
     -------
@@ -96,15 +102,15 @@ def choose_rank(
     """
     limit = None if max_rank is None else checked_count("max_rank", max_rank)
     scan = scan_of(tensor, progress, nonnegative)
-    choice = judged(scan, limit)[1]
+    choice = judged(scan, limit, keep_suspects)[1]
     progress(1.0)
     return choice
 
 
-def judged(scan: Scan, max_rank: int | None) -> tuple[Verdict, RankChoice, Scan]:
+def judged(scan: Scan, max_rank: int | None, keep_suspects: bool = False) -> tuple[Verdict, RankChoice, Scan]:
     """Return the verdict, the choice that reports it, and the scan whose fits it describes."""
     with metered(scan.values.shape) as meter:
-        verdict, described = judge(scan, max_rank)
+        verdict, described = judge(scan, max_rank, keep_suspects)
         return verdict, _choice(described, verdict, max_rank, meter), described
 
 

@@ -20,6 +20,7 @@ from cp_engine.support.progress import Progress, part, silent
 from cp_engine.support.summaries import Rows, Summary
 from cp_engine.tensors import EXACT, checked_count, unit_columns
 from cp_engine.theory.rate import rate_with, tenfold_sweeps
+from cp_engine.verdicts.advice import FREE_A_MODE
 from cp_engine.verdicts.choosing import RankChoice, judged
 from cp_engine.verdicts.evidence import Evidence, evidence_rows
 from cp_engine.verdicts.judging import judge
@@ -109,7 +110,9 @@ class Examination(NamedTuple):
 
 
 @one_thread()
-def diagnose(tensor: object, rank: int, progress: Progress = silent, nonnegative: Modes = False) -> Diagnosis:
+def diagnose(
+    tensor: object, rank: int, progress: Progress = silent, nonnegative: Modes = False, keep_suspects: bool = False
+) -> Diagnosis:
     """Say how a fit of this rank ends: on a floor, after a plateau, in an overfit or in a swamp.
 
     Parameters
@@ -122,6 +125,8 @@ def diagnose(tensor: object, rank: int, progress: Progress = silent, nonnegative
         Called often with the share that is done. Whatever it raises ends the work.
     nonnegative : bool or sequence of modes, default False
         The modes whose loadings may not be negative. True is all of them.
+    keep_suspects : bool, default False
+        Whether to keep the entries that look like faults, such as spikes and clipped values.
 
     Returns
     -------
@@ -136,7 +141,7 @@ def diagnose(tensor: object, rank: int, progress: Progress = silent, nonnegative
     rank = checked_count("rank", rank)
     scan = scan_of(tensor, progress, nonnegative)
     scan.search.check_rank(rank)
-    verdict, described = judge(scan, rank)
+    verdict, described = judge(scan, rank, keep_suspects)
     found = _diagnosis(described, verdict, rank)
     progress(1.0)
     return found
@@ -149,6 +154,7 @@ def examine(
     at_least: int = 1,
     progress: Progress = silent,
     nonnegative: Modes = False,
+    keep_suspects: bool = False,
 ) -> Examination:
     """Choose the rank, and diagnose each rank up to two past it, from one set of fits.
 
@@ -164,6 +170,8 @@ def examine(
         Called often with the share that is done. Whatever it raises ends the work.
     nonnegative : bool or sequence of modes, default False
         The modes whose loadings may not be negative. True is all of them.
+    keep_suspects : bool, default False
+        Whether to keep the entries that look like faults, such as spikes and clipped values.
 
     Returns
     -------
@@ -178,7 +186,7 @@ def examine(
     """
     limit = None if max_rank is None else checked_count("max_rank", max_rank)
     scan = scan_of(tensor, part(progress, 0, 2), nonnegative)
-    verdict, choice, scan = judged(scan, limit)
+    verdict, choice, scan = judged(scan, limit, keep_suspects)
     found = {}
     scan.search.check_rank(at_least)
     ranks = range(1, max(at_least, min(scan.top, max(choice.candidates, default=1) + 2)) + 1)
@@ -200,6 +208,8 @@ def _diagnosis(scan: Scan, verdict: Verdict, rank: int) -> Diagnosis:
         explanation += f" {_pace(rate)}"
     if has_best_fit and rank < (verdict.rank or 0):
         explanation += f" More terms would help: the rank is {verdict.rank}."
+    if verdict.is_held_back and scan.is_held_back(rank):
+        explanation += f" {FREE_A_MODE}"
     explanation = " ".join(filter(None, [explanation, verdict.warning, *scan.data.notes]))
     evidence = scan.evidence(rank)
     return Diagnosis(

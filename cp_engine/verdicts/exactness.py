@@ -41,13 +41,15 @@ def beside_an_exact_fit(elbows: Elbows, verdict: Verdict) -> Verdict:
         exactly = f"{counted(rank, 'term fits', 'terms fit')} exactly, as they would fit random numbers in this shape."
         return replace(verdict, explanation=f"{verdict.explanation} {exactly}")
     caveat = "Random numbers in this shape would need about as many, so that alone shows no structure."
-    if bends := _bends(elbows, verdict):
+    bends = _bends(elbows, verdict)
+    if scan.is_written_by_hand and not any(bend in elbows.gains for bend in bends):  # no noise can be seen after them
+        return _named(scan, rank, caveat)
+    if bends:
         ranks = (*bends, rank) if elbows.sharpness[bends[0]] >= FAR_SHARPER else (rank, *bends)
         errors = listed([f"{percent(scan.error(bend))} at rank {bend}" for bend in sorted(bends)])
         text = f"{_fits_exactly(scan, rank)} {caveat} The error bends earlier, leaving {errors}, which may be noise."
-        return Verdict(ranks, f"The rank is {listed(sorted(ranks), 'or')}. {text}", clear=False)
-    if scan.is_written_by_hand:
-        return _named(scan, rank, caveat)
+        doubt = f"If it is, the rank is {listed(sorted(bends), 'or')}."
+        return Verdict(ranks, f"The exact rank is {rank}: {text} {doubt}", clear=False)
     text = f"The rank is {rank} if the values hold no noise: {_fits_exactly(scan, rank)} {caveat}"
     is_noise = verdict.clear and not verdict.candidates
     return Verdict((rank,), f"This looks like pure noise. {text}" if is_noise else text, clear=False)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from cp_engine.support.notation import counted, listed
 from cp_engine.verdicts.advice import MOST_CANDIDATES, unless_held_back
+from cp_engine.verdicts.clipping import unclipped
 from cp_engine.verdicts.elbows import DECISIVE, FAR_SHARPER
 from cp_engine.verdicts.reading import read
 from cp_engine.verdicts.scan import Scan
@@ -18,30 +19,50 @@ from cp_engine.verdicts.verdict import Verdict
 
 _MOST_ROUNDS = 5
 """Of a scan that sets aside the entries which took its terms. Each round can find about ten."""
+_FATES = {
+    True: "This verdict and its fits leave them out.",
+    False: "The fits keep them, unless you mark them as missing.",
+}
 
 
-def judge(scan: Scan, max_rank: int | None = None) -> tuple[Verdict, Scan]:
+def judge(scan: Scan, max_rank: int | None = None, keep_suspects: bool = False) -> tuple[Verdict, Scan]:
     """Return the verdict, and the scan whose fits it describes. That one lacks any entries which were set aside."""
     first = read(scan, max_rank)
     current, verdict, offers = scan, first, []
-    if not verdict.is_exact and (suspect := suspect_in(scan.data)):
+    if not keep_suspects and not verdict.is_exact and (suspect := suspect_in(scan.data)):
         current, offers = scan.of(suspect.values, suspect.suggestion.step), [suspect.suggestion]
         verdict = _weighed(verdict, read(current, max_rank), "without its suspect entries")
-    current, verdict, spikes = _past_spikes(current, verdict, max_rank)
+    spikes = list[Entry]()
+    if not keep_suspects:
+        current, verdict, spikes = _past_spikes(current, verdict, max_rank)
     has_only_the_same_doubts = not verdict.sharpness and set(verdict.candidates) == set(first.candidates)
     described = scan if verdict is first or has_only_the_same_doubts else current
     if verdict.sharpness < DECISIVE and (values := scaled_to_equal_noise(current, verdict)) is not None:
         even = with_scaling_noted(read(scan.of(values), max_rank))
         verdict = _weighed(verdict, even, "with its slices scaled to equal noise")
+    verdict = _unless_clipping_took_a_term(scan, verdict, max_rank)
     offers += [spike_suggestion(scan.data, spikes)] if spikes else []
     verdict = unless_held_back(current, verdict)
     while described.top < max(verdict.candidates, default=0) and described.search.can_fit(described.top + 1):
         described.extend()  # each candidate needs its evidence
-    reasons = [offer.reason for offer in offers]
-    if left_out := scan.search.observed - described.search.observed:
-        reasons.append(f"This verdict and its fits leave out {counted(left_out, 'entry', 'entries')}.")
-    explanation, warning = (" ".join([text, *reasons]).strip() for text in (verdict.explanation, verdict.warning))
+    warning = " ".join(f"{offer.reason} {_FATES[offer.step in described.set_aside]}" for offer in offers)
+    explanation = f"{verdict.explanation} {warning}".strip()
     return replace(verdict, explanation=explanation, warning=warning, suggestions=tuple(offers)), described
+
+
+def _unless_clipping_took_a_term(scan: Scan, verdict: Verdict, max_rank: int | None) -> Verdict:
+    """A rank stands only if it is found again once clipped noise is made up for."""
+    rank = next(iter(verdict.candidates), 0)
+    may_be_one_too_high = 1 < rank <= scan.top and (verdict.clear or rank - 1 in verdict.candidates)
+    if verdict.is_exact or not may_be_one_too_high or (values := unclipped(scan, rank - 1)) is None:
+        return verdict
+    if (lower := next(iter(read(scan.of(values), max_rank).candidates), rank)) >= rank:
+        return verdict
+    text = (
+        f"The rank is {lower} or {rank}. The noise has been clipped, which leaves an offset that can take a term. "
+        f"With that made up for, the tensor points to {lower}."
+    )
+    return Verdict((lower, rank), text, clear=False)
 
 
 def _weighed(first: Verdict, second: Verdict, how: str) -> Verdict:
@@ -74,7 +95,7 @@ def _past_spikes(scan: Scan, verdict: Verdict, max_rank: int | None) -> tuple[Sc
             break
         if not rounds_left:
             doubt = f"Undecided: after {counted(_MOST_ROUNDS, 'scan')}, single entries still take terms."
-            return scan, Verdict(verdict.candidates or (1,), doubt, clear=False), entries
+            return given, Verdict(verdict.candidates or (1,), doubt, clear=False), entries
         scan = scan.of(without(scan.values, found), spike_suggestion(scan.data, found).step)
         verdict = read(scan, max_rank)
     if scan is given:
@@ -82,10 +103,15 @@ def _past_spikes(scan: Scan, verdict: Verdict, max_rank: int | None) -> tuple[Sc
     if all(map(scan.is_saturated, verdict.candidates)):  # nothing but noise is left without them
         doubt = "Undecided: only single entries stand above the noise. If they are real, each is a term."
         return given, Verdict((min(len(entries), given.top),), doubt, clear=False), entries
+    far_out = (still_far_out(scan, verdict.rank, given.values, entries) if verdict.rank else []) or entries
+    step = spike_suggestion(given.data, far_out).step
+    if (step,) != scan.set_aside[len(given.set_aside) :]:
+        scan = given.of(without(given.values, far_out), step)  # so that one step marks just the entries that are named
+        verdict = read(scan, max_rank)
     if first.is_exact:
         whole = f"With every entry, it takes {first.rank} terms to fit exactly."
         verdict = replace(verdict, explanation=f"{verdict.explanation} {whole}")
-    return scan, verdict, still_far_out(scan, verdict.rank, given.values, entries) if verdict.rank else entries
+    return scan, verdict, far_out
 
 
 def _is_all_structure(scan: Scan, verdict: Verdict) -> bool:

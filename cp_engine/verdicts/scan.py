@@ -12,7 +12,7 @@ from cp_engine.models.misses import misses_of
 from cp_engine.models.model import Model
 from cp_engine.preparing.steps import Step
 from cp_engine.search.candidates import CANCELLING
-from cp_engine.search.fate import Fate
+from cp_engine.search.fate import Fate, warnings_of
 from cp_engine.search.fresh_starts import FreshStarts
 from cp_engine.search.nonnegative import NonNegativeSearch
 from cp_engine.search.search import Search
@@ -116,6 +116,11 @@ class Scan:
             return self.fate(rank) is Fate.DIVERGES
         return self.search.runs_wild(self.search.best[rank]) and self._largest_seen(rank) <= CANCELLING
 
+    def is_held_back(self, rank: int) -> bool:
+        """Whether as many terms with no constraint would leave a squared error that is lower by a hundredth."""
+        free_fall = self.search.free_fall(rank - 1)
+        return free_fall is not None and self.error(rank - 1) ** 2 - free_fall < 0.99 * self.error(rank) ** 2
+
     def is_exact(self, rank: int) -> bool:
         return self.search.best[rank].is_exact and self.fate(rank) is Fate.RESTS
 
@@ -154,7 +159,16 @@ class Scan:
                 set_aside=self.set_aside,
                 **carried,
             )
+        fate = self._fate_so_far(rank)
+        found = replace(found, warnings=warnings_of(model, fate), diverges=fate is Fate.DIVERGES)
         return replace(found, gain=self.gain(rank), agreement=agreement)
+
+    def _fate_so_far(self, rank: int) -> Fate:
+        """Following a fit is dear, so one that cancels and has not been followed is only in doubt."""
+        model = self.search.best[rank]
+        if rank in self._fates and self._fates[rank][0] == model.error:
+            return self.fate(rank) if self.search.is_matrix and self.search.missing is None else self._fates[rank][1]
+        return Fate.UNCLEAR if model.may_diverge else Fate.RESTS
 
     def _largest_seen(self, rank: int) -> float:
         return float(self.search.seen_sizes(self.search.best[rank].factors).max())

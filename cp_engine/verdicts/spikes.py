@@ -73,7 +73,7 @@ def spike_suggestion(data: Observed, entries: list[Entry]) -> Suggestion:
     places += [f"{len(entries) - _ENTRIES_NAMED} more"] * (len(entries) > _ENTRIES_NAMED)
     reason = (
         f"{counted(len(entries), 'entry lies', 'entries lie')} so far out as to take a whole term: {listed(places)}, "
-        "counting from 0. Check such entries, or mark them as missing, before you fit."
+        "counting from 0."
     )
     return Suggestion(MarkEntries(*map(data.entry_labels, entries)), "Mark those entries as missing", reason)
 

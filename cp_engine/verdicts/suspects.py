@@ -25,7 +25,7 @@ class Suspect:
 def suspect_in(data: Observed) -> Suspect | None:
     """None too if without them a slice would be empty, or most of the tensor, or only a pattern would be left."""
     values = data.values
-    for flagged, suggestion in filter(None, [_diagonal(data), _pile(values, 1), _pile(values, -1)]):
+    for flagged, suggestion in filter(None, [_diagonal(data), pile(values, 1), pile(values, -1)]):
         left = ~(flagged | np.isnan(values))
         others = (tuple(m for m in range(values.ndim) if m != axis) for axis in range(values.ndim))
         is_most = left.sum() > np.broadcast_to(flagged, values.shape).sum()
@@ -48,14 +48,14 @@ def _diagonal(data: Observed) -> tuple[np.ndarray, Suggestion] | None:
         if len(known) and (known == known[0]).all():
             reason = (
                 f"Every entry on the diagonal of {modes[first]} and {modes[second]} is {number(known[0], 6)}, which no "
-                "few terms can fit. Mark the diagonal as missing before you fit."
+                "few terms can fit."
             )
             step = MarkDiagonal(modes[first], modes[second])
             return step.flags(values.shape, first, second), Suggestion(step, "Mark the diagonal as missing", reason)
     return None
 
 
-def _pile(values: Array, sign: int) -> tuple[np.ndarray, Suggestion] | None:
+def pile(values: Array, sign: int) -> tuple[np.ndarray, Suggestion] | None:
     """At the top with a sign of 1, and at the bottom with -1. Zeros among whole numbers are counts."""
     end = float(np.nanmax(values) if sign > 0 else np.nanmin(values))
     flagged = values == end
@@ -66,6 +66,6 @@ def _pile(values: Array, sign: int) -> tuple[np.ndarray, Suggestion] | None:
         return None
     reason = (
         f"{counted(count, 'entry has', 'entries have')} exactly the {'largest' if sign > 0 else 'smallest'} value, "
-        f"{number(end, 6)}, as when values are clipped or stand for no value. Mark them as missing before you fit."
+        f"{number(end, 6)}, as when values are clipped or stand for no value."
     )
     return flagged, Suggestion(MarkMissing(end), "Mark the clipped values as missing", reason)

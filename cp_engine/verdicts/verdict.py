@@ -16,6 +16,8 @@ class Verdict:
     clear: bool = True
     warning: str = ""
     """What bears on a fit of any rank."""
+    is_held_back: bool = False
+    """Whether terms with no constraint would fit far better."""
     suggestions: tuple[Suggestion, ...] = ()
     """Steps that mark the entries which it set aside."""
     is_exact: bool = False

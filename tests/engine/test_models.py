@@ -209,12 +209,11 @@ def test_where_a_file_lacks_the_old_means_the_new_ones_do_not_stand_in(shared):
 
 
 @pytest.mark.parametrize("step", [cp.Scale(0), cp.Centre(1)])
-def test_a_step_that_takes_each_samples_own_numbers_needs_all_its_slices(step):
+def test_a_step_that_takes_each_samples_own_numbers_makes_up_for_a_slice_that_they_lack(step):
     data = cp.Peaks().tensor()
     model = cp.fit(cp.prepare(data, step), 3)
     data[:, 2] = np.nan
-    with pytest.raises(ValueError, match="the new samples lack “3”"):
-        cp.project(model, data)
+    np.testing.assert_allclose(cp.project(model, data), model.factors[0], atol=1e-3)
 
 
 def test_a_model_whose_file_had_an_empty_slice_takes_complete_samples(tmp_path):

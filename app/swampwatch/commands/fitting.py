@@ -12,6 +12,7 @@ from cp_engine.constraints import Modes
 from cp_engine.inputs.observed import observed
 from cp_engine.inputs.questions import naming_the_file, ways_to
 from cp_engine.inputs.slices import Slices
+from cp_engine.models.seeing import as_the_model_sees
 from cp_engine.readers import Limits, Reading, read_paths
 from cp_engine.support.summaries import Rows
 from cp_engine.verdicts.diagnosis import Diagnosis
@@ -27,7 +28,7 @@ class CommandInput:
     """The files of a command, read and taken through its steps."""
 
     def __init__(self, options: Namespace) -> None:
-        answers = {f.name: getattr(options, f.name) for f in fields(Reading) if f.name != "limits"}
+        answers = {f.name: getattr(options, f.name) for f in fields(Reading) if f.name not in ("holds", "limits")}
         reading = Reading(**answers, limits=Limits(options.max_entries))
         with naming_the_flag():
             raw = read_paths(options.file, reading)
@@ -65,7 +66,7 @@ class Analysis(CommandInput):
         values["nonnegative_modes"] = [tensor.modes[axis] for axis in fit.nonnegative]
         if options.split_half is not None:
             with progress_bar("split-half") as progress:
-                fitted = prepare(tensor, *fit.set_aside)
+                fitted = as_the_model_sees(tensor, fit)
                 halves = split_half(fitted, fit.rank, self._axis, progress=progress, nonnegative=self.nonnegative)
             verdict += f" {halves.explanation}"
             values["split_half"] = {

@@ -11,8 +11,10 @@ def run(options: Namespace) -> None:
     analysis = Analysis(options)
     tensor, max_rank, nonnegative = analysis.tensor, options.max_rank, analysis.nonnegative
     with progress_bar("rank") as progress:
-        scanned = scan(tensor, max_rank, nonnegative, progress) if options.save_report else None
-        choice = scanned.choice if scanned else choose_rank(tensor, max_rank, progress, nonnegative)
+        scanned = scan(tensor, max_rank, nonnegative, options.keep_suspects, progress) if options.save_report else None
+        choice = (
+            scanned.choice if scanned else choose_rank(tensor, max_rank, progress, nonnegative, options.keep_suspects)
+        )
     values = {name: getattr(choice, name) for name in ("rank", "candidates", "explanation", "best")}
     values["suggestions"] = [repr(each.step) for each in choice.suggestions]
     values["evidence"] = [*map(evidence_fields, choice.evidence.values())]

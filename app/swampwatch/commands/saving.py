@@ -38,6 +38,7 @@ def save_report(
 
     settings = {"rank": found.rank, "mode": axis + 1, "nonnegative": modes_text(found.nonnegative, len(found.modes))}
     settings |= {"split": int(options.split_half is not None), "max_rank": report.max_rank or HIGHEST_RANK}
+    settings["keep_suspects"] = int(options.keep_suspects)
     shown = Unwatched({name: str(value) for name, value in settings.items()}, Data)
     assert isinstance(shown.page, Data)
     if shown.page.notices:

@@ -7,8 +7,7 @@ from cp_engine.checks.split_half import SplitHalf, split_half
 from cp_engine.constraints import Modes, constraint_of
 from cp_engine.fitting import record
 from cp_engine.inputs.questions import Question, naming_the_file
-from cp_engine.preparing import prepare
-from cp_engine.preparing.steps import Step
+from cp_engine.models.seeing import as_the_model_sees
 from cp_engine.preparing.suggestions import is_nonnegative
 from cp_engine.readers import LabelledTensor, Reading, read_files
 from cp_engine.readers.text import decoded
@@ -45,49 +44,44 @@ class Report:
 
 
 def read(name: str, files: dict[str, bytes], is_trace: bool, reading: Reading, progress: Progress) -> Source:
-    """What is given as a trace may be matrices that were typed or pasted, with blank lines between them."""
-    # These load pandas, and a command may have no use for that.
-    from cp_engine.readers.delimited import holds_slices
-    from cp_engine.readers.error_logs import read_log
+    """What is given as a trace may be a tensor that was typed or pasted."""
+    from cp_engine.readers.pasted import read_pasted  # which loads pandas, and a command may have no use for that
 
     try:
         with naming_the_file(name):
             if not is_trace:
                 return read_files(files, reading)
-            text = "\n".join(decoded(data)[0] for data in files.values())
-            if holds_slices(text):
-                return read_files({f"{name}.txt": text.encode()}, reading)
-            return read_log(text, reading.variable)
+            return read_pasted(name, "\n".join(decoded(data)[0] for data in files.values()), reading)
     except Question as question:
         return question
 
 
-def scan(tensor: LabelledTensor, max_rank: int | None, nonnegative: Modes, progress: Progress) -> Report:
-    choice, diagnoses = examine(tensor, max_rank, progress=progress, nonnegative=nonnegative)
+def scan(
+    tensor: LabelledTensor, max_rank: int | None, nonnegative: Modes, keep_suspects: bool, progress: Progress
+) -> Report:
+    choice, diagnoses = examine(tensor, max_rank, 1, progress, nonnegative, keep_suspects)
     return Report(choice, diagnoses, max_rank, is_nonnegative(tensor.values))
 
 
-def one_rank(tensor: LabelledTensor, rank: int, nonnegative: Modes, progress: Progress) -> Diagnosis:
-    return diagnose(tensor, rank, progress, nonnegative)
+def one_rank(
+    tensor: LabelledTensor, rank: int, nonnegative: Modes, keep_suspects: bool, progress: Progress
+) -> Diagnosis:
+    return diagnose(tensor, rank, progress, nonnegative, keep_suspects)
 
 
-def curves(
-    tensor: LabelledTensor, set_aside: tuple[Step, ...], rank: int, nonnegative: Modes, seed: int, progress: Progress
-) -> list[Trace]:
+def curves(tensor: LabelledTensor, fit: Diagnosis, seed: int, progress: Progress) -> list[Trace]:
     """Run plain ALS on the entries that the verdict's own fit uses."""
-    tensor = prepare(tensor, *set_aside) if set_aside else tensor
+    tensor, rank = as_the_model_sees(tensor, fit), fit.rank
     starts = [random_start(tensor.shape, rank, STARTS * seed + number) for number in range(STARTS)]
-    cap, solver = sweep_cap(tensor.values, rank), constraint_of(nonnegative, tensor).solver(Als())
+    cap, solver = sweep_cap(tensor.values, rank), constraint_of(fit.nonnegative, tensor).solver(Als())
     return record([tensor.values] * STARTS, starts, cap, progress=progress, solver=solver)
 
 
-def halves(
-    tensor: LabelledTensor, set_aside: tuple[Step, ...], rank: int, nonnegative: Modes, axis: int, progress: Progress
-) -> SplitHalf | str:
+def halves(tensor: LabelledTensor, fit: Diagnosis, axis: int, progress: Progress) -> SplitHalf | str:
     """Return the split-half test, or a sentence on why the tensor cannot be split so."""
-    tensor = prepare(tensor, *set_aside) if set_aside else tensor
+    tensor = as_the_model_sees(tensor, fit)
     try:
-        return split_half(tensor, rank, axis, progress=progress, nonnegative=nonnegative)
+        return split_half(tensor, fit.rank, axis, progress=progress, nonnegative=fit.nonnegative)
     except ValueError as refusal:
         return str(refusal)
 

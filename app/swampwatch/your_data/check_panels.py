@@ -9,6 +9,7 @@ import numpy as np
 
 from cp_engine.checks.outliers import Outliers, outliers
 from cp_engine.checks.split_half import SplitHalf
+from cp_engine.models.seeing import as_the_model_sees
 from cp_engine.readers import LabelledTensor
 from cp_engine.support.notation import listed, number
 from cp_engine.support.plain_text import csv_bytes
@@ -119,6 +120,7 @@ def _shown(found: Outliers, wanted: int) -> int:
 
 def _slice(tensor: LabelledTensor, fit: Evidence, axis: int, place: int) -> tuple[list[int], dict[str, Array]]:
     """Its modes, and each of the maps. A slice with more than two modes is unfolded, and a matrix is taken whole."""
+    tensor = as_the_model_sees(tensor, fit)
     modes = [mode for mode in range(len(tensor.modes)) if mode != axis]
     if len(modes) > 1:
         data = np.moveaxis(tensor.values, axis, 0)[place]

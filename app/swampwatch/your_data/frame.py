@@ -16,6 +16,7 @@ class YourDataFrame(Frame):
     verdict: Html = ""
     offers: Html = ""
     held_modes: Html = ""
+    set_aside: Html = ""
     steps: Html | None = None
     step_forms: Html | None = None
     check_mode: Html | None = None

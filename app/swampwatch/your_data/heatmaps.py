@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cp_engine.inputs.labelled import label_numbers
 from swampwatch.figure.marks import Image, rounded
 from swampwatch.figure.plot import Plot
 from swampwatch.your_data.loadings import slice_axis, slice_ticks
@@ -12,17 +13,36 @@ MOST_CELLS = 150
 """Along a side. More would be under two pixels each."""
 _MOST_NAMES = 5000
 """Past this many, the read-out gives a cell's number in place of its label."""
+_EVEN = 0.1
+"""Steps that differ by less than this share are even but for the rounding of their labels."""
 
 
 def heatmap(matrix: np.ndarray, limit: float, labels: Sequence[Sequence[str] | None], setting: str) -> Plot:
     """The matrix's rows go across and its columns up. `limit` has the fullest colour."""
-    x, y = (
-        slice_axis(name, (0.5, size + 0.5), slice_ticks(np.arange(1, size + 1), side, MOST_CELLS))
-        for name, size, side in zip(("column", "row"), matrix.shape, labels)
-    )
-    names = [side if side and len(side) <= _MOST_NAMES else None for side in labels]
+    axes, names = [], []
+    for mode, (name, side) in enumerate(zip(("column", "row"), labels)):
+        places, slices = _cells(matrix.shape[mode], side)
+        axes.append(slice_axis(name, (0.5, len(slices) + 0.5), slice_ticks(places, side, MOST_CELLS)))
+        names.append([side[at] for at in slices] if side and len(side) <= _MOST_NAMES else None)
+        matrix = matrix.take(slices, mode)
+    x, y = axes
     values = [*map(rounded, _thinned(_thinned(matrix).T))]
     return Plot(x, y, [Image(x.range, y.range, values=values, limit=limit, names=names)], setting)
+
+
+def _cells(size: int, labels: Sequence[str] | None) -> tuple[np.ndarray, np.ndarray]:
+    """Return each slice's place on the axis, and the slice that each cell shows.
+
+    Where the labels are numbers at uneven steps, a slice fills all the cells that are nearest to its value.
+    """
+    numbers = label_numbers(labels) if labels and 2 < size <= _MOST_NAMES else None
+    steps = np.diff(numbers) if numbers is not None else np.zeros(1)
+    if numbers is None or not ((steps > 0).all() or (steps < 0).all()) or np.allclose(steps, steps[0], rtol=_EVEN):
+        return np.arange(1, size + 1), np.arange(size)
+    along = (numbers - numbers[0]) / (numbers[-1] - numbers[0])
+    count = min(round(1 / np.diff(along).min()), _MOST_NAMES) + 1
+    places = 1 + along * (count - 1)
+    return places, np.searchsorted((places[1:] + places[:-1]) / 2, np.arange(1, count + 1))
 
 
 def _thinned(matrix: np.ndarray) -> np.ndarray:

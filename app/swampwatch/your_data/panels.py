@@ -38,7 +38,7 @@ def fitted(tensor: LabelledTensor, report: Report, found: Diagnosis, setting: st
     evidence = dict(sorted((choice.evidence | diagnoses).items()))
     errors = {rank: one.error for rank, one in evidence.items()}
     bounds = {rank: one.error_floor for rank, one in evidence.items() if one.error_floor}
-    suggested = [(form_of(each.step), each.title) for each in choice.suggestions]
+    suggested = [(form_of(each.step), each.title) for each in choice.suggestions if each.step not in found.set_aside]
     is_all_held = len(found.nonnegative) == len(found.factors)
     cure = _diverging_rank(report, found) if report.has_nonnegative_data and not is_all_held else None
     table = part("your_data.evidence", evidence_rows(diagnoses.values()), found.rank)

@@ -42,6 +42,7 @@ class DataState(WindowState):
     mode = param.Integer(1, bounds=(1, MAX_ORDER), doc="The mode whose slices are the samples, for the checks.")
     slice = param.Integer(0, bounds=(0, MAX_ENTRIES), doc="The slice shown; 0 is the one with the largest residual.")
     split = param.Boolean(False, doc="Fit the halves even of a large tensor.")
+    keep_suspects = param.Boolean(False, doc="Keep the entries that a verdict would take for faults.")
 
     @property
     def rule(self) -> Window:
@@ -60,9 +61,10 @@ class DataState(WindowState):
 
     def fit_settings(self) -> dict[str, str]:
         """Those that a result depends on."""
-        names = ("example", "rank", "max_rank", "seed", "nonnegative", "mode", "slice", "split")
+        names = ("example", "rank", "max_rank", "seed", "nonnegative", "mode", "slice", "split", "keep_suspects")
         return {name: as_text(getattr(self, name)) for name in names}
 
     def start_afresh(self) -> None:
         """Put back the settings that belonged to the data before."""
         self.param.update(example="none", rank=0, sweep=0, nonnegative="0", mode=1, slice=0, split=False)
+        self.keep_suspects = False

@@ -51,17 +51,23 @@ class TensorView:
         self._frame.held_modes = part("your_data.held_modes", switches) if held else ""
         if desk.keep(self._key("infinite"), lambda: {"has": np.isinf(tensor.values).any()})["has"]:
             self._frame.offers = part("your_data.offers", [(recipe.form_of(MarkMissing(np.inf)), _MARK_INFINITE)], 0)
-        if not (report := desk.run("Fitting the ranks", scan, analysis.scan, tensor, state.rank_limit, held)):
+        asked = held, state.keep_suspects
+        if not (report := desk.run("Fitting the ranks", scan, analysis.scan, tensor, state.rank_limit, *asked)):
             return
         rank, key = state.rank or report.rank, rank_key(desk, state, self.taken)
         found = report.diagnoses.get(rank)
-        found = found or desk.run(f"Fitting rank {rank}", key, analysis.one_rank, tensor, rank, held)
+        found = found or desk.run(f"Fitting rank {rank}", key, analysis.one_rank, tensor, rank, *asked)
         self._frame.verdict = part("your_data.verdict", report.choice.explanation)
         if not found:
             return
+        left_out = desk.keep(
+            self._key("set aside", found), lambda: [step.described(tensor) for step in found.set_aside]
+        )
+        self._frame.set_aside = part("your_data.set_aside", left_out, state.keep_suspects)
         where = f" in {listed([tensor.modes[axis] for axis in held])}" if 0 < len(held) < order else ""
         kind = f"non-negative{where}, " if held else ""
         self.settings = f"{kind}rank {rank} shown, largest rank {state.max_rank}"
+        self.settings += ", suspect entries kept" * state.keep_suspects
         self.model, self.files = found, downloads.factor_files(found)
         fitted = partial(panels.fitted, tensor, report, found, self._setting)
         self._frame.fitted = desk.keep(self._key("terms", report, found), fitted)
@@ -70,9 +76,7 @@ class TensorView:
         axis = min(state.mode, len(tensor.modes)) - 1
         self._draw_misfit(tensor, found, axis)
         self._draw_curves(tensor, found)
-        calls = self._calls(
-            report, found, tensor.modes[axis], self._draw_halves(tensor, found.set_aside, rank, held, axis)
-        )
+        calls = self._calls(report, found, tensor.modes[axis], self._draw_halves(tensor, found, axis))
         lines = recipe.python_lines(desk.python_source, self.taken, calls)
         self._frame.python = part("your_data.read", lines)
         desk.remember(scan)
@@ -109,12 +113,7 @@ class TensorView:
         state = self._state
         settings = found.rank, found.nonnegative, state.seed
         if traces := self._desk.run(
-            "Running ALS",
-            self._key("curves", found.set_aside, *settings),
-            analysis.curves,
-            tensor,
-            found.set_aside,
-            *settings,
+            "Running ALS", self._key("curves", found.set_aside, *settings), analysis.curves, tensor, found, state.seed
         ):
             runs = ErrorCurves.from_traces(traces, analysis.sweep_cap(tensor.values, found.rank), found.error)
             setting = f"{self._setting}, {STARTS} ALS starts from seed {state.seed}"
@@ -123,17 +122,14 @@ class TensorView:
             self.files["traces.csv"] = partial(downloads.traces_csv, traces)
             self.shown.append("curves-panel")
 
-    def _draw_halves(
-        self, tensor: LabelledTensor, set_aside: tuple[Step, ...], rank: int, held: tuple[int, ...], axis: int
-    ) -> bool:
+    def _draw_halves(self, tensor: LabelledTensor, fit: Diagnosis, axis: int) -> bool:
         """Returns whether there is a split-half to show."""
-        settings, desk = (set_aside, rank, held, axis), self._desk
+        rank, desk = fit.rank, self._desk
+        key = self._key("halves", fit.set_aside, rank, fit.nonnegative, axis)
         if tensor.values.size > _SPLIT_UNASKED and not self._state.split:
             self._frame.halves.halves_says = part("your_data.ask_split")
             return False
-        if not (
-            found := desk.run("Fitting the halves", self._key("halves", *settings), analysis.halves, tensor, *settings)
-        ):
+        if not (found := desk.run("Fitting the halves", key, analysis.halves, tensor, fit, axis)):
             self._frame.halves.halves_says = part("your_data.read", "The halves have not been fitted yet.")
             return False
         halves = partial(check_panels.halves, tensor, found, rank, axis, self._setting)
@@ -147,9 +143,10 @@ class TensorView:
     def _calls(self, report: analysis.Report, found: Diagnosis, mode: str, is_split: bool) -> list[str]:
         rank, held = found.rank, [found.modes[axis] for axis in found.nonnegative]
         constraint = f", nonnegative={len(held) == len(found.modes) or held}" if held else ""
-        fit = f"diagnoses[{rank}]" if rank in report.diagnoses else f"cp.diagnose(data, {rank}{constraint})"
+        asked = constraint + ", keep_suspects=True" * self._state.keep_suspects
+        fit = f"diagnoses[{rank}]" if rank in report.diagnoses else f"cp.diagnose(data, {rank}{asked})"
         calls = [
-            f"choice, diagnoses = cp.examine(data, max_rank={report.max_rank}{constraint})",
+            f"choice, diagnoses = cp.examine(data, max_rank={report.max_rank}{asked})",
             f"fit = {fit}",
             f"outliers = cp.outliers(data, fit, mode={mode!r})",
         ]
@@ -165,11 +162,11 @@ class TensorView:
 
 
 def scan_key(desk: Desk, state: DataState, taken: tuple[Step, ...]) -> tuple[Hashable, ...]:
-    return (*desk.source_key, taken, "scan", state.max_rank, state.nonnegative)
+    return (*desk.source_key, taken, "scan", state.max_rank, state.nonnegative, state.keep_suspects)
 
 
 def rank_key(desk: Desk, state: DataState, taken: tuple[Step, ...]) -> Hashable:
-    return (*desk.source_key, taken, "rank", state.rank, state.nonnegative)
+    return (*desk.source_key, taken, "rank", state.rank, state.nonnegative, state.keep_suspects)
 
 
 def _as_read(name: str, raw: LabelledTensor) -> tuple[str, str]:

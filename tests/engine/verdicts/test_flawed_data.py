@@ -200,3 +200,12 @@ def test_the_fit_that_is_given_is_the_one_that_the_verdict_describes(flaw):
         assert found.missing == kept.missing > 0
         assert found.error == pytest.approx(measured)
         assert percent(found.error) in choice.explanation
+
+
+@pytest.mark.parametrize("rank", [3, 4, 5])
+def test_noise_that_was_clipped_at_zero_takes_no_term(rank):
+    rng, along = np.random.default_rng(rank), np.linspace(0, 1, 20)[:, None]
+    curves = [np.exp(-(((along - rng.permutation(np.linspace(0.1, 0.9, rank))) / 0.1) ** 2)) for _ in range(2)]
+    clean = np.einsum("ir,jr,kr->ijk", rng.random((12, rank)), *curves)
+    tensor = np.maximum(clean + 0.1 * np.sqrt(np.mean(clean**2)) * rng.standard_normal(clean.shape), 0)
+    assert cp.choose_rank(tensor).best == rank
