@@ -20,8 +20,8 @@ from cp_engine.verdicts.verdict import Verdict
 _MOST_ROUNDS = 5
 """Of a scan that sets aside the entries which took its terms. Each round can find about ten."""
 _FATES = {
-    True: "This verdict and its fits leave them out.",
-    False: "The fits keep them, unless you mark them as missing.",
+    True: "This verdict and its fits leave such entries out.",
+    False: "The fits keep such entries, unless you mark them as missing.",
 }
 
 

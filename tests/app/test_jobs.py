@@ -125,7 +125,7 @@ loaded = {*sys.modules}
 rows = (f"a{i},b{j},c{k},{value}" for (i, j, k), value in np.ndenumerate(Random().tensor()))
 tensor = analysis.read("a.csv", {"a.csv": "\\n".join(["a,b,c,value", *rows]).encode()}, False, Reading(), silent)
 for nonnegative in (False, True):
-    analysis.scan(tensor, None, nonnegative, silent)
+    analysis.scan(tensor, None, nonnegative, False, silent)
 print([name for name in {*sys.modules} - loaded if name.startswith(("pandas", "cp_engine.solvers"))])
 """
     assert subprocess.run([sys.executable, "-c", work], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -11,6 +11,7 @@ import pytest
 
 import cp_engine as cp
 from swampwatch.cli import main
+from swampwatch.your_data.heatmaps import heatmap
 from tests.app.test_your_data import download, give, npy
 from tests.engine.test_constraints import signed_scores
 from tests.engine.test_nonnegative import positive
@@ -81,11 +82,20 @@ def test_a_diverging_fit_of_non_negative_data_is_offered_the_constraint(visit):
     assert "non-negatively" not in give(visit(page="data"), "a.npy", npy(-tensor)).settle()["html:offers"]
 
 
-def test_a_false_zero_is_the_deepest_cell_of_the_first_residual_shown(visit):
+def test_a_false_zero_is_left_out_by_a_step_and_is_the_deepest_cell_once_that_is_undone(visit):
     tensor = positive(0, (8, 400, 6), 2, 0.01)
     sample, *place = np.unravel_index(tensor.argmax(), tensor.shape)
     lost, tensor[sample, *place] = tensor.max(), 0
     shown = (visitor := give(visit(page="data"), "a.npy", npy(tensor))).settle()
+    assert ("By the verdict: Mark 1 entry" in shown["html:set-aside"], "Mark those" in shown["html:offers"]) == (
+        True,
+        False,
+    )
+    visitor.send(slice=sample + 1)
+    visitor.settle()
+    assert pd.read_csv(io.BytesIO(download(visitor, "residual-map.csv")), index_col=0).isna().sum().sum() == 1
+    visitor.send(keep_suspects=1, rank=2, slice=0)
+    shown = visitor.settle()
     saved = pd.read_csv(io.BytesIO(download(visitor, "data-map.csv")), index_col=0)
     np.testing.assert_allclose(saved, tensor[sample])
     assert f'value="{sample + 1}" selected' in shown["html:slice-choice"]
@@ -202,3 +212,9 @@ def test_factors_replace_older_factors_but_no_data(scores, capsys):
         main(["diagnose", "--rank", "1", "--save-factors", name, "two.npz"]) for name in ("f.npz", "f.npz", "one.npz")
     ] == [0, 0, 1]
     assert np.array_equal(np.load("one.npz")["arr_0"], scores)
+
+
+def test_a_heatmap_puts_uneven_wavelengths_on_a_true_axis():
+    plot = heatmap(np.arange(8.0).reshape(4, 2), 1, [("300", "310", "320", "360"), None], "")
+    assert np.diff([*plot.x.ticks]).tolist() == pytest.approx([1, 1, 4])
+    assert list(plot.marks[0].values[0]) == [0, 2, 4, 4, 4, 6, 6]

@@ -43,7 +43,7 @@ def test_the_residual_lacks_what_the_verdict_left_out_unless_that_is_undone():
     data = measured(14).values
     clipped = np.minimum(data, top := np.quantile(data, 0.9))
     assert (np.isnan(cp.residual(clipped, found := cp.diagnose(clipped, 2)).values) == (clipped == top)).all()
-    assert found.explanation.endswith("This verdict and its fits leave them out.")
+    assert found.explanation.endswith("This verdict and its fits leave such entries out.")
     assert cp.residual(clipped, cp.diagnose(clipped, 2, keep_suspects=True)).missing == 0
 
 

@@ -5,7 +5,7 @@
 import numpy as np
 import scipy.optimize
 
-import cp_engine.readers.error_logs
+import cp_engine.readers.pasted
 import cp_engine.solvers.compiled.line_search
 import cp_engine.solvers.compiled.newton
 import cp_engine.solvers.compiled.nonnegative

@@ -60,10 +60,7 @@ class TensorView:
         self._frame.verdict = part("your_data.verdict", report.choice.explanation)
         if not found:
             return
-        left_out = desk.keep(
-            self._key("set aside", found), lambda: [step.described(tensor) for step in found.set_aside]
-        )
-        self._frame.set_aside = part("your_data.set_aside", left_out, state.keep_suspects)
+        self._frame.set_aside = part("your_data.set_aside", found.set_aside, state.keep_suspects)
         where = f" in {listed([tensor.modes[axis] for axis in held])}" if 0 < len(held) < order else ""
         kind = f"non-negative{where}, " if held else ""
         self.settings = f"{kind}rank {rank} shown, largest rank {state.max_rank}"
