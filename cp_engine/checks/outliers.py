@@ -1,15 +1,19 @@
 """Where a fit misses the data, and which slices pull it most."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cp_engine.inputs.conversion import as_labelled
 from cp_engine.inputs.labelled import LabelledTensor
+from cp_engine.inputs.questions import Question, Refusal
 from cp_engine.models.model import Model
 from cp_engine.models.seeing import as_the_model_sees
+from cp_engine.preparing.steps import PREPARED
 from cp_engine.support.notation import number, percent
 from cp_engine.support.summaries import Rows, Summarised
-from cp_engine.tensors import TINY, Array, compose
+from cp_engine.tensors import EXACT, TINY, Array, compose
 
 _LISTED = 5
 
@@ -88,9 +92,27 @@ def residual(tensor: object, fit: Model, prepared: bool = False) -> LabelledTens
     """
     if not isinstance(fit, Model):
         raise ValueError(f"A {type(fit).__name__} is not one fit. Give a fit, a diagnosis, or `choice.evidence[rank]`.")
-    seen = as_the_model_sees(tensor, fit, is_prepared=prepared)
+    given = as_labelled(tensor)
+    left = _left_over(given, fit, prepared)
+    may_be_prepared = not (prepared or given.steps) and any(learned.step.changes_values for learned in fit.steps)
+    if may_be_prepared and fit.misses and given.shape == left.shape and not _is_as_fitted(left, fit):
+        with suppress(Refusal):
+            prepared = _is_as_fitted(_left_over(given, fit, True), fit)
+        if prepared:
+            raise Question("The fit matches this data only if its steps are not taken on it again.", [PREPARED])
+    return left
+
+
+def _left_over(given: LabelledTensor, fit: Model, is_prepared: bool) -> LabelledTensor:
+    seen = as_the_model_sees(given, fit, is_prepared=is_prepared)
     values = compose(fit.factors, fit.weights)
     return replace(seen, values=np.subtract(seen.values, values, out=values), steps=())
+
+
+def _is_as_fitted(left: LabelledTensor, fit: Model) -> bool:
+    """Whether this residual is no larger than that of the worst slice of the fit's own data."""
+    scale = fit.weights.max() + TINY  # squares may overflow
+    return bool(np.sqrt(np.nanmean((left.values / scale) ** 2)) <= fit.misses[0].largest_residual / scale + EXACT)
 
 
 def outliers(tensor: object, fit: Model, mode: int | str = 0, prepared: bool = False) -> Outliers:

@@ -15,6 +15,7 @@ from cp_engine.models.least_squares import solve
 from cp_engine.models.model import Model, Unstated
 from cp_engine.models.projection import Projection
 from cp_engine.models.seeing import as_the_model_sees, named_after
+from cp_engine.preparing.steps import PREPARED
 from cp_engine.tensors import terms_of
 
 _CONSTRAINTS = (
@@ -85,21 +86,26 @@ def project(
     return found
 
 
-def _along(axis: int, see: Callable[[int], LabelledTensor], model: Model) -> LabelledTensor:
+def _along(axis: int, see: Callable[..., LabelledTensor], model: Model) -> LabelledTensor:
     """Return the samples as the model sees them. If they would only match along another mode, say so."""
     try:
         return see(axis)
     except Question:
         raise
     except Refusal as refusal:
-        answers = []
-        for other, name in enumerate(model.slices.modes):
-            with suppress(Refusal):
-                see(other)
-                answers.append(Answer(f"Take the slices of {name} as the samples", "mode", name))
+        if _matches(partial(see, axis, is_prepared=True)):
+            raise Question(f"{refusal} They may have been through its steps already.", [PREPARED]) from None
+        names = [name for other, name in enumerate(model.slices.modes) if _matches(partial(see, other))]
+        answers = [Answer(f"Take the slices of {name} as the samples", "mode", name) for name in names]
         if answers:
             raise Question(f"{refusal} The samples may lie in another mode.", answers) from None
         raise
+
+
+def _matches(see: Callable[[], LabelledTensor]) -> bool:
+    with suppress(Refusal):
+        return see().values.size > 0
+    return False
 
 
 def _as_model(fit: Any) -> Model:

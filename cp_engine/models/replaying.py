@@ -15,6 +15,7 @@ from cp_engine.tensors import Array, compose, unfold
 
 _MOST_ROUNDS, _SETTLED = 200, 1e-9
 """Of filling a sample's holes. Each round leaves about the share of the last one's change that the holes make up."""
+_ROUNDING = 1e-12
 
 
 def replayed(steps: Sequence[LearnedStep], data: LabelledTensor, model: Model, samples: int | None) -> LabelledTensor:
@@ -44,7 +45,9 @@ def _with_own_numbers(steps: Sequence[LearnedStep], data: LabelledTensor, model:
     holes = np.isnan(data.values) if empty is None else np.isnan(data.values) & ~empty
     if not holes.any():
         return prepared
-    is_holed = unfold(holes, samples).any(axis=1) & ~_are_old(first, data, samples)
+    is_holed = unfold(holes, samples).any(axis=1)
+    if model.missing:
+        is_holed &= ~_are_old(first, data, samples)
     values = prepared.values.copy()
     by_sample = np.moveaxis(values, samples, 0)
     if first.empty is None:  # a file of version 3 does not say which places the old samples lacked, only how many
@@ -59,11 +62,10 @@ def _with_own_numbers(steps: Sequence[LearnedStep], data: LabelledTensor, model:
 
 def _are_old(learned: LearnedStep, data: LabelledTensor, samples: int) -> np.ndarray:
     """Whether each sample gives the very numbers that an old one did. It was then fitted as it is, holes and all."""
-    old, new = (
-        np.abs(unfold(np.asarray(each.numbers), samples)).sum(1) for each in (learned, learned.step.learn(data))
-    )
-    old = np.sort(old)
-    return np.searchsorted(old, new * (1 - 1e-12)) < np.searchsorted(old, new * (1 + 1e-12))
+    old, new = (unfold(np.asarray(each.numbers), samples) for each in (learned, learned.step.learn(data)))
+    blend = np.random.default_rng(0).random(old.shape[1])  # so that other numbers hardly ever give the same sum
+    old, new = np.sort(np.abs(old @ blend)), np.abs(new @ blend)
+    return np.searchsorted(old, new * (1 - _ROUNDING)) < np.searchsorted(old, new * (1 + _ROUNDING))
 
 
 def _filled(

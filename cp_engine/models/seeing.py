@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -32,9 +32,13 @@ def as_the_model_sees(
     """
     given = as_labelled(data)
     model, steps = named_after(model, given.modes), list[LearnedStep]()
-    if not is_prepared and Unstated.STEPS in model.unstated:
+    if not given.values.size:
+        raise Refusal("There are no samples in the data. Give at least one.")
+    if is_prepared:
+        steps = _last_marks(model)
+    elif Unstated.STEPS in model.unstated:
         _check_own_steps_can_stand(given, model, samples)
-    elif not is_prepared:
+    else:
         given, steps = _steps_to_take(given, model, samples)
     given = with_modes_of(given, model.slices, samples)
     if Unstated.ORDER in model.unstated:
@@ -46,6 +50,15 @@ def as_the_model_sees(
         if not model.slices.labels[axis] and given.shape[axis] == size:  # they were matched by their places
             labels[axis] = given.labels[axis]
     return replace(seen, labels=tuple(labels))
+
+
+def _last_marks(model: Model) -> list[LearnedStep]:
+    """Return the closing steps that only mark entries, as a verdict's do. They are taken even on prepared data."""
+
+    def only_marks(learned: LearnedStep) -> bool:
+        return not learned.step.changes_values and bool(learned.before and learned.before.shape == model.slices.shape)
+
+    return [*takewhile(only_marks, reversed(model.steps))][::-1]
 
 
 def named_after(model: Model, modes: tuple[str, ...]) -> Model:

@@ -151,7 +151,7 @@ def _placed(rows: list[_Row], labels: Any, sums: list[float], what: str) -> Arra
     if lacking and (len(lacking) > len(strangers)) and (not strangers or sums[lacking[-1]] > found[strangers[-1]]):
         raise Refusal(f"The table has lost the row for “{labels[lacking[-1]][:40]}” of {what}. Put it back.")
     if strangers:
-        raise Refusal(f"The table's {rows[strangers[-1]]} has been doubled, added or changed since it was saved.")
+        raise Refusal(f"The table's {rows[strangers[-1]]} has been doubled, added, changed or rounded.")
     return numbers[[sources[place] for place in range(len(labels))]]
 
 

@@ -9,7 +9,7 @@ from cp_engine.readers.delimited import holds_slices
 from cp_engine.readers.error_logs import ErrorLog, check_bytes, read_log
 from cp_engine.readers.offers import Ambiguous
 from cp_engine.readers.reading import Reading
-from cp_engine.readers.written_arrays import Written, written
+from cp_engine.readers.written_arrays import Written, without_matlabs_layout, written
 
 _KINDS = (Answer("Read it as a tensor", "holds", "tensor"), Answer("Read it as a fit's errors", "holds", "errors"))
 _MOSTLY = 0.9
@@ -18,6 +18,7 @@ _MOSTLY = 0.9
 
 def read_pasted(name: str, text: str, reading: Reading) -> LabelledTensor | ErrorLog:
     check_bytes(len(text))
+    text = without_matlabs_layout(text)
     array = None if reading.holds == "errors" else written(text)
     is_certain = array is not None and array.is_tensor
     if not is_certain and reading.holds != "errors" and holds_slices(text):

@@ -11,15 +11,17 @@ from cp_engine.support.notation import counted
 
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)"
 _AROUND = re.compile(
-    r"^ *(?:>>>?|\.\.\.(?= +\S)|(?:Out|In) ?\[\d*\]:)|^ *[a-z_][\w.]* *=|[%#].*|,? *(?:dtype|shape)=(?:\(.*?\)|[\w.']+)"
+    r"^ *(?:>>>?|\.\.\.(?= +\S)|(?:Out|In) ?\[\d*\]:)|^ *[a-z_][\w.]* *=|(?<![\d.])[%#].*"
+    r"|,? *(?:dtype|shape)=(?:\(.*?\)|[\w.']+)"
     r"|(?:np|numpy|torch|tl)\.(?=nan|inf)|(?:\w+\.)?(?:array|tensor|float\d+|int\d+)\(",
     re.IGNORECASE | re.MULTILINE,
 )
 """Prompts, assignments, comments and the calls that wrap a list."""
-_PAGE = re.compile(r"^[ >]*\w+\( *:, *:((?:, *\d+)+) *\) *=", re.MULTILINE)
+_PAGE = re.compile(r"[\w.]*\( *:, *:((?:, *\d+)+) *\) *=")
 """MATLAB's heading for one matrix of an array."""
 _CAT = re.compile(r"cat\( *3 *,")
-_COMMON_FACTOR = re.compile(rf"\s*({_NUMBER}) *\* *\n", re.IGNORECASE)
+_COLUMNS = re.compile(r"Columns? \d+(?: (?:through|and) \d+)?:?\r?$", re.MULTILINE)
+_COMMON_FACTOR = re.compile(rf"\s*({_NUMBER}) *\* *\r?\n", re.IGNORECASE)
 
 
 class Written(NamedTuple):
@@ -44,17 +46,36 @@ class Written(NamedTuple):
 
 def written(text: str) -> Written | None:
     """Return None unless the text is numbers in rows or brackets."""
-    text = "\n".join(text.replace("−", "-").splitlines())
+    text = _with_decimal_points("\n".join(text.replace("−", "-").splitlines()))
     if _PAGE.search(text):
         return _pages(text)
     if _CAT.search(text):
-        matrices = _lists(_AROUND.sub(" ", _CAT.sub(" ", text)))
+        matrices = _lists(_AROUND.sub(" ", _CAT.sub(" ", text.replace("...\n", " "))))
         return Written(matrices, True, (len(matrices),)) if matrices and _depth(matrices) == 3 else None
     if not (lists := _lists(text := _AROUND.sub(" ", text))):
         return None
     lists = lists[0] if len(lists) == 1 and isinstance(lists[0], list) else lists
     is_marked = re.search(r"\[[^]]*;|\[[\s(]*\[[\s(]*\[|\][\s),]*\[[\s(]*\[", text)
     return Written(lists, bool(is_marked) and _depth(lists) > 2)
+
+
+def without_matlabs_layout(text: str) -> str:
+    """Return a vector or a matrix that MATLAB has printed with a common factor, or in groups of columns, as rows."""
+    body = re.sub(r"^\s*[\w.]+ *=", "", text)
+    if _PAGE.search(text) or not (_COMMON_FACTOR.match(body) or _COLUMNS.search(body)):
+        return text
+    return "\n".join(" ".join(map(repr, row)) for row in _page(body))
+
+
+def _with_decimal_points(text: str) -> str:
+    """Where spaces alone part two numbers, a comma between digits belongs to a number."""
+    if not (re.search(r"\d,\d+[ \t]+-?\d|\d[ \t]+-?\d+,\d", text)):
+        return text
+    if "." in text:
+        return re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
+    if not re.search(r"\d,(?!\d{3}\b)\d|\b0,\d", text):
+        raise Refusal("A comma could mark thousands or decimals here. Write decimals with a point, and no thousands.")
+    return re.sub(r"(?<=\d),(?=\d)", ".", text)
 
 
 def _pages(text: str) -> Written:
@@ -69,12 +90,14 @@ def _pages(text: str) -> Written:
 
 def _page(body: str) -> list[list[float]]:
     factor = _COMMON_FACTOR.match(body)
-    parts = re.split(r"(?i)columns? \d+(?: (?:through|and) \d+)?:?", body[factor.end() if factor else 0 :])
+    parts = _COLUMNS.split(body[factor.end() if factor else 0 :])
     blocks = [_lists(_AROUND.sub(" ", part)) for part in parts if part.strip()]
     if not blocks or not all(blocks):
         raise Refusal("A matrix under one of the headings holds something other than numbers.")
     sides = [block[0] if _depth(block) == 3 else block for block in filter(None, blocks)]
-    rows = [[number for part in row for number in part] for row in zip(*sides, strict=True)]
+    if len({*map(len, sides)}) > 1:
+        raise Refusal("The groups of columns in one matrix do not have the same number of rows. Paste all of it.")
+    rows = [[number for part in row for number in part] for row in zip(*sides)]
     return [[number * (float(factor[1]) if factor else 1) for number in row] for row in rows]
 
 

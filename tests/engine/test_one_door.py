@@ -44,6 +44,7 @@ def test_the_residual_lacks_what_the_verdict_left_out_unless_that_is_undone():
     clipped = np.minimum(data, top := np.quantile(data, 0.9))
     assert (np.isnan(cp.residual(clipped, found := cp.diagnose(clipped, 2)).values) == (clipped == top)).all()
     assert found.explanation.endswith("This verdict and its fits leave such entries out.")
+    assert cp.residual(clipped, found, prepared=True).missing == found.missing
     assert cp.residual(clipped, cp.diagnose(clipped, 2, keep_suspects=True)).missing == 0
 
 
@@ -162,3 +163,11 @@ def test_one_samples_file_is_projected_by_its_name(tmp_path):
         found = cp.project(model, cp.read_tensor(path))
         assert found.labels == ("lake",)
         np.testing.assert_allclose(found, model.factors[0][4:5], atol=1e-5)
+
+
+def test_bare_values_that_are_prepared_already_are_asked_about():
+    centred, cut = (cp.prepare(measured().values, step) for step in (cp.Centre(0), cp.Drop(1, 0)))
+    with pytest.raises(ValueError, match="prepared=True"):
+        cp.residual(centred.values, cp.fit(centred, 2))
+    with pytest.raises(ValueError, match="prepared=True"):
+        cp.project(cp.fit(cut, 2), cut.values)

@@ -25,6 +25,8 @@ def read(text, **answers):
         ("[1 0\n 0 1]\n[0 1\n 0 0]", FIRST),
         ("[[1, 0], [0, 1]]\n[[0, 1], [0, 0]]", FIRST),
         ("T = cat(3, [1 0; 0 1], [0 1; 0 0])", LAST),
+        ("s.T(:,:,1) = [1 0; 0 1]; s.T(:,:,2) = [0 1; 0 0];", LAST),
+        ("\t(:,:,1) =\n\t 1 0\n\t 0 1\n\t(:,:,2) =\n\t 0 1\n\t 0 0", LAST),
         ("T(:,:,2) = [0 1; 0 0];\nT(:,:,1) = [1 0; 0 1];", LAST),
         ("ans(:,:,1) =\n\n   1.0e+03 *\n\n 0.001 0\n 0 0.001\n\n\nans(:,:,2) =\n\n  0  1\n  0  0\n", LAST),
     ],
@@ -72,3 +74,21 @@ def test_a_finished_log_of_two_errors_is_read():
 def test_an_exact_small_tensor_gets_its_exact_rank():
     """It is the sum of two terms, and the first of them leaves little."""
     assert cp.choose_rank(read("[11 10; 10 10]\n[10 10; 10 10]")).rank == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "err =\n\n   1.0e-01 *\n\n    5.0000    4.0000    3.0000\n",
+        "   1.0e-01 *\n\n    5.0000\n    4.0000\n    3.0000\n",
+        "err =\n\n  Columns 1 through 2\n\n 0.5 0.4\n\n  Column 3\n\n 0.3\n",
+    ],
+)
+def test_errors_as_matlab_prints_them(text):
+    np.testing.assert_allclose(read(text).traces[0].error, [0.5, 0.4, 0.3])
+
+
+def test_a_comma_within_a_number_does_not_part_it():
+    np.testing.assert_allclose(read("[1,5 0,5; 0,5 1,5] [0,5 1,5; 0,5 0,5]").values, FIRST + 0.5)
+    with pytest.raises(ValueError, match="thousands or decimals"):
+        read("1,200 2,500\n3,100 4,500\n\n5,500 6,500\n7,500 8,500")
