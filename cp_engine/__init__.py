@@ -4,6 +4,7 @@ from cp_engine.callbacks import tensorly_callback
 from cp_engine.checks.outliers import Outliers, outliers, residual
 from cp_engine.checks.split_half import SplitHalf, split_half
 from cp_engine.fitting import Fit, record, run
+from cp_engine.floors import Floor
 from cp_engine.inputs.labelled import LabelledTensor
 from cp_engine.models.loading import load
 from cp_engine.models.model import Model
@@ -30,8 +31,8 @@ from cp_engine.solvers.gauss_newton import GaussNewton
 from cp_engine.solvers.hals import Hals
 from cp_engine.solvers.line_search import LineSearch
 from cp_engine.solvers.solver import Solver
+from cp_engine.support.convergence import ConvergenceWarning
 from cp_engine.support.progress import Cancelled
-from cp_engine.theory.floors import Floor
 from cp_engine.theory.pencil_test import PencilTest, pencil_test
 from cp_engine.theory.rate import als_rate
 from cp_engine.trace import Trace
@@ -49,6 +50,7 @@ __all__ = [
     "Cancelled",
     "Centre",
     "CollinearityWindow",
+    "ConvergenceWarning",
     "CutScatter",
     "Deadline",
     "Diagnosis",

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from cp_engine.floors import FloorOf
 from cp_engine.inputs.observed import observed
 from cp_engine.rules.agreement import Agreement
 from cp_engine.rules.rule import Reason, Rule, checked_rule
@@ -23,7 +24,6 @@ from cp_engine.tensors import (
     unit_columns,
     unit_scaled,
 )
-from cp_engine.theory.floors import FloorOf
 from cp_engine.trace import COLUMNS, Trace
 
 _RISE = 1.01

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cp_engine.constraints import Modes, constraint_of
+from cp_engine.floors import FloorOf
 from cp_engine.inputs.observed import observed
 from cp_engine.models.misses import misses_of
 from cp_engine.models.model import Model
@@ -20,11 +21,12 @@ from cp_engine.support.notation import counted, listed, number, shape
 from cp_engine.support.progress import Progress, silent
 from cp_engine.support.summaries import Rows
 from cp_engine.tensors import Array, Factors, checked_count, terms_of, unit_columns, unit_scaled
-from cp_engine.theory.floors import FloorOf
 from cp_engine.trace import COLUMNS, DEFAULT_CAP, Trace
 
 _FIRST_CHUNK = 32
 """Sweeps before the first look at the rule. Each later chunk doubles the run, up to the solver's stride."""
+_MOST_TERMS = 2000
+"""A sweep's small systems take seconds at this rank, and their time grows as its cube."""
 _GROWTH = 8
 """How many times its present length a trace is given room for, when it runs out."""
 
@@ -96,6 +98,8 @@ class Task:
         self.data = observed(tensor)
         self.unit, self.scale = unit_scaled(self.data.values)
         self.rank, self.ridge = checked_count("rank", rank), _checked_ridge(ridge)
+        if self.rank > _MOST_TERMS:
+            raise ValueError(f"rank is {self.rank:,}, and the limit is {_MOST_TERMS:,}. Give a lower one.")
         self.constraint = constraint_of(nonnegative, self.data.given, solver)
         self.solver = _checked_solver(self.constraint.solver(solver))
 

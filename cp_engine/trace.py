@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from cp_engine.floors import OF_A_LOG, Floor, FloorOf
 from cp_engine.support.notation import counted, number
 from cp_engine.support.summaries import Rows, Summarised
 from cp_engine.tensors import EXACT, Array
-from cp_engine.theory.floors import OF_A_LOG, Floor, FloorOf
 
 COLUMNS = ("error", "largest_term", "cosine", "condition")
 DEFAULT_CAP = 6000

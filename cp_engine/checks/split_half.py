@@ -198,7 +198,7 @@ def _best_fit(tensor: LabelledTensor, rank: int, constraint: Constraint, progres
         scan.extend()
     scan.press(rank)
     doubt = "they grow and cancel" if scan.fate(rank) is Fate.DIVERGES and rank > 1 else ""
-    if rank > 1 and scan.search.floor(rank - 1) <= EXACT and scan.is_exact(rank) and _is_exact_with_fewer(scan, rank):
+    if rank > 1 and scan.space.floor(rank - 1) <= EXACT and scan.is_exact(rank) and _is_exact_with_fewer(scan, rank):
         doubt = "fewer fit exactly"
     return scan.evidence(rank), doubt
 

@@ -16,6 +16,7 @@ from cp_engine.models.model import Model, Unstated
 from cp_engine.models.projection import Projection
 from cp_engine.models.seeing import as_the_model_sees, named_after
 from cp_engine.preparing.steps import PREPARED
+from cp_engine.support.convergence import warn
 from cp_engine.tensors import terms_of
 
 _CONSTRAINTS = (
@@ -83,6 +84,7 @@ def project(
     found.mode, found.labels = seen.modes[axis], seen.slice_labels(axis)
     found.standard_errors, found.errors, found.residuals = solution[1:]
     found.old, found.warnings = model.misses[axis] if model.misses else None, model.warnings
+    warn(model.warnings)
     return found
 
 

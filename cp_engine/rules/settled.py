@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cp_engine.floors import Floor
 from cp_engine.rules.rule import Stop
 from cp_engine.rules.window import Window
 from cp_engine.tensors import EXACT, Array
-from cp_engine.theory.floors import Floor
 from cp_engine.trace import Trace
 
 

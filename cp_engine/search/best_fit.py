@@ -7,11 +7,14 @@ from cp_engine.constraints import Modes
 from cp_engine.fitting import Fit, Task
 from cp_engine.rules.resting import Resting
 from cp_engine.rules.rule import Reason, Rule, checked_rule
+from cp_engine.rules.window import Window
 from cp_engine.search.candidates import Candidate
+from cp_engine.search.descents import FAINT, STEPS
+from cp_engine.search.effort import Effort
 from cp_engine.search.fate import Fate, warnings_of
-from cp_engine.search.nonnegative import NonNegativeSearch
-from cp_engine.search.one_rank import RANDOM_STARTS, TOLERANCE, OneRankSearch
-from cp_engine.search.search import FAINT, STEPS, Search
+from cp_engine.search.holes import space_of
+from cp_engine.search.one_rank import TOLERANCE, fate_of, find
+from cp_engine.search.search import Search
 from cp_engine.solvers.gauss_newton import GaussNewton
 from cp_engine.solvers.gauss_newton_steps import trial_work
 from cp_engine.solvers.hals import MASKED_ALS
@@ -19,6 +22,7 @@ from cp_engine.solvers.line_search import LineSearch
 from cp_engine.solvers.solver import Solver
 from cp_engine.solvers.starts import seed_stream
 from cp_engine.support.blas_threads import one_thread
+from cp_engine.support.convergence import warn
 from cp_engine.support.metering import metered
 from cp_engine.support.notation import counted
 from cp_engine.support.progress import Progress, part, silent
@@ -27,11 +31,12 @@ from cp_engine.trace import DEFAULT_CAP
 
 _FIRST_CHUNK = 2
 """Sweeps before the rule is first asked. After a search, two are most often enough."""
+_CRAWLING = Window(1e-4, 5)
+"""Ends the last run of a fit that Gauss-Newton could not bring to rest. Thousands of sweeps would not either."""
 _CHEAP_STEP = 1e8
 """Multiplications, about 10 ms. A last run with far to go takes Gauss-Newton steps if each costs no more."""
 
 
-@one_thread()
 def fit(
     tensor: object,
     rank: int,
@@ -77,7 +82,12 @@ def fit(
     -------
     Fit
         The terms, largest first, with their `error`. Its `trace` is the last run's, and its `cost` counts all the work.
-        Its `notes` say so if the terms diverge or the budget ran out.
+        Its `warnings` and `notes` say so if the terms diverge or the budget ran out.
+
+    Warns
+    -----
+    ConvergenceWarning
+        In those two cases.
 
     Examples
     --------
@@ -87,26 +97,50 @@ def fit(
     >>> best.error < 1e-9, best.notes
     (True, ())
     """
+    found = best_fit(tensor, rank, seed, init, max_sweeps, stop, ridge, progress, solver, nonnegative)
+    warn(found.warnings)
+    return found
+
+
+@one_thread()
+def best_fit(
+    tensor: object,
+    rank: int,
+    seed: int = 0,
+    init: Any = None,
+    max_sweeps: int = DEFAULT_CAP,
+    stop: Rule | None = None,
+    ridge: float = 0.0,
+    progress: Progress = silent,
+    solver: Solver | None = None,
+    nonnegative: Modes = False,
+) -> Fit:
+    """`fit` without its warning, for a page that tells of the ending in its own words."""
     task = Task(tensor, rank, nonnegative, solver, ridge)
     rule, max_sweeps = checked_rule(stop or Resting()), checked_count("max_sweeps", max_sweeps)
     is_searched = init is None or (solver is None and stop is None and not ridge)
     with metered(task.unit.shape) as meter:
-        search, fate = _search_for(task, seed, max_sweeps, progress), None
+        effort = Effort(lambda: progress(0.0), seed_stream(seed, task.rank), max_sweeps)
+        search, fate = (
+            Search(space_of(task.unit, lambda: effort.tick(), is_one_rank=True), effort, task.constraint),
+            None,
+        )
         if is_searched:
-            model = _found(search, task.rank, seed) if init is None else _carried_on(search, task, init, seed)
+            model = find(search, task.rank) if init is None else _carried_on(search, task, init, seed)
             if model.may_diverge and not ridge:
-                model, fate = search.follow(model)
+                model, fate = fate_of(search, model)
+                rule = _CRAWLING if fate is Fate.UNCLEAR and stop is None else rule
             start = [factor + FAINT for factor in model.factors]  # no column may be zero
         else:
             start = task.start(init, seed)
         last_solver = task.solver if solver else _last_solver(task, search, has_far_to_go=not is_searched or ridge > 0)
         last = task.run(start, last_solver, rule, max_sweeps, part(progress, 1, 2), _FIRST_CHUNK)
-        search.tick = lambda: progress(1.0)
+        effort.tick = lambda: progress(1.0)
         model = Candidate(
             with_weights(task.data.without_empty_rows(last.factors), last.weights / task.scale), last.error
         )
         if fate is None and model.may_diverge and not ridge:
-            fate = search.follow(model)[1]
+            fate = fate_of(search, model)[1]
     weights, factors = task.constraint.tidied(last.weights, last.factors)
     trace = replace(last.trace, cost=last.trace.cost + (meter.sweeps - last.cost))
     warnings = _warnings(last, model, fate or Fate.RESTS)
@@ -114,33 +148,18 @@ def fit(
     return replace(found, searched=is_searched, warnings=warnings, diverges=fate is Fate.DIVERGES)
 
 
-def _search_for(task: Task, seed: int, max_sweeps: int, progress: Progress) -> OneRankSearch | NonNegativeSearch:
-    kind = NonNegativeSearch if task.constraint.modes else OneRankSearch
-    return kind(task.unit, lambda: progress(0.0), (), task.constraint, seed_stream(seed, task.rank), max_sweeps)
-
-
-def _found(search: OneRankSearch | NonNegativeSearch, rank: int, seed: int) -> Candidate:
-    """Under a constraint, the best free fit with its signs mended is one more start, and often the best."""
-    if isinstance(search, OneRankSearch):
-        return search.find(rank)
-    free_search = OneRankSearch(search.unit, search.tick, seed=seed_stream(seed, rank), max_sweeps=search.max_sweeps)
-    free = free_search.find(rank)
-    mended = search.keep(search.refine(search.nearest_allowed(free), TOLERANCE, STEPS))
-    if mended.is_exact or mended.error <= (1 + TOLERANCE) * free.error:
-        return mended
-    return search.attempt(rank, TOLERANCE, RANDOM_STARTS)
-
-
 def _carried_on(search: Search, task: Task, init: Any, seed: int) -> Candidate:
     """Descend from the caller's start. One sweep goes first, to find the sizes of its terms."""
     solver = _last_solver(task, search, has_far_to_go=False)
-    return search.refine(search.swept(task.unit, task.start(init, seed), solver, 1, Resting()), TOLERANCE, STEPS)
+    return search.descent.refine(
+        search.descent.swept(task.unit, task.start(init, seed), solver, 1, Resting()), TOLERANCE, STEPS
+    )
 
 
 def _last_solver(task: Task, search: Search, has_far_to_go: bool) -> Solver:
     if task.constraint.modes:
         return task.solver
-    missing = task.unit.size - search.observed
+    missing = task.unit.size - search.space.observed
     if has_far_to_go and trial_work(sorted(task.unit.shape), task.rank, missing) <= _CHEAP_STEP:
         return GaussNewton()
     return MASKED_ALS if missing else LineSearch()
@@ -148,6 +167,8 @@ def _last_solver(task: Task, search: Search, has_far_to_go: bool) -> Solver:
 
 def _warnings(last: Fit, model: Candidate, fate: Fate) -> tuple[str, ...]:
     warnings = [*warnings_of(model, fate)]
+    if warnings and last.missing:
+        warnings.append("Missing entries can draw a start away, so the search may have missed a better fit.")
     if last.stop.reason is Reason.BUDGET:
         warnings.append(
             f"The budget ran out after {counted(last.stop.sweep, 'sweep')}, so a lower error may lie ahead. "

@@ -1,11 +1,9 @@
-"""A fit as the search holds it, and the spaces in which it is sought."""
+"""A fit as the search holds it, and the cores in which it is sought."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from cp_engine.solvers.gauss_newton_steps import Iterate
 from cp_engine.support.caching import cached_property
 from cp_engine.tensors import EXACT, Array, Factors, term_cosines, unit_columns
 
@@ -49,10 +47,10 @@ class Candidate:
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class Core:
     """A tensor seen through orthonormal bases, or as it is."""
 
-    core: Array
+    values: Array
     bases: Factors | None = None
     outside: float = 0.0
     """The squared norm that the bases leave out."""
@@ -64,6 +62,3 @@ class Space:
 
     def outward(self, factors: Factors) -> Factors:
         return factors if self.bases is None else [basis @ f for basis, f in zip(self.bases, factors)]
-
-    def model(self, step: Iterate) -> Candidate:
-        return Candidate(self.outward(step.factors), math.sqrt(step.square + self.outside))

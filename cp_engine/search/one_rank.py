@@ -1,92 +1,91 @@
 """The search as `fit` uses it: at one rank, with no neighbours to start from, and over as soon as it can be."""
 
-import math
-
-import numpy as np
-
-from cp_engine.compression import truncated
-from cp_engine.rules.window import Window
-from cp_engine.search.candidates import CANCELLING, Candidate, Space
+from cp_engine.search.candidates import CANCELLING, Candidate, Core
+from cp_engine.search.descents import STEPS
+from cp_engine.search.fate import Fate, glance
 from cp_engine.search.fresh_starts import FreshStarts
-from cp_engine.search.search import STEPS, Search
-from cp_engine.solvers.line_search import LineSearch
-from cp_engine.tensors import Factors, parameters
+from cp_engine.search.nonnegative import NonNegativeDescent
+from cp_engine.search.search import Search, is_exact
+from cp_engine.search.spaces import Space
+from cp_engine.solvers.gauss_newton_steps import is_iterative
 
 TOLERANCE = 1e-6
 """The share of the squared error that is no longer worth a step."""
-RANDOM_STARTS = 8
+_RANDOM_STARTS = 8
 """The most that follow the pencil's."""
 _STARTS_A_ROUND, _FURTHER_ROUNDS = 2, 3
 """With holes, the starts are spread over rounds, since all those on one filling tend to be misled alike."""
+_CHALLENGES = 4
+"""Rounds of further starts for a fit that grows among holes, which is far more often the start's fault there."""
 _AGREEING = 3
 _SAME_ERROR = 1e-5
 """So many starts that end within this share of the lowest error have most likely found the best fit."""
-_FEWEST_OUTSIDE = 30
-"""Degrees of freedom outside the core. With so many, their variance is known to about a quarter."""
-_NOISE_MARGIN = 2
-"""How many times its expected share of white noise a fit may leave in the core, which is chosen to hold the most."""
-_ROUNDING = 1e-14
-"""Of the squared norm outside the core, which is the difference of two sums near 1."""
-_SWEEPS_A_STEP, _WINDOW = 10, 10
-"""At ranks too high for Gauss-Newton: sweeps in place of each step, and sweeps over which progress is judged."""
 
 
-class OneRankSearch(Search):
-    """Draws no further start once a fit leaves only noise, or several starts have ended at the same error."""
+def find(search: Search, rank: int) -> Candidate:
+    """Return the best fit that is found."""
+    if isinstance(search.descent, NonNegativeDescent):
+        return _under_a_constraint(search, search.descent, rank)
+    return _with_every_entry(search, rank) if search.space.missing is None else _among_holes(search, rank)
 
-    def find(self, rank: int) -> Candidate:
-        """Return the best fit found. Holes are filled afresh from it, for as long as that leads to a better one."""
-        if self.missing is None:
-            return self._past_the_core(rank, self.attempt(rank, TOLERANCE, RANDOM_STARTS))
-        best = self.attempt(rank, TOLERANCE, _STARTS_A_ROUND)
-        for _ in range(_FURTHER_ROUNDS):
-            if best.is_exact:
-                break
-            before, best = best, self.attempt(rank, TOLERANCE, _STARTS_A_ROUND)
-            if before.error <= (1 + _SAME_ERROR) * best.error and best.strain < CANCELLING:
-                break
+
+def is_enough(space: Space, core: Core, best: Candidate, errors: list[float]) -> bool:
+    """No further start is drawn once a fit leaves only noise, or several starts have ended at the same error."""
+    agreeing = sum(error <= (1 + _SAME_ERROR) * best.error for error in errors)
+    if agreeing >= _AGREEING or is_exact(space, core, best, errors):
+        return True
+    return (not best.may_diverge or _has_dear_steps(core, best)) and space.leaves_only_noise(best, core)
+
+
+def fate_of(search: Search, model: Candidate) -> tuple[Candidate, Fate]:
+    """Follow a fit whose terms cancel.
+
+    Where steps are dear and only noise is left, the weakest terms are fitting that noise, and could be followed for
+    many times the cost of the whole search. Such a fit gets one short look.
+    """
+    space, descent, rank = search.space, search.descent, model.factors[0].shape[1]
+    if space.missing is None:
+        core = space.compressed(rank, ())
+        is_brief = _has_dear_steps(core, model) and space.leaves_only_noise(model, core)
+        return glance(descent.refine, model) if is_brief else descent.follow(model)
+    return descent.follow(model)
+
+
+def _has_dear_steps(core: Core, model: Candidate) -> bool:
+    return is_iterative(sorted(core.values.shape), model.factors[0].shape[1], 0)
+
+
+def _with_every_entry(search: Search, rank: int) -> Candidate:
+    """Where more than noise lies outside the core, the best fit inside it may not lead to the best of all."""
+    best = search.attempt(rank, TOLERANCE, _RANDOM_STARTS, is_enough=is_enough)
+    core = search.space.compressed(rank, ())
+    if best.is_exact or best.error**2 < core.noise_floor or core.values.size == search.space.unit.size:
         return best
+    if (rival := FreshStarts(search, rank, thorough=False).rival) is None:
+        return best
+    return search.keep(search.descent.refine(search.space.measured(rival), TOLERANCE, STEPS))
 
-    def descend(self, space: Space, start: Factors, tolerance: float, limit: int, damping: float = 1e-3) -> Candidate:
-        if self.can_fit(start[0].shape[1]):
-            return super().descend(space, start, tolerance, limit, damping)
-        inside = self.swept(space.core, start, LineSearch(), _SWEEPS_A_STEP * limit, Window(tolerance, _WINDOW))
-        return Candidate(space.outward(inside.factors), math.sqrt(inside.error**2 + space.outside))
 
-    def _past_the_core(self, rank: int, best: Candidate) -> Candidate:
-        """Where more than noise lies outside the core, the best fit inside it may not lead to the best of all."""
-        if best.is_exact or best.error**2 < self._core.noise_floor or self._core.core.size == self.unit.size:
-            return best
-        if (rival := FreshStarts(self, rank, thorough=False).rival) is None:
-            return best
-        return self.keep(self.refine(self.measured(rival), TOLERANCE, STEPS))
+def _among_holes(search: Search, rank: int) -> Candidate:
+    """The holes are filled afresh from the best fit, for as long as that leads to a better one."""
+    best = search.attempt(rank, TOLERANCE, _STARTS_A_ROUND, is_enough=is_enough)
+    for _ in range(_FURTHER_ROUNDS):
+        if best.is_exact or (not best.may_diverge and search.space.leaves_only_noise(best, search.space.whole)):
+            break
+        before, best = best, search.attempt(rank, TOLERANCE, _STARTS_A_ROUND, is_enough=is_enough)
+        if before.error <= (1 + _SAME_ERROR) * best.error and best.strain < CANCELLING:
+            break
+    for _ in range(_CHALLENGES):
+        if best.is_exact or not (search.space.may_mislead(best) and search.space.runs_wild(best)):
+            break
+        best = search.challenge(best, search.descent.regrown(best), TOLERANCE)
+    return best
 
-    def _leading(self, side: int) -> Factors:
-        return super()._leading(side) if self.missing is not None else truncated(self.unit, side)[1]
 
-    def _is_enough(self, best: Candidate, errors: list[float], space: Space) -> bool:
-        leaves_only_noise = best.error**2 < space.noise_floor and best.strain < CANCELLING
-        agreeing = sum(error <= (1 + _SAME_ERROR) * best.error for error in errors)
-        return leaves_only_noise or agreeing >= _AGREEING or super()._is_enough(best, errors, space)
-
-    def _may_be_misled_by_holes(self, best: Candidate) -> bool:
-        """With no fit of one term fewer to start from, even a few holes can draw a term into them."""
-        return super()._may_be_misled_by_holes(best) or self.runs_wild(best)
-
-    def _compressed(self, rank: int) -> Space:
-        if self.missing is not None:
-            return super()._compressed(rank)
-        self.tick()
-        core, bases = truncated(self.unit, rank + 1)
-        outside = max(0.0, float(np.vdot(self.unit, self.unit) - np.vdot(core, core)))
-        self._core = Space(core, bases, outside, self._noise_floor(core.shape, rank, outside))
-        return self._core
-
-    def _noise_floor(self, sides: tuple[int, ...], rank: int, outside: float) -> float:
-        """Measure the noise by what lies outside the core, and add as much of it as a best fit leaves inside."""
-        in_bases = sum(side * (size - side) for side, size in zip(sides, self.shape))
-        free_outside = self.unit.size - math.prod(sides) - in_bases
-        free_inside = self.unit.size - parameters(self.shape, rank) - free_outside
-        if free_outside < _FEWEST_OUTSIDE:
-            return 0.0
-        return outside * (1 + _NOISE_MARGIN * max(free_inside, 0) / free_outside) + _ROUNDING
+def _under_a_constraint(search: Search, descent: NonNegativeDescent, rank: int) -> Candidate:
+    """The best free fit with its signs mended is one more start, and often the best."""
+    free = find(Search(search.space, search.effort.again()), rank)
+    mended = search.keep(descent.refine(descent.nearest_allowed(free), TOLERANCE, STEPS))
+    if mended.is_exact or mended.error <= (1 + TOLERANCE) * free.error:
+        return mended
+    return search.attempt(rank, TOLERANCE, _RANDOM_STARTS)

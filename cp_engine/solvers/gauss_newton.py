@@ -41,9 +41,9 @@ class _Descent(Iteration):
         self._order = np.argsort(tensor.shape, kind="stable")
         turned, rank = np.ascontiguousarray(tensor.transpose(self._order)), start[0].shape[1]
         missing = int(np.isnan(turned).sum())
-        if (count := unknowns(turned.shape, rank, missing)) > LARGEST_SYSTEM:
+        if missing and (count := unknowns(turned.shape, rank, missing)) > LARGEST_SYSTEM:
             raise ValueError(
-                f"A Gauss-Newton step on this tensor has {count:,} unknowns, and the limit is {LARGEST_SYSTEM:,}. "
+                f"With holes, a Gauss-Newton step has {count:,} unknowns, and the limit is {LARGEST_SYSTEM:,}. "
                 "Use LineSearch(), or a lower rank."
             )
         work = trial_work(turned.shape, rank, missing)

@@ -1,7 +1,7 @@
 """Damped Gauss-Newton: moves all factors at once, and so crosses the valleys in which ALS crawls.
 
-Each step solves a dense system with a row for every entry of the factors, so it suits small tensors
-and the cores of large ones. The last factor is always solved for exactly (variable projection),
+Each step solves a system with a row for every entry of the factors: directly where that is cheap, and
+otherwise by conjugate gradients. The last factor is always solved for exactly (variable projection),
 which lets a step be far longer where the valley curves.
 """
 
@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dposv
 
+from cp_engine.solvers.iterative_step import USUAL_PRODUCTS, iterative_move
 from cp_engine.support.metering import residual_work, spender
 from cp_engine.tensors import BLOCK_ENTRIES, Array, Factors
 
@@ -21,6 +22,8 @@ ROUNDING = 1e-30
 """A squared error, on a tensor of unit norm, that cannot be lowered."""
 LARGEST_SYSTEM = 4000
 """Unknowns in one step. Its matrix is then 128 MB, and takes about a second to factor."""
+_DIRECT = 350
+"""Unknowns. Past so many, forming and factoring the matrix takes longer than conjugate gradients do."""
 _MOST_FAILURES = 7
 """Trials in a row that may fail. By then the damping has grown 10¹⁰ times, and the step is a tiny one downhill."""
 
@@ -52,7 +55,8 @@ def gauss_newton(tensor: Array, start: Factors, damping: float = 1e-3, ridge: fl
     while step.square > ROUNDING and failures < _MOST_FAILURES:
         moved = problem.advance(step, damping)
         if moved is not None and (trial := problem.settle(moved)).objective < step.objective:
-            step, damping, failures = trial, max(damping / 5, 1e-15), 0
+            easing = 2 if failures and problem.is_iterative else 5  # a dear step that has just failed is not retried
+            step, damping, failures = trial, max(damping / easing, 1e-15), 0
             yield step
         else:
             failures += 1
@@ -64,10 +68,17 @@ def unknowns(shape: Sequence[int], rank: int, missing: int) -> int:
     return rank * sum(shape if missing else shape[:-1])
 
 
+def is_iterative(shape: Sequence[int], rank: int, missing: int) -> bool:
+    """Whether a step is solved by conjugate gradients. Holes break the structure that those rest on."""
+    return not missing and unknowns(shape, rank, missing) > _DIRECT
+
+
 def trial_work(shape: Sequence[int], rank: int, missing: int) -> float:
     """The multiplications of one trial: the system's blocks and its Cholesky factor, the gradient and the new fit."""
     size = unknowns(shape, rank, missing)
     system = size**2 * (missing or rank + 2) + size**3 / 6
+    if is_iterative(shape, rank, missing):
+        system = USUAL_PRODUCTS * (4 * size * rank + 2 * rank**3)
     return system + 3 * residual_work(shape, rank) + math.prod(shape[:-1]) * rank * len(shape) + sum(shape) * rank**2
 
 
@@ -84,8 +95,12 @@ class _Problem:
         missing = np.isnan(self._fibres)
         self._seen = 1.0 - missing if missing.any() else None
         self._spend = spender(trial_work(tensor.shape, rank, int(missing.sum())), rank)
+        self.is_iterative = is_iterative(tensor.shape, rank, int(missing.sum()))
         self._design, self._shared = np.empty((len(self._fibres), rank)), np.empty((rank, rank))
-        self._links, self._damping = np.empty((self._front * rank, rank)), np.empty((2, rank))
+        self._links, self._damping = (
+            np.empty((0 if self.is_iterative else self._front * rank, rank)),
+            np.empty((2, rank)),
+        )
         if self._seen is not None:
             self._holes, self._fibres = np.isnan(tensor).nonzero(), np.nan_to_num(self._fibres)
 
@@ -119,26 +134,38 @@ class _Problem:
     def advance(self, step: Iterate, damping: float) -> Array | None:
         """The factors with the front ones moved by one step; None if this damping is too little to solve for it."""
         stacked, edges, grams, front, loops = step.stacked, self._edges, step.grams, self._front, self._loops
-        squares, share, stiffness = grams[-1].diagonal() + 1e-100, 1 / len(grams), 1 + self._ridge
+        squares, share = grams[-1].diagonal() + 1e-100, 1 / len(grams)
         # As if each term's size were shared equally among its columns, whose moves are damped alike.
         self._damping[0] = damping * max(squares.tolist()) ** (1 - share) * squares**share
         self._damping[1] = self._damping[0] / squares
-        if self._seen is None:  # the Schur complement of the last factor's block, whose rows share one small matrix
-            loops.fill_links(stacked, edges, grams, stiffness, self._links)
-            system = self._links @ self._solved(self._front_gram(grams), self._links.T, self._damping[1])
-        else:
-            system = np.zeros((stacked.size, stacked.size))
-        loops.fill_system(stacked, edges, grams, stiffness, self._damping, system, self._shared)
-        if self._seen is not None:
-            self._forget_holes(system, step.factors)
-        gradient = np.zeros((len(system) // len(squares), len(squares)))
+        gradient = np.zeros((front if self._seen is None else len(stacked), len(squares)))
         if self._ridge:
             gradient[:front] = -self._ridge * squares * stacked[:front]
         loops.fill_gradient(stacked, edges, step.residual @ stacked[front:], gradient, self._shared[0])
-        _, move, singular = dposv(system.T, gradient.ravel(), overwrite_a=True, overwrite_b=True)
+        if (move := self._iterated(step, gradient) if self.is_iterative else self._direct(step, gradient)) is None:
+            return None
         moved = stacked.copy()
-        moved[:front] += move.reshape(gradient.shape)[:front]
-        return None if singular else moved
+        moved[:front] += move[:front]
+        return moved
+
+    def _iterated(self, step: Iterate, gradient: Array) -> Array | None:
+        try:
+            return iterative_move(step.stacked, self._edges, step.grams, 1 + self._ridge, self._damping, gradient)
+        except np.linalg.LinAlgError:
+            return None
+
+    def _direct(self, step: Iterate, gradient: Array) -> Array | None:
+        stacked, edges, grams, stiffness = step.stacked, self._edges, step.grams, 1 + self._ridge
+        if self._seen is None:  # the Schur complement of the last factor's block, whose rows share one small matrix
+            self._loops.fill_links(stacked, edges, grams, stiffness, self._links)
+            system = self._links @ self._solved(self._front_gram(grams), self._links.T, self._damping[1])
+        else:
+            system = np.zeros((stacked.size, stacked.size))
+        self._loops.fill_system(stacked, edges, grams, stiffness, self._damping, system, self._shared)
+        if self._seen is not None:
+            self._forget_holes(system, step.factors)
+        _, move, singular = dposv(system.T, gradient.ravel(), overwrite_a=True, overwrite_b=True)
+        return None if singular else move.reshape(gradient.shape)
 
     def _forget_holes(self, system: Array, factors: Factors) -> None:
         """Take the missing entries' rows of J out again, a block at a time."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from cp_engine.fitting import Fit
 from cp_engine.problems import PLANTED_RANK, Problem
-from cp_engine.search.best_fit import fit
+from cp_engine.search.best_fit import best_fit
 from cp_engine.store.grid import RANKS, TENSORS, Setting
 from cp_engine.store.keys import Keyed
 from cp_engine.store.substances import substances_of
@@ -78,7 +78,7 @@ class BestFitsSpec(Keyed):
 def _best(problem: Problem, rank: int, ridge: float, progress: Progress) -> Fit:
     """The true terms are one more start, so that a substance is never called drowned because a search missed it."""
     inits = [problem.factors(), None] if rank == PLANTED_RANK else [None]
-    found = (fit(problem.tensor(), rank, init=init, ridge=ridge, progress=progress) for init in inits)
+    found = (best_fit(problem.tensor(), rank, init=init, ridge=ridge, progress=progress) for init in inits)
     return min(found, key=lambda each: max(each.error, EXACT))
 
 

@@ -9,7 +9,9 @@ from cp_engine.fitting import run
 from cp_engine.problems import Problem
 from cp_engine.rules.rule import Budget
 from cp_engine.search.candidates import Candidate
-from cp_engine.search.search import Search
+from cp_engine.search.descents import Descent
+from cp_engine.search.effort import Effort
+from cp_engine.search.spaces import Space
 from cp_engine.store.grid import RANKS, TENSORS, Setting
 from cp_engine.store.keys import Keyed
 from cp_engine.support.blas_threads import one_thread
@@ -79,11 +81,12 @@ def look_ahead(
     `fits` gives the ridge and the starts.
     """
     unit, errors = unit_scaled(problem.tensor())[0], list[float]()
-    search = Search(unit, lambda: progress(len(errors) / len(stops)))
+    effort = Effort(lambda: progress(len(errors) / len(stops)))
+    descent = Descent(Space(unit, effort.tick), effort)
     for start, sweep in stops:
         stopped = run(
             unit, rank, init=fits.starts(problem, rank)[start], max_sweeps=sweep, stop=Budget(), ridge=fits.ridge
         )
         model = Candidate(with_weights(stopped.factors, stopped.weights), stopped.error)
-        errors.append(search.follow(search.refine(model, 1e-6, 100, damping=1e-3))[0].error)
+        errors.append(descent.follow(descent.refine(model, 1e-6, 100, damping=1e-3))[0].error)
     return errors

@@ -20,10 +20,10 @@ FREE_A_MODE = "Terms with negative loadings would fit far better, so free a mode
 
 def no_terms(scan: Scan) -> Verdict:
     """No term gains more than it would from noise."""
-    if scan.search.is_matrix:
+    if scan.space.is_matrix:
         doubt = "this matrix's singular values have no gap, so it is either noise or of full rank"
         return Verdict((), f"Undecided: {doubt}. If it was unfolded, give it with all its modes.", clear=False)
-    if 2 * scan.filled_entries < scan.search.observed and len(np.unique(np.abs(scan.values))) < scan.top:
+    if 2 * scan.filled_entries < scan.space.observed and len(np.unique(np.abs(scan.values))) < scan.top:
         if not scan.search.constraint.may_cancel and np.nanmin(scan.values) < 0:
             return _held_back(Verdict((), ""))
         return Verdict(
@@ -55,7 +55,9 @@ def unless_held_back(scan: Scan, verdict: Verdict) -> Verdict:
     if (fall := search.free_fall(rank)) is None:
         return verdict
     later = max((falls[r] for r in falls if r > rank), default=0)
-    freed = rank * sum(search.shape) / 2 / search.observed  # noise also gains from each loading that was held at zero
+    freed = (
+        rank * sum(search.space.shape) / 2 / search.space.observed
+    )  # noise also gains from each loading that was held at zero
     is_structure = fall > (CLEAR_GAIN * share + freed) * (scan.error(rank) ** 2 - fall)
     if not is_structure or fall < ELBOW * later:
         return verdict

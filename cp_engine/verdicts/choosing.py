@@ -136,7 +136,7 @@ def _choice(scan: Scan, verdict: Verdict, max_rank: int | None, meter: Meter) ->
         " ".join([verdict.explanation, *(each.reason for each in suggested), *notes, *scan.data.notes]),
         {rank: scan.evidence(rank) for rank in range(1, scan.top + 1)},
         missing,
-        scan.search.steps,
+        scan.search.effort.steps,
         meter.sweeps,
         (*verdict.suggestions, *suggested),
     )

@@ -35,7 +35,7 @@ def _filled(scan: Scan, rank: int, is_clipped: np.ndarray, sign: int) -> Array |
     """Expectation-maximisation for Gaussian noise that is censored above with a `sign` of 1, and below with −1."""
     values, factors = scan.values / scan.form.scale, scan.form.restored(scan.search.best[rank].factors)
     limit, solver = values[is_clipped][0], scan.form.given_constraint.solver(Als())
-    fitted, noise = compose(factors), scan.error(rank) / np.sqrt(scan.search.observed) + TINY
+    fitted, noise = compose(factors), scan.error(rank) / np.sqrt(scan.space.observed) + TINY
     if np.median(np.abs(fitted[is_clipped] - limit)) > _NEAR * noise:
         return None
     for _ in range(_ROUNDS):
@@ -43,7 +43,9 @@ def _filled(scan: Scan, rank: int, is_clipped: np.ndarray, sign: int) -> Array |
         beyond = np.exp(-(gap**2) / 2 - log_ndtr(-gap)) / np.sqrt(2 * np.pi)  # the mean of a normal's tail past `gap`
         values[is_clipped] = fitted[is_clipped] + sign * noise * beyond
         unseen_squares = noise**2 * np.sum(1 + gap * beyond - beyond**2)  # and its variance
-        (fit,) = fits(values, [[f + TINY for f in factors]], _SWEEPS, Budget(), lambda _: scan.search.tick(), solver)
+        (fit,) = fits(
+            values, [[f + TINY for f in factors]], _SWEEPS, Budget(), lambda _: scan.search.effort.tick(), solver
+        )
         factors, fitted = fit.factors, compose(fit.factors, fit.weights)
-        noise = np.sqrt((np.nansum((values - fitted) ** 2) + unseen_squares) / scan.search.observed)
+        noise = np.sqrt((np.nansum((values - fitted) ** 2) + unseen_squares) / scan.space.observed)
     return values * scan.form.scale

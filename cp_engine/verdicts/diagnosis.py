@@ -223,10 +223,10 @@ def _diagnosis(scan: Scan, verdict: Verdict, rank: int) -> Diagnosis:
 def _rate(scan: Scan, rank: int) -> float | None:
     """Return plain ALS's rate near the best fit. None under a constraint, or where holes make it dear to work out."""
     search, factors = scan.search, scan.search.best[rank].factors
-    is_dear = search.missing is not None and rank * sum(search.shape) > _MOST_UNKNOWNS_WITH_HOLES
+    is_dear = search.space.missing is not None and rank * sum(search.space.shape) > _MOST_UNKNOWNS_WITH_HOLES
     if search.constraint.modes or is_dear:
         return None
-    return rate_with(search.residual(factors), *unit_columns(factors), search.missing)
+    return rate_with(search.space.residual(factors), *unit_columns(factors), search.space.missing)
 
 
 def _pace(rate: float) -> str:
@@ -271,7 +271,7 @@ def _regime(scan: Scan, verdict: Verdict, rank: int) -> tuple[Regime, str]:
             "diverged. Treat these terms with care, and compare the ranks on either side."
         )
     best = "an exact fit" if model.is_exact else f"a best fit, with an error of {percent(model.error, 4)}"
-    sweeps, als = scan.search.affordable(_ALS_SWEEPS, rank), scan.search.constraint.als
+    sweeps, als = scan.search.descent.affordable(_ALS_SWEEPS, rank), scan.search.constraint.als
     arrived = _als_arrivals(scan, rank, sweeps)
     starts = f"{arrived} of {_ALS_STARTS} random starts before the window test or sweep {sweeps} stops it"
     if arrived >= _ENOUGH_ARRIVALS:
@@ -288,17 +288,17 @@ def _regime(scan: Scan, verdict: Verdict, rank: int) -> tuple[Regime, str]:
 def _als_arrivals(scan: Scan, rank: int, sweeps: int) -> int:
     """How many random starts the default window test lets come within 1% of the best error."""
     model = scan.search.best[rank]
-    space = scan.search.space_around(model)
-    starts = [random_start(space.core.shape, rank, seed) for seed in range(_ALS_STARTS)]
+    core = scan.search.descent.around(model)
+    starts = [random_start(core.values.shape, rank, seed) for seed in range(_ALS_STARTS)]
     traces = record(
-        [space.core] * len(starts),
+        [core.values] * len(starts),
         starts,
         sweeps,
         Window(),
         0,
-        lambda _: scan.search.tick(),
+        lambda _: scan.search.effort.tick(),
         scan.search.constraint.solver(Als()),
     )
-    inside = np.nansum(space.core**2)
-    errors = np.sqrt(inside * np.array([trace.error[-1] for trace in traces]) ** 2 + space.outside)
+    inside = np.nansum(core.values**2)
+    errors = np.sqrt(inside * np.array([trace.error[-1] for trace in traces]) ** 2 + core.outside)
     return int((errors <= max(1.01 * model.error, 1000 * EXACT)).sum())

@@ -55,12 +55,12 @@ class Elbows:
 
     def is_proven(self, rank: int) -> bool:
         """Whether the floor under one term fewer shows an elbow here, however good a fit was missed there."""
-        return self.scan.search.floor(rank - 1) ** 2 - self.scan.error(rank) ** 2 >= ELBOW * self._next_fall(rank)
+        return self.scan.space.floor(rank - 1) ** 2 - self.scan.error(rank) ** 2 >= ELBOW * self._next_fall(rank)
 
     def flaw(self, rank: int) -> str | None:
         """Why the fit at this rank is not sound. The cheap tests come first."""
         scan = self.scan
-        if scan.search.is_matrix:  # its terms are never unique, so only their number means anything
+        if scan.space.is_matrix:  # its terms are never unique, so only their number means anything
             return None
         if spikes(scan, rank):
             return _ONE_ENTRY
@@ -76,7 +76,7 @@ class Elbows:
         """Whether in some mode the terms span fewer directions than there are terms, but for what noise adds."""
         search = self.scan.search
         grams = [factor.T @ factor for factor in search.best[rank].factors]
-        for mode, size in enumerate(search.shape):
+        for mode, size in enumerate(search.space.shape):
             others = np.prod([gram for other, gram in enumerate(grams) if other != mode], axis=0)
             weakest = np.linalg.eigvals(grams[mode] @ others).real.min()
             if size >= rank and weakest < CLEAR_GAIN * size * self._noise(rank) ** 2:
@@ -99,8 +99,8 @@ class Elbows:
     def _noise(self, rank: int) -> float:
         """Return each entry's noise, by what the next term takes. From white noise it would take (σ Σ√size)²."""
         search = self.scan.search
-        size = math.sqrt(self._next_fall(rank) * math.prod(search.shape) / search.observed)
-        return size / sum(map(math.sqrt, search.shape))
+        size = math.sqrt(self._next_fall(rank) * math.prod(search.space.shape) / search.space.observed)
+        return size / sum(map(math.sqrt, search.space.shape))
 
     def _next_fall(self, rank: int) -> float:
         later = [fall for r, fall in self._falls.items() if r > rank]

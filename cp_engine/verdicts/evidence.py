@@ -11,6 +11,7 @@ from cp_engine.models.model import Model
 from cp_engine.preparing.steps import Step
 from cp_engine.search.candidates import Candidate
 from cp_engine.search.search import Search
+from cp_engine.search.spaces import Space
 from cp_engine.support.notation import explained_share, number, percent
 from cp_engine.support.summaries import Rows
 from cp_engine.tensors import composed_blocks, parameters, unit_columns
@@ -104,9 +105,9 @@ def evidence_at(search: Search, rank: int, gain: float | None, form: StandardFor
         factors,
         rank=rank,
         error=model.error,
-        error_floor=search.floor(rank),
+        error_floor=search.space.floor(rank),
         gain=gain,
-        core_consistency=core_consistency(search, model),
+        core_consistency=core_consistency(search.space, model),
         agreement=agreement,
         strain=model.strain,
         nonnegative=form.given_constraint.modes,
@@ -118,9 +119,9 @@ def noise_share(search: Search, rank: int) -> float | None:
 
     A Gaussian tensor's best term has a norm of about the sum of the square roots of its sizes.
     """
-    shape = search.effective_shape
-    spare = min(search.observed, math.prod(shape)) - parameters(shape, rank)
-    if spare < _FEWEST_SPARE or (search.is_matrix and rank >= min(size for size in shape if size > 1)):
+    shape = search.space.effective_shape
+    spare = min(search.space.observed, math.prod(shape)) - parameters(shape, rank)
+    if spare < _FEWEST_SPARE or (search.space.is_matrix and rank >= min(size for size in shape if size > 1)):
         return None
     return sum(math.sqrt(size - 1) for size in shape) ** 2 / spare * (1 + _SMALL_SAMPLE / spare)
 
@@ -139,27 +140,27 @@ def _local_noise(search: Search, before: Candidate, after: Candidate) -> float:
 
     Counts, proportional errors and rounding are all noisier where the signal is large, and a spare term goes there.
     """
-    sums, products, flat = np.zeros(3), np.zeros(3), search.unit.ravel()
+    sums, products, flat = np.zeros(3), np.zeros(3), search.space.unit.ravel()
     for (entries, fitted), (_, earlier) in zip(composed_blocks(after.factors), composed_blocks(before.factors)):
         squares = np.square([fitted, flat[entries] - fitted, fitted - earlier])
         squares[:, np.isnan(squares[1])] = 0
         sums += squares.sum(axis=1)
         products += squares @ squares[0]
-    variance, with_residual, with_change = products - sums * sums[0] / search.observed  # of the squared signal
+    variance, with_residual, with_change = products - sums * sums[0] / search.space.observed  # of the squared signal
     slope = max(with_residual, 0) / (max(variance, 1e-12 * products[0]) + 1e-300)
-    return float(max(1, 1 + slope * with_change * search.observed / (sums[1] * sums[2] + 1e-300)))
+    return float(max(1, 1 + slope * with_change * search.space.observed / (sums[1] * sums[2] + 1e-300)))
 
 
-def core_consistency(search: Search, model: Candidate) -> float | None:
+def core_consistency(space: Space, model: Candidate) -> float | None:
     """Bro and Kiers' measure: how near the least-squares Tucker core for these loadings is to diagonal.
 
     It depends on where the terms' sizes are put. Here they are spread evenly, so that the order of modes cannot matter.
     """
     weights, factors = unit_columns(model.factors)
     rank = len(weights)
-    if search.is_matrix or rank > min(search.shape):
+    if space.is_matrix or rank > min(space.shape):
         return None
     inverses: list[np.ndarray] = [np.linalg.pinv(f * weights ** (1 / len(factors))).T for f in factors]
-    core = core_in(search.filled(model), inverses)
+    core = core_in(space.filled(model), inverses)
     core[(np.arange(rank),) * core.ndim] -= 1
     return float(100 * (1 - np.vdot(core, core) / rank))

@@ -79,7 +79,7 @@ def _stands_alone(elbows: Elbows, verdict: Verdict) -> bool:
     In a small tensor, chance makes elbows. So it must be more than the mean, and white noise must be seen to follow
     it. One such term is enough behind an overwhelming elbow. A clear one needs as many as it has terms of its own.
     """
-    if elbows.scan.search.observed >= SMALL:
+    if elbows.scan.space.observed >= SMALL:
         return bool(verdict.candidates)
     if not (rank := verdict.rank) or rank == 1 or elbows.scan.is_written_by_hand:
         return False
@@ -89,17 +89,17 @@ def _stands_alone(elbows: Elbows, verdict: Verdict) -> bool:
 
 def _bends(elbows: Elbows, verdict: Verdict) -> list[int]:
     """Return the two sharpest elbows that have a best fit. The first term is often just the mean, so it comes last."""
-    least = FAR_SHARPER if elbows.scan.search.is_matrix else ELBOW
+    least = FAR_SHARPER if elbows.scan.space.is_matrix else ELBOW
     sharp = [rank for rank, sharpness in elbows.sharpness.items() if sharpness >= least]
     sharp.sort(key=lambda rank: (rank != verdict.rank, rank == 1, -elbows.sharpness[rank]))
     return [rank for rank in sharp if elbows.scan.fate(rank) is not Fate.DIVERGES][:2]
 
 
 def _first_exact(scan: Scan) -> int | None:
-    shape = scan.search.shape
+    shape = scan.space.shape
     always = min(_MOST_BY_HAND, math.prod(shape) // max(shape)) * scan.is_written_by_hand  # a term for each fibre
     for _ in range(max(_FURTHER, always - scan.top)):
-        if scan.search.unit.size > _MOST_ENTRIES or not scan.search.can_fit(scan.top + 1):
+        if scan.space.unit.size > _MOST_ENTRIES or not scan.search.can_fit(scan.top + 1):
             break
         scan.extend()
         scan.press(scan.top)
@@ -110,11 +110,11 @@ def _first_exact(scan: Scan) -> int | None:
 
 def _fewest_exact(scan: Scan) -> int | None:
     rank, search = scan.top, scan.search
-    if _is_cliff(scan, rank) and search.floor(rank) <= EXACT:
+    if _is_cliff(scan, rank) and search.space.floor(rank) <= EXACT:
         scan.fate(rank)  # it may be on its way to an exact fit
     if not scan.is_exact(rank):
         return None
-    while rank > 1 and search.floor(rank - 1) <= EXACT:  # nothing proves yet that fewer terms cannot do
+    while rank > 1 and search.space.floor(rank - 1) <= EXACT:  # nothing proves yet that fewer terms cannot do
         scan.press(rank - 1)
         scan.fate(rank - 1)
         if not scan.is_exact(rank - 1):
@@ -131,7 +131,7 @@ def _fits_exactly(scan: Scan, rank: int) -> str:
     text = f"{counted(rank, 'term fits', 'terms fit')} exactly"
     if rank == 1:
         return f"{text}."
-    below = [r for r in range(2, rank) if scan.search.observed < SMALL or scan.search.floor(r) <= EXACT]
+    below = [r for r in range(2, rank) if scan.space.observed < SMALL or scan.space.floor(r) <= EXACT]
     boundaries = [r for r in below if scan.fate(r) is Fate.DIVERGES]
     if limits := [r for r in boundaries if _is_a_limit(scan, r)]:
         text += f". {limits[0]} terms come arbitrarily close, but only by growing and cancelling."
@@ -142,14 +142,14 @@ def _fits_exactly(scan: Scan, rank: int) -> str:
 
 def _is_a_limit(scan: Scan, rank: int) -> bool:
     """Whether so many terms come arbitrarily close, as they do to no tensor of random numbers."""
-    is_close = rank > 1 and scan.search.floor(rank) <= EXACT and _is_cliff(scan, rank)
+    is_close = rank > 1 and scan.space.floor(rank) <= EXACT and _is_cliff(scan, rank)
     return is_close and scan.fate(rank) is Fate.DIVERGES
 
 
 def _fits_any_tensor(scan: Scan, rank: int) -> bool:
     """Whether small moves of so many random terms can move every entry at will (Terracini's lemma)."""
-    unit, rng = scan.search.unit, np.random.default_rng(0)
-    shape = tuple(map(min, scan.search.shape_for(rank), unit.shape))
+    unit, rng = scan.space.unit, np.random.default_rng(0)
+    shape = tuple(map(min, scan.space.shape_for(rank), unit.shape))
     terms = [[rng.standard_normal((size, 1)) for size in shape] for _ in range(rank)]
     moves = [
         reduce(lambda a, b: np.kron(a, b), [*term[:mode], np.eye(size), *term[mode + 1 :]])

@@ -79,7 +79,7 @@ def _is_more_than_the_mean(elbows: Elbows) -> bool:
 def _is_plain_enough(elbows: Elbows, rank: int) -> bool:
     """A matrix's terms cannot be tested, and a tiny tensor hardly shows its noise, so their elbows must be plainer."""
     sharpness = elbows.sharpness
-    if elbows.scan.search.is_matrix and sharpness[rank] < FAR_SHARPER:
+    if elbows.scan.space.is_matrix and sharpness[rank] < FAR_SHARPER:
         return False
     untested = (sharpness[r] for r in sharpness if r not in elbows.gains)
     return not elbows.ended or (elbows.gains[rank] >= CLEAR_GAIN and sharpness[rank] > max(untested, default=0))
@@ -101,7 +101,7 @@ def _named(elbows: Elbows, rank: int) -> Verdict:
         )
     if flaw := elbows.flaw(rank):
         text += f" The number of terms is clear, but the best fit {flaw}, so do not read them one by one."
-    if not scan.search.is_matrix and scan.grows_unseen(rank):
+    if not scan.space.is_matrix and scan.grows_unseen(rank):
         text += " A term is growing where nothing was observed, so do not read its loadings there."
     is_white = rank == elbows.white_after
     return Verdict((rank,), f"The rank is {rank}: {text}", sharpness=elbows.sharpness[rank], is_white=is_white)

@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from cp_engine.constraints import FREE, Constraint, Modes, NonNegative, constraint_of
+from cp_engine.constraints import FREE, Constraint, Modes, constraint_of
 from cp_engine.inputs.observed import Observed, observed
 from cp_engine.matching import have_same_terms
 from cp_engine.models.misses import misses_of
 from cp_engine.models.model import Model
 from cp_engine.preparing.steps import Step
 from cp_engine.search.candidates import CANCELLING
+from cp_engine.search.effort import Effort
 from cp_engine.search.fate import Fate, warnings_of
 from cp_engine.search.fresh_starts import FreshStarts
-from cp_engine.search.nonnegative import NonNegativeSearch
+from cp_engine.search.holes import space_of
 from cp_engine.search.search import Search
 from cp_engine.support.caching import cached_property
 from cp_engine.support.progress import Progress
@@ -22,7 +23,6 @@ from cp_engine.tensors import EXACT, Array, Factors, parameters
 from cp_engine.verdicts.evidence import Evidence, evidence_at, gain_over_noise, noise_share
 from cp_engine.verdicts.standard_form import StandardForm
 
-SEARCHES: dict[type[Constraint], type[Search]] = {Constraint: Search, NonNegative: NonNegativeSearch}
 _FEW_ENTRIES = 20
 """Slices that repeat do not make values look written by hand, unless so few entries are left without them."""
 SMALL = 200
@@ -35,9 +35,9 @@ class Scan:
         self.progress, self.share = progress, 0.0
         self.set_aside: tuple[Step, ...] = ()
         form = self.form
-        self.search = SEARCHES[type(form.constraint)](
-            form.unit, lambda: self.progress(self.share), form.shape, form.constraint
-        )
+        effort = Effort(lambda: self.progress(self.share))
+        self.space = space_of(form.unit, effort.tick, form.shape)
+        self.search = Search(self.space, effort, form.constraint)
         self._fates: dict[int, tuple[float, Fate]] = {}
         self._agreements: dict[int, tuple[Factors, float]] = {}
         self._finished: set[int] = set()
@@ -50,7 +50,7 @@ class Scan:
 
         `set_aside` are the steps that mark the entries which those values lack.
         """
-        other = Scan(replace(self.data, values=values), lambda _: self.search.tick(), self.form.given_constraint)
+        other = Scan(replace(self.data, values=values), lambda _: self.search.effort.tick(), self.form.given_constraint)
         other.set_aside = (*self.set_aside, *set_aside)
         return other
 
@@ -61,13 +61,13 @@ class Scan:
     @cached_property
     def filled_entries(self) -> int:
         """Those that are neither missing nor zero."""
-        return int(np.count_nonzero(self.values)) - (self.values.size - self.search.observed)
+        return int(np.count_nonzero(self.values)) - (self.values.size - self.space.observed)
 
     @cached_property
     def is_written_by_hand(self) -> bool:
         """Whole numbers, or a few values over and over. If such a tensor is fitted exactly, that is no chance."""
         known = np.abs(self.values[~np.isnan(self.values)])
-        entries = min(len(known), max(math.prod(self.search.distinct_shape), _FEW_ENTRIES))
+        entries = min(len(known), max(math.prod(self.space.distinct_shape), _FEW_ENTRIES))
         return bool((known % 1 == 0).all() or 2 * len(np.unique(known)) <= entries)
 
     def extend(self) -> None:
@@ -81,7 +81,7 @@ class Scan:
         if rank < 1 or rank in self._pressed:
             return False
         self._pressed.add(rank)
-        may_be_exact = self.search.observed < SMALL and self.search.floor(rank) <= EXACT
+        may_be_exact = self.space.observed < SMALL and self.space.floor(rank) <= EXACT
         self.search.attempt(rank, self._tolerance(rank) / 10, random_starts=12 if may_be_exact else 3, limit=100)
         self._start_afresh(rank, thorough=True)
         return True
@@ -90,9 +90,9 @@ class Scan:
         """Follow the best fit to its end. It is called divergent only after more starts have failed to beat it."""
         search = self.search
         if rank not in self._fates or self._fates[rank][0] != search.best[rank].error:
-            search.best[rank], fate = search.follow(search.best[rank])
+            search.best[rank], fate = search.descent.follow(search.best[rank])
             self._fates[rank] = search.best[rank].error, fate
-        fate = Fate.RESTS if search.is_matrix and search.missing is None else self._fates[rank][1]
+        fate = Fate.RESTS if search.space.is_matrix and search.space.missing is None else self._fates[rank][1]
         return self.fate(rank) if fate is not Fate.RESTS and self.press(rank) else fate
 
     def agreement(self, rank: int, finish: bool = True) -> float:
@@ -114,7 +114,7 @@ class Scan:
         """Terms that cannot cancel have no other way to diverge."""
         if not self.search.constraint.may_cancel:
             return self.fate(rank) is Fate.DIVERGES
-        return self.search.runs_wild(self.search.best[rank]) and self._largest_seen(rank) <= CANCELLING
+        return self.space.runs_wild(self.search.best[rank]) and self._largest_seen(rank) <= CANCELLING
 
     def is_held_back(self, rank: int) -> bool:
         """Whether as many terms with no constraint would leave a squared error that is lower by a hundredth."""
@@ -126,7 +126,7 @@ class Scan:
 
     def is_saturated(self, rank: int) -> bool:
         """Whether this many terms have parameters enough to fit any tensor of the shape."""
-        shape, missing = self.search.shape_for(rank), math.prod(self.search.shape) - self.search.observed
+        shape, missing = self.space.shape_for(rank), math.prod(self.space.shape) - self.space.observed
         return parameters(shape, rank) >= math.prod(shape) - missing
 
     def error(self, rank: int) -> float:
@@ -139,12 +139,12 @@ class Scan:
 
     def gain(self, rank: int) -> float | None:
         if (key := (rank, self.error(rank - 1), self.error(rank))) not in self._gains:
-            self.search.tick()
+            self.search.effort.tick()
             self._gains[key] = gain_over_noise(self.search, rank)
         return self._gains[key]
 
     def evidence(self, rank: int) -> Evidence:
-        self.search.tick()
+        self.search.effort.tick()
         model, given, agreement = self.search.best[rank], self.data.given, self.agreement(rank, finish=False)
         found = self._evidence.get(rank)
         if not found or (found.error, found.strain) != (model.error, model.strain):  # its factors may be large
@@ -154,7 +154,7 @@ class Scan:
             found = self._evidence[rank] = replace(
                 found,
                 factors=self.data.with_empty_rows(found.factors),
-                missing=given.values.size - self.search.observed,
+                missing=given.values.size - self.space.observed,
                 misses=misses_of(self.values, found.weights, found.factors, self.form.scale),
                 set_aside=self.set_aside,
                 **carried,
@@ -167,17 +167,17 @@ class Scan:
         """Following a fit is dear, so one that cancels and has not been followed is only in doubt."""
         model = self.search.best[rank]
         if rank in self._fates and self._fates[rank][0] == model.error:
-            return self.fate(rank) if self.search.is_matrix and self.search.missing is None else self._fates[rank][1]
+            return self.fate(rank) if self.space.is_matrix and self.space.missing is None else self._fates[rank][1]
         return Fate.UNCLEAR if model.may_diverge else Fate.RESTS
 
     def _largest_seen(self, rank: int) -> float:
-        return float(self.search.seen_sizes(self.search.best[rank].factors).max())
+        return float(self.space.seen_sizes(self.search.best[rank].factors).max())
 
     def _start_afresh(self, rank: int, thorough: bool) -> None:
         search = self.search
         starts = FreshStarts(search, rank, thorough)
-        if (rival := search.measured(starts.best)).error < search.best[rank].error:
-            search.keep(search.refine(rival, self._tolerance(rank), 30))
+        if (rival := search.space.measured(starts.best)).error < search.best[rank].error:
+            search.keep(search.descent.refine(rival, self._tolerance(rank), 30))
         self._agreements[rank] = search.best[rank].factors, starts.agreement(finish=rank in self._finished)
 
     def _tolerance(self, rank: int) -> float:

@@ -81,7 +81,7 @@ def spike_suggestion(data: Observed, entries: list[Entry]) -> Suggestion:
 def still_far_out(scan: Scan, rank: int, values: Array, entries: list[Entry]) -> list[Entry]:
     """Of entries that this scan left out, those that its fit misses. A term can rest on a neighbour of a true spike."""
     factors = scan.form.restored(scan.search.best[rank].factors)
-    noise = scan.error(rank) / math.sqrt(scan.search.observed)
+    noise = scan.error(rank) / math.sqrt(scan.space.observed)
     fitted = (np.prod([factor[at] for factor, at in zip(factors, entry)], axis=0).sum() for entry in entries)
     return [e for e, value in zip(entries, fitted) if abs(values[e] / scan.form.scale - value) > _FAR_OUT * noise]
 

@@ -20,7 +20,7 @@ _SCALED = (
 
 def scaled_to_equal_noise(scan: Scan, verdict: Verdict) -> Array | None:
     """The values with each slice divided by its residual's size; None unless those sizes plainly differ."""
-    if scan.search.is_matrix or scan.is_saturated(scan.top + 1):
+    if scan.space.is_matrix or scan.is_saturated(scan.top + 1):
         return None
     rank = min(max(verdict.candidates, default=1), scan.top, SHORT_SCAN)  # more terms would hide the noisy slices
     squares = compose(scan.form.restored(scan.search.best[rank].factors))

@@ -1,6 +1,7 @@
 """Time to the right answer: each library's default call, in turns on the same tensors, on one thread."""
 
-import importlib.util
+import importlib
+import sys
 import time
 import warnings
 from collections import defaultdict
@@ -63,9 +64,27 @@ def line(results):
     return ratio, f"{'; '.join(cells)}; {ratio:.1f}× pyTensorlab's speed"
 
 
+def acceptance(name):
+    sys.path.append(str(SHARED / "acceptance"))
+    return importlib.import_module(name)
+
+
+def drawn():
+    """Problems of every order, size and rank. A fit that takes over ten seconds is cut off, and has not arrived."""
+    problems, rows = acceptance("drawn"), []
+    for case in problems.cases(SEED, 100):
+        fitters = (lambda tensor, rank, fit=fit: compose(*fit(tensor, rank, 0)) for fit in (ours, tensorlab))
+        (arrived, seconds), (they_arrived, theirs) = (problems.timed(fitter, case) for fitter in fitters)
+        rows.append((case.rank, arrived, they_arrived, theirs / seconds))
+    for title, (low, high) in {"up to rank 15": (1, 15), "above rank 15": (16, 60), "all": (1, 60)}.items():
+        _, arrived, they_arrived, ratios = map(np.array, zip(*(row for row in rows if low <= row[0] <= high)))
+        counts = f"of {len(ratios)}, Swampwatch {arrived.sum()} and pyTensorlab {they_arrived.sum()}"
+        worst = f"at worst {ratios[they_arrived].min():.2f}× where it arrives, and {ratios.min():.2f}× in all"
+        yield f"drawn, {title}", f"{counts}; {geometric_mean(ratios):.1f}× its speed, {worst}"
+
+
 def planted():
-    spec = importlib.util.spec_from_file_location("race", SHARED / "acceptance/race.py")
-    spec.loader.exec_module(race := importlib.util.module_from_spec(spec))
+    race = acceptance("race")
     results, complete = defaultdict(lambda: defaultdict(list)), []
     for case in race.cases(SEED):
         for library in LIBRARIES:
@@ -120,5 +139,6 @@ def measure():
         for library in LIBRARIES:  # two of them compile or load kernels on their first call
             timed(library, complete, 3, 0)
             timed(library, np.where(complete > 2, np.nan, complete), 3, 0)
+        yield from drawn()
         yield from planted()
         yield from real()

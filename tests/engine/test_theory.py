@@ -6,10 +6,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import cp_engine as cp
+from cp_engine.floors import expected_floor
 from cp_engine.problems import leaning_terms, with_noise
 from cp_engine.support.metering import metered
 from cp_engine.tensors import compose
-from cp_engine.theory.floors import expected_floor
 from cp_engine.theory.rate import tenfold_sweeps
 
 

@@ -1,9 +1,10 @@
 import sys
+import warnings
 from argparse import Namespace
 
 import numpy as np
 
-from cp_engine import load, project
+from cp_engine import ConvergenceWarning, load, project
 from cp_engine.constraints import Modes
 from cp_engine.inputs.questions import naming_the_file
 from cp_engine.models.contents import term_names
@@ -18,7 +19,8 @@ def run(options: Namespace) -> None:
     new = CommandInput(options)
     slices = named_after(model, new.tensor.modes).slices
     held: Modes | None = False if options.signed else asked_modes(slices, options.nonnegative) or None
-    with naming_the_flag(), naming_the_file(new.name):
+    said_below = warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
+    with naming_the_flag(), naming_the_file(new.name), said_below:
         found = project(model, new.tensor, slices.typed_axis(options.mode), held, options.prepared, options.label_order)
     if options.json:
         fitted = {"errors": found.errors.tolist(), "unlike": found.is_unlike.tolist(), "explanation": found.explanation}

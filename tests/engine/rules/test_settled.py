@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cp_engine as cp
+from cp_engine.floors import expected_floor
 from cp_engine.problems import with_noise
 from cp_engine.tensors import compose
-from cp_engine.theory.floors import expected_floor
 
 PLATEAU = cp.Leaning(noise=1e-4, index=4)
 

@@ -42,7 +42,7 @@ class Stated(Elbows):
 
     def __init__(self, gains, flawed=(), sharing=(), cancelling=(), ended=False, matrix=False, found=0, tested=99):
         self._flawed, self._sharing, self._cancelling, self._gains = flawed, sharing, cancelling, gains
-        self.top, self.search, self.is_matrix = len(gains), self, matrix
+        self.top, self.search, self.space, self.is_matrix = len(gains), self, self, matrix
         self._found, self._tested = found, tested
         super().__init__(self, ended)
 

@@ -14,7 +14,7 @@ from cp_engine.fitting import record
 from cp_engine.rules.ratio import ratio_rule
 from cp_engine.rules.rule import Usual
 from cp_engine.search.candidates import Candidate
-from cp_engine.search.search import Search
+from cp_engine.search.holes import space_of
 from cp_engine.solvers.starts import random_start
 from cp_engine.store.grid import STARTS
 from cp_engine.support.blas_threads import one_thread
@@ -90,16 +90,16 @@ def _by_ratio(tensor: Array) -> int | None:
 
 def by_consistency(tensor: Array) -> int:
     """The highest rank whose best of five starts is consistent and explains more. Two that fail end the scan."""
-    search, named, left = Search(tensor / np.sqrt(np.nansum(tensor**2)), lambda: None), 1, 1.0
+    space, named, left = space_of(tensor / np.sqrt(np.nansum(tensor**2)), lambda: None), 1, 1.0
     for rank in _RANKS:
         if rank > named + 2:
             break
         models = []
         for seed in range(STARTS):
             with warnings.catch_warnings(action="ignore"), contextlib.suppress(np.linalg.LinAlgError):
-                models.append(_tensorly(search.unit, rank, seed))
+                models.append(_tensorly(space.unit, rank, seed))
         if best := min(models, key=lambda model: model.error, default=None):
-            if left - best.error**2 >= _WORTH_A_TERM and (core_consistency(search, best) or 0) >= _CONSISTENT:
+            if left - best.error**2 >= _WORTH_A_TERM and (core_consistency(space, best) or 0) >= _CONSISTENT:
                 named = rank
             left = min(left, best.error**2)
     return named

@@ -8,13 +8,13 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from cp_engine.fitting import record
+from cp_engine.floors import expected_floor
 from cp_engine.problems import PLANTED_RANK, Leaning, leaning_terms
 from cp_engine.rules.settled import Settled
 from cp_engine.rules.window import Window
 from cp_engine.store.error_curves import ErrorCurves, Outcome, outcome
 from cp_engine.support.notation import number, percent
 from cp_engine.tensors import Array, compose
-from cp_engine.theory.floors import expected_floor
 from cp_engine.trace import DEFAULT_CAP
 from swampwatch.findings import Answer, tally
 from swampwatch.findings.samples import Sample

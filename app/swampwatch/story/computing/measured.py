@@ -9,7 +9,7 @@ import numpy as np
 from cp_engine.fitting import Fit, models_at, run
 from cp_engine.matching import SAME_TERM, have_same_terms, partners
 from cp_engine.rules.rule import Budget, first_true
-from cp_engine.search.best_fit import fit
+from cp_engine.search.best_fit import best_fit
 from cp_engine.solvers.hals import Hals
 from cp_engine.solvers.starts import random_start
 from cp_engine.store.cache import FOLDER
@@ -38,7 +38,7 @@ def amino(progress: Progress) -> Arrays:
     if not AMINO_FILE.exists():
         raise ValueError("The story's amino acid figure needs the data, in ../shared/data/amino.npy.")
     tensor, rank = np.load(AMINO_FILE), len(AMINO_ACIDS)
-    found = fit(tensor, rank)
+    found = best_fit(tensor, rank)
     order = np.argsort(-np.abs(found.factors[1]).argmax(axis=0))
     best = with_weights([factor[:, order] for factor in found.factors], found.weights[order])
     traces = {}
@@ -79,7 +79,7 @@ def reaction(progress: Progress) -> Arrays:
 
     data = load_kinetic()
     tensor = np.delete(np.where(data.missing_values_position, np.nan, data.tensor), data.outlier_measurements_idx, 0)
-    best, stopped = fit(tensor, REACTION_RANK), []
+    best, stopped = best_fit(tensor, REACTION_RANK), []
     for seed in range(STARTS):
         progress(seed / STARTS)
         stopped.append(run(tensor, REACTION_RANK, seed=seed, stop=RULE))

@@ -6,7 +6,7 @@ from cp_engine.fitting import run
 from cp_engine.rules.deadline import elasticity
 from cp_engine.rules.rule import Budget
 from cp_engine.rules.window import Window
-from cp_engine.search.best_fit import fit
+from cp_engine.search.best_fit import best_fit
 from cp_engine.support.progress import Progress
 from cp_engine.tensors import Array, Arrays, Factors
 from cp_engine.theory.rate import als_rate, tenfold_sweeps
@@ -46,7 +46,7 @@ def landscapes(progress: Progress) -> Arrays:
         "angles": angles.astype(np.float32),
         "heights": np.array([height(d, *angles) for d in CORNERS], dtype=np.float32),
         "pits": pits,
-        "lowest": np.array([fit(target(d), 2).error if d < 0 else 0.0 for d in CORNERS]),
+        "lowest": np.array([best_fit(target(d), 2).error if d < 0 else 0.0 for d in CORNERS]),
         "tenfold": np.array([tenfold_sweeps(als_rate(terms_at(pit, -pit))) if pit else np.inf for pit in pits]),
     }
 

@@ -7,7 +7,7 @@ import numpy as np
 from cp_engine.fitting import Fit, models_at, record, run
 from cp_engine.matching import have_same_terms
 from cp_engine.problems import PLANTED_RANK, Problem
-from cp_engine.search.best_fit import fit
+from cp_engine.search.best_fit import best_fit
 from cp_engine.solvers.gauss_newton import GaussNewton
 from cp_engine.support.progress import Progress
 from cp_engine.tensors import Array, Arrays, Factors, unit_columns
@@ -49,7 +49,7 @@ def directions(progress: Progress) -> Arrays:
     """
     problem, start, trace = plateau_run()
     tensor, first = problem.tensor(), problem.start(PLANTED_RANK, start)
-    plane = np.linalg.qr(fit(tensor, PLANTED_RANK - 1).factors[0])[0]
+    plane = np.linalg.qr(best_fit(tensor, PLANTED_RANK - 1).factors[0])[0]
     true = unit_columns(problem.factors())[1][0]
     middle = plane @ plane.T @ true[:, :2].sum(axis=1)
     across = plane @ plane.T @ (true[:, 1] - true[:, 0])

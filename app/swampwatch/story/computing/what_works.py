@@ -8,7 +8,7 @@ from cp_engine.fitting import Fit, run
 from cp_engine.problems import PLANTED_RANK, Problem
 from cp_engine.rules.rule import Reason, Rule
 from cp_engine.rules.settled import Settled
-from cp_engine.search.best_fit import fit
+from cp_engine.search.best_fit import best_fit
 from cp_engine.store.error_curves import Outcome, outcome
 from cp_engine.store.film import FilmSpec
 from cp_engine.store.survey import traces_by_tensor
@@ -48,7 +48,7 @@ def cures(progress: Progress) -> Arrays:
         progress(index / MANY)
         other = SETTING.problem(index)
         best = run(other.tensor(), PLANTED_RANK, init=other.factors()).error
-        fitted += outcome(fit(other.tensor(), PLANTED_RANK).error, best) is Outcome.SETTLED
+        fitted += outcome(best_fit(other.tensor(), PLANTED_RANK).error, best) is Outcome.SETTLED
         for way, end in enumerate(_each_way(other)):
             is_stopped, is_high = end.stop.reason is Reason.RULE, outcome(end.error, best) is Outcome.EARLY
             counts[way] += is_stopped and is_high, is_stopped, is_high

@@ -1,0 +1,133 @@
+"""The parts of the search, each alone."""
+
+import numpy as np
+import pytest
+
+import cp_engine as cp
+from cp_engine.search import one_rank
+from cp_engine.search.candidates import Candidate
+from cp_engine.search.effort import Effort
+from cp_engine.search.fate import Fate, glance, warnings_of
+from cp_engine.search.holes import FilledSpace, MaskedSpace, space_of
+from cp_engine.search.spaces import Space
+from cp_engine.solvers import gauss_newton_steps, iterative_step
+from cp_engine.solvers.pencil import Pencil
+from cp_engine.tensors import compose, term_cosines, unit_scaled
+
+
+def terms(shape, rank, seed=0):
+    rng = np.random.default_rng(seed)
+    return [rng.standard_normal((size, rank)) for size in shape]
+
+
+def noisy(factors, noise=0.01):
+    clean = compose(factors)
+    return clean + noise * clean.std() * np.random.default_rng(1).standard_normal(clean.shape)
+
+
+@pytest.mark.parametrize("shape", [(5, 7, 9), (4, 6, 3, 8), (6, 8)])
+@pytest.mark.parametrize("ridge", [0, 0.1])
+def test_conjugate_gradients_find_the_step_that_the_whole_matrix_gives(monkeypatch, shape, ridge):
+    monkeypatch.setattr(iterative_step, "_LEFT", 1e-24)
+    monkeypatch.setattr(iterative_step, "_MOST_PRODUCTS", 500)
+    tensor, moves = unit_scaled(noisy(terms(shape, 3)))[0], []
+    for most in (10**6, 0):
+        monkeypatch.setattr(gauss_newton_steps, "_DIRECT", most)
+        problem = gauss_newton_steps._Problem(tensor, 3, ridge)
+        moves.append(problem.advance(problem.settle(np.vstack(terms(shape, 3, seed=5))), 0.01))
+    np.testing.assert_allclose(*moves, atol=1e-8)
+
+
+def test_merged_modes_give_a_pencil_where_no_two_sides_are_long_enough():
+    factors = terms((4, 5, 3, 4, 3), 9)
+    core = compose(factors)
+    assert Pencil.of(core, 9) is None
+    start = Pencil.of_merged(core, 9).start(np.random.default_rng(0))
+    np.testing.assert_allclose(np.abs(term_cosines(factors, start)).max(axis=1), 1)
+
+
+@pytest.mark.parametrize(
+    ("size", "missing", "kind"),
+    [(10, 0, Space), (10, 0.1, MaskedSpace), (80, 0.1, FilledSpace), (80, 0.5, MaskedSpace)],
+)
+def test_the_holes_choose_the_space(size, missing, kind):
+    values = np.where(np.random.default_rng(0).random([size] * 3) < missing, np.nan, 1.0)
+    space = space_of(values, lambda: None)
+    assert (type(space), space.observed) == (kind, np.nansum(values))
+
+
+def test_a_residual_with_a_term_left_in_it_is_not_taken_for_noise():
+    factors = terms((12, 13, 14), 16)
+    factors[0][:, 0] *= 0.05
+    unit, scale = unit_scaled(noisy(factors))
+    space, factors = space_of(unit, lambda: None, is_one_rank=True), [factors[0] / scale, *factors[1:]]
+    fits = space.measured(factors), space.measured([f[:, 1:] for f in factors])
+    assert [space.leaves_only_noise(fit, space.compressed(16, ())) for fit in fits] == [True, False]
+
+
+def test_it_takes_three_starts_that_agree():
+    space = space_of(unit_scaled(cp.Random().tensor())[0], lambda: None)
+    best = Candidate(terms((6, 6, 6), 2), 0.5)
+    enough = [one_rank.is_enough(space, space.whole, best, [0.6, *[0.5] * count]) for count in (1, 2, 3)]
+    assert enough == [False, False, True]
+
+
+def test_the_non_negative_starts_beat_the_free_fit_with_its_signs_mended(monkeypatch):
+    tensors = [compose(terms((8, 9, 7), 5, seed)) for seed in range(4)]
+    searched = [cp.fit(tensor, 4, nonnegative=True).error for tensor in tensors]
+    monkeypatch.setattr(one_rank, "_RANDOM_STARTS", 1)
+    assert sum(searched) < sum(cp.fit(tensor, 4, nonnegative=True).error for tensor in tensors) - 1e-3
+
+
+def test_a_non_negative_fit_keeps_to_its_budget_and_its_seed(monkeypatch):
+    made, descents, steps = [], [], gauss_newton_steps.gauss_newton
+    monkeypatch.setattr(Effort, "count_step", lambda effort: made.append(effort))
+
+    def counted(*arguments):
+        descents.append(0)
+        for step in steps(*arguments):
+            yield step
+            descents[-1] += 1
+
+    monkeypatch.setattr("cp_engine.search.descents.gauss_newton", counted)
+    cp.fit(cp.Peaks(cosine=0.9, noise=1e-4).tensor(), 3, seed=7, max_sweeps=2, nonnegative=True)
+    assert max(descents) == 2
+    assert len({id(effort.seed) for effort in made}) == 1 < len({*map(id, made)})
+
+
+def test_a_fit_that_is_still_moving_is_said_to_be_in_doubt():
+    model = Candidate(terms((3, 3, 3), 2), 0.5)
+    fates = [glance(lambda *_, error=error: Candidate(model.factors, error), model)[1] for error in (0.5, 0.4)]
+    assert fates == [Fate.RESTS, Fate.UNCLEAR]
+    assert ["may diverge" in " ".join(warnings_of(model, fate)) for fate in fates] == [False, True]
+
+
+def test_a_term_that_grows_among_very_many_holes_is_replaced(monkeypatch):
+    rng = np.random.default_rng(106)
+    factors = [rng.standard_normal((size, 5)) for size in (50, 40, 30)]
+    factors[0] *= np.geomspace(1, rng.choice([1, 0.2]), 5)
+    tensor = (clean := compose(factors)) + 0.1 * np.sqrt(np.mean(clean**2)) * rng.standard_normal(clean.shape)
+    tensor[rng.random(tensor.shape) < 0.95] = np.nan
+    assert cp.fit(tensor, 5).error < 0.1
+    monkeypatch.setattr(one_rank, "_CHALLENGES", 0)
+    assert "may have missed" in " ".join(cp.fit(tensor, 5).warnings)
+
+
+@pytest.mark.parametrize(
+    ("tensor", "rank", "named", "words"),
+    [(cp.BorderRank(), 2, {}, "diverge"), (cp.Leaning(), 3, {"init": "random", "max_sweeps": 2}, "budget")],
+)
+def test_a_fit_that_has_not_arrived_warns_once_at_the_callers_line(tensor, rank, named, words):
+    with pytest.warns(cp.ConvergenceWarning, match=words) as caught:
+        cp.fit(tensor.tensor(), rank, **named)
+    assert [each.filename for each in caught] == [__file__]
+
+
+def test_a_fit_that_has_arrived_gives_no_warning(recwarn):
+    cp.fit(cp.Peaks().tensor(), 3)
+    assert not recwarn.list
+
+
+def test_an_absurd_rank_is_refused():
+    with pytest.raises(ValueError, match="the limit is 2,000"):
+        cp.fit(cp.Peaks().tensor(), 10**9)
