@@ -7,7 +7,7 @@ from cp_engine.search.fresh_starts import FreshStarts
 from cp_engine.search.nonnegative import NonNegativeDescent
 from cp_engine.search.search import Search, is_exact
 from cp_engine.search.spaces import Space
-from cp_engine.solvers.gauss_newton_steps import is_iterative
+from cp_engine.solvers.gauss_newton_steps import unknowns
 
 TOLERANCE = 1e-6
 """The share of the squared error that is no longer worth a step."""
@@ -17,6 +17,8 @@ _STARTS_A_ROUND, _FURTHER_ROUNDS = 2, 3
 """With holes, the starts are spread over rounds, since all those on one filling tend to be misled alike."""
 _CHALLENGES = 4
 """Rounds of further starts for a fit that grows among holes, which is far more often the start's fault there."""
+_DEAR_UNKNOWNS = 150
+"""Under so many, a step takes a fraction of a millisecond, and all the starts together cost next to nothing."""
 _AGREEING = 3
 _SAME_ERROR = 1e-5
 """So many starts that end within this share of the lowest error have most likely found the best fit."""
@@ -52,7 +54,7 @@ def fate_of(search: Search, model: Candidate) -> tuple[Candidate, Fate]:
 
 
 def _has_dear_steps(core: Core, model: Candidate) -> bool:
-    return is_iterative(sorted(core.values.shape), model.factors[0].shape[1], 0)
+    return unknowns(sorted(core.values.shape), model.factors[0].shape[1], 0) > _DEAR_UNKNOWNS
 
 
 def _with_every_entry(search: Search, rank: int) -> Candidate:

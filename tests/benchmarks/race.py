@@ -17,7 +17,7 @@ from cp_engine.support.blas_threads import one_thread
 from cp_engine.tensors import compose
 from tests.conftest import SHARED
 
-SEED = 2027
+SEED = 2028
 """No setting was chosen on this seed."""
 REAL_SEEDS, NEAR = 5, 1.001
 """A real fit has arrived if it is within 0.1% of the lowest error that any of them, or `diagnose`, finds."""
@@ -134,7 +134,7 @@ def real():
 def measure():
     if not SHARED.is_dir():
         return
-    with one_thread():
+    with one_thread(), warnings.catch_warnings(action="ignore", category=cp.ConvergenceWarning):
         complete = cp.Random(noise=0.01, size=20).tensor()
         for library in LIBRARIES:  # two of them compile or load kernels on their first call
             timed(library, complete, 3, 0)
