@@ -6,6 +6,7 @@ import pytest
 import cp_engine as cp
 from cp_engine.search import one_rank
 from cp_engine.search.candidates import Candidate
+from cp_engine.search.descents import Descent
 from cp_engine.search.effort import Effort
 from cp_engine.search.fate import Fate, glance, warnings_of
 from cp_engine.search.holes import FilledSpace, MaskedSpace, space_of
@@ -131,3 +132,32 @@ def test_a_fit_that_has_arrived_gives_no_warning(recwarn):
 def test_an_absurd_rank_is_refused():
     with pytest.raises(ValueError, match="the limit is 2,000"):
         cp.fit(cp.Peaks().tensor(), 10**9)
+
+
+def descent_on(tensor):
+    return Descent(space_of(unit_scaled(tensor)[0], lambda: None, is_one_rank=True), Effort(lambda: None))
+
+
+@pytest.mark.parametrize(
+    ("shape", "rank", "pencils"), [((4, 5, 3, 4, 3), 9, 1), ((8, 9, 7), 3, 1), ((20, 30, 30), 20, 2)]
+)
+def test_the_first_starts_are_pencils_and_two_where_a_descent_is_dear(shape, rank, pencils):
+    core, starts = descent_on(compose(factors := terms(shape, rank))).starts(rank, {}, random_starts=0)
+    cosines = [np.abs(term_cosines(factors, core.outward(start))).max(axis=1) for start in starts]
+    np.testing.assert_allclose(cosines, np.ones((pencils, rank)))
+
+
+@pytest.mark.parametrize(("rank", "is_enough"), [(3, False), (12, True)])
+def test_terms_that_cancel_at_the_noise_end_the_search_only_where_more_starts_are_dear(rank, is_enough):
+    space = descent_on(noisy(factors := terms((20, 20, 20), rank))).space
+    core = space.compressed(rank, ())
+    best = Candidate(factors, np.sqrt(core.outside))
+    assert (best.may_diverge, one_rank.is_enough(space, core, best, [best.error])) == (True, is_enough)
+
+
+def test_a_fit_that_runs_wild_in_a_hole_is_not_finished_however_white_its_residual():
+    unit, scale = unit_scaled(noisy(factors := terms((12, 13, 14), 2)))
+    unit[0, 0, 0], factors[0] = np.nan, factors[0] / scale
+    space = space_of(unit, lambda: None, is_one_rank=True)
+    fits = map(space.measured, (factors, [np.hstack([f, np.eye(len(f), 1)]) for f in factors]))
+    assert [space.leaves_only_noise(fit, space.whole) for fit in fits] == [True, False]
