@@ -117,3 +117,14 @@ def test_a_textbook_tensor_gets_its_non_negative_rank_or_is_told_to_allow_signs(
     assert convolution.best == 9 and "9 terms fit exactly, and 8 do not" in convolution.explanation
     for signed in ((i - j) * (j - k) * (k - i) / 2, np.sin(np.indices((10, 10, 10)).sum(axis=0))):
         assert "negative loadings" in cp.choose_rank(signed, nonnegative=True).explanation
+
+
+def test_signed_terms_are_advised_only_at_the_ranks_where_they_would_fit_better():
+    rng = np.random.default_rng(0)
+    factors = [rng.random((size, 2)) for size in (10, 11, 12)]
+    for factor in factors:  # the terms lie apart, and the weaker one is negative
+        factor[:5, 0] = factor[5:, 1] = 0
+    tensor = compose(factors, np.array([3.0, -1.0]))
+    choice, diagnoses = cp.examine(tensor + 0.01 * rng.standard_normal(tensor.shape), at_least=3, nonnegative=True)
+    assert "negative loadings" in choice.explanation
+    assert ["negative loadings" in diagnoses[rank].explanation for rank in (1, 2)] == [False, True]
