@@ -172,6 +172,12 @@ def label_numbers(labels: Sequence[str]) -> Array | None:
     return numbers if np.isfinite(numbers).all() else None
 
 
+def rises_or_falls(numbers: Sequence[float] | Array) -> bool:
+    """Whether they keep to one direction throughout, as an axis does."""
+    steps = np.diff(numbers)
+    return bool((steps > 0).all() or (steps < 0).all())
+
+
 def label_text(label: object) -> str:
     if type(label) is str:
         return label.strip()

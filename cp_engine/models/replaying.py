@@ -54,9 +54,8 @@ def _with_own_numbers(steps: Sequence[LearnedStep], data: LabelledTensor, model:
         old_holes = np.ceil(model.missing / len(model.factors[samples]))
         by_sample[is_holed & (unfold(np.isnan(values), samples).sum(axis=1) > old_holes)] = np.nan
     elif len(rows := np.flatnonzero(is_holed)):
-        lacking = np.isnan(by_sample[rows])
         filled = _filled(steps, data.taken(samples, rows), np.isnan(values.take(rows, samples)), model, samples)
-        by_sample[rows] = np.where(lacking, np.nan, np.moveaxis(filled, samples, 0))
+        by_sample[rows] = np.moveaxis(filled, samples, 0)
     return replace(prepared, values=values)
 
 

@@ -120,7 +120,7 @@ def _as_recorded(rows: list[_Row], record: dict[str, Any]) -> list[Array]:
     by_mode: list[list[_Row]] = [[] for _ in slices.modes]
     for row in rows:
         try:
-            by_mode[slices.axis(row.mode if row.mode in slices.modes else row.mode.strip())].append(row)
+            by_mode[slices.axis(row.mode)].append(row)
         except Refusal:
             raise Refusal(f"The model has no {row}. Take it out.") from None
     return [

@@ -6,6 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
+from cp_engine.inputs.labelled import rises_or_falls
 from cp_engine.inputs.questions import Refusal
 from cp_engine.readers.grids import HEAD_ROWS, Grid
 from cp_engine.readers.label_order import natural
@@ -165,8 +166,7 @@ def _are_an_axis(lines: list[Row]) -> bool:
     first = lines[0]
     if len(first) < _FEWEST_LABELS or any(line != first for line in lines):
         return False
-    steps = np.diff([number_in(cell, "." if "." in cell else ",") for cell in first])
-    return bool((steps > 0).all() or (steps < 0).all())
+    return rises_or_falls([number_in(cell, "." if "." in cell else ",") for cell in first])
 
 
 def _sample(

@@ -12,8 +12,12 @@ MAX_ENTRIES = 10_000_000
 MAX_ORDER = 6
 DECOMPRESSED = " once it is decompressed"
 KEEP_ALL = Answer("Take in what was left out", "keep_all", True)
-_CHOICES = {"decimal": ("point", "comma"), "fold": ("first", "last"), "spellings": ("same", "different")}
-_CHOICES["holds"] = ("tensor", "errors")
+_CHOICES = {
+    "decimal": ("point", "comma"),
+    "fold": ("first", "last"),
+    "spellings": ("same", "different"),
+    "holds": ("tensor", "errors"),
+}
 
 
 @dataclass(frozen=True)

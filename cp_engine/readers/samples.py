@@ -6,9 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from posixpath import commonpath, dirname
 
-import numpy as np
-
-from cp_engine.inputs.labelled import LabelledTensor, label_numbers, labelled, quoted
+from cp_engine.inputs.labelled import LabelledTensor, label_numbers, labelled, quoted, rises_or_falls
 from cp_engine.inputs.questions import Refusal
 from cp_engine.readers import delimited, numpy_files, workbook
 from cp_engine.readers.formats import FORMATS, ending
@@ -65,7 +63,7 @@ def _are_labels(labels: Sequence[str] | None) -> bool:
     """Words, or numbers that rise or fall throughout as an axis does. A first row of data seldom does."""
     if not labels or (numbers := label_numbers(labels)) is None:
         return bool(labels)
-    return len(numbers) >= _SHORTEST_AXIS and abs(np.sign(np.diff(numbers)).sum()) == len(numbers) - 1
+    return len(numbers) >= _SHORTEST_AXIS and rises_or_falls(numbers)
 
 
 def _sample_labels(names: list[str]) -> dict[str, str]:

@@ -1,7 +1,9 @@
 """`fit`: a short search for the best fit at one rank, and then one last run on the whole tensor."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec
 
 from cp_engine.constraints import Modes
 from cp_engine.fitting import Fit, Task
@@ -35,8 +37,23 @@ _CRAWLING = Window(1e-4, 5)
 """Ends the last run of a fit that Gauss-Newton could not bring to rest. Thousands of sweeps would not either."""
 _CHEAP_STEP = 1e8
 """Multiplications, about 10 ms. A last run with far to go takes Gauss-Newton steps if each costs no more."""
+_Arguments = ParamSpec("_Arguments")
 
 
+def _warning(fitting: Callable[_Arguments, Fit]) -> Callable[_Arguments, Fit]:
+    """Issue the warnings of the fit that is returned, at the line that asked for it."""
+
+    @wraps(fitting)
+    def warned(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> Fit:
+        found = fitting(*args, **kwargs)
+        warn(found.warnings)
+        return found
+
+    return warned
+
+
+@_warning
+@one_thread()
 def fit(
     tensor: object,
     rank: int,
@@ -97,34 +114,13 @@ def fit(
     >>> best.error < 1e-9, best.notes
     (True, ())
     """
-    found = best_fit(tensor, rank, seed, init, max_sweeps, stop, ridge, progress, solver, nonnegative)
-    warn(found.warnings)
-    return found
-
-
-@one_thread()
-def best_fit(
-    tensor: object,
-    rank: int,
-    seed: int = 0,
-    init: Any = None,
-    max_sweeps: int = DEFAULT_CAP,
-    stop: Rule | None = None,
-    ridge: float = 0.0,
-    progress: Progress = silent,
-    solver: Solver | None = None,
-    nonnegative: Modes = False,
-) -> Fit:
-    """`fit` without its warning, for a page that tells of the ending in its own words."""
     task = Task(tensor, rank, nonnegative, solver, ridge)
     rule, max_sweeps = checked_rule(stop or Resting()), checked_count("max_sweeps", max_sweeps)
     is_searched = init is None or (solver is None and stop is None and not ridge)
     with metered(task.unit.shape) as meter:
         effort = Effort(lambda: progress(0.0), seed_stream(seed, task.rank), max_sweeps)
-        search, fate = (
-            Search(space_of(task.unit, lambda: effort.tick(), is_one_rank=True), effort, task.constraint),
-            None,
-        )
+        space = space_of(task.unit, lambda: effort.tick(), is_one_rank=True)
+        search, fate = Search(space, effort, task.constraint), None
         if is_searched:
             model = find(search, task.rank) if init is None else _carried_on(search, task, init, seed)
             if model.may_diverge and not ridge:
@@ -148,12 +144,15 @@ def best_fit(
     return replace(found, searched=is_searched, warnings=warnings, diverges=fate is Fate.DIVERGES)
 
 
+best_fit: Callable[..., Fit] = fit.__wrapped__  # type: ignore[attr-defined]
+"""`fit` without its warning, for a page that tells of the ending in its own words."""
+
+
 def _carried_on(search: Search, task: Task, init: Any, seed: int) -> Candidate:
     """Descend from the caller's start. One sweep goes first, to find the sizes of its terms."""
     solver = _last_solver(task, search, has_far_to_go=False)
-    return search.descent.refine(
-        search.descent.swept(task.unit, task.start(init, seed), solver, 1, Resting()), TOLERANCE, STEPS
-    )
+    sized = search.descent.swept(task.unit, task.start(init, seed), solver, 1, Resting())
+    return search.descent.refine(sized, TOLERANCE, STEPS)
 
 
 def _last_solver(task: Task, search: Search, has_far_to_go: bool) -> Solver:

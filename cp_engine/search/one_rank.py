@@ -48,8 +48,8 @@ def fate_of(search: Search, model: Candidate) -> tuple[Candidate, Fate]:
     space, descent, rank = search.space, search.descent, model.factors[0].shape[1]
     if space.missing is None:
         core = space.compressed(rank, ())
-        is_brief = _has_dear_steps(core, model) and space.leaves_only_noise(model, core)
-        return glance(descent.refine, model) if is_brief else descent.follow(model)
+        if _has_dear_steps(core, model) and space.leaves_only_noise(model, core):
+            return glance(descent.refine, model)
     return descent.follow(model)
 
 

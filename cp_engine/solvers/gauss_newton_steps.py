@@ -97,10 +97,8 @@ class _Problem:
         self._spend = spender(trial_work(tensor.shape, rank, int(missing.sum())), rank)
         self.is_iterative = is_iterative(tensor.shape, rank, int(missing.sum()))
         self._design, self._shared = np.empty((len(self._fibres), rank)), np.empty((rank, rank))
-        self._links, self._damping = (
-            np.empty((0 if self.is_iterative else self._front * rank, rank)),
-            np.empty((2, rank)),
-        )
+        self._links = np.empty((0 if self.is_iterative else self._front * rank, rank))
+        self._damping = np.empty((2, rank))
         if self._seen is not None:
             self._holes, self._fibres = np.isnan(tensor).nonzero(), np.nan_to_num(self._fibres)
 

@@ -37,6 +37,8 @@ class Pencil:
 
         Of the groupings with two sides that are `rank` long, it takes the one whose shortest side is longest.
         """
+        if core.ndim < 4:
+            return None
 
         def sides(groups: tuple[tuple[int, ...], ...]) -> list[int]:
             return [math.prod(core.shape[mode] for mode in group) for group in groups]
@@ -49,7 +51,7 @@ class Pencil:
         groups = max(
             (tuple(tuple(m for m, at in enumerate(way) if at == k) for k in range(3)) for way in ways), key=room
         )
-        if core.ndim < 4 or not room(groups)[0]:
+        if not room(groups)[0]:
             return None
         turned, bases = truncated(core.transpose([*chain(*groups)]).reshape(sides(groups)), rank)
         return cls(turned, groups, core.shape, rank, tuple(bases))

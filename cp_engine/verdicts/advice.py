@@ -55,9 +55,8 @@ def unless_held_back(scan: Scan, verdict: Verdict) -> Verdict:
     if (fall := search.free_fall(rank)) is None:
         return verdict
     later = max((falls[r] for r in falls if r > rank), default=0)
-    freed = (
-        rank * sum(search.space.shape) / 2 / search.space.observed
-    )  # noise also gains from each loading that was held at zero
+    # Noise also gains from each loading that was held at zero.
+    freed = rank * sum(scan.space.shape) / 2 / scan.space.observed
     is_structure = fall > (CLEAR_GAIN * share + freed) * (scan.error(rank) ** 2 - fall)
     if not is_structure or fall < ELBOW * later:
         return verdict

@@ -36,7 +36,7 @@ class Pair(Parts):
 def pair(plateaus: Plateaus, number: int, films: list[Film], is_withheld: bool) -> Pair:
     """While a lesson awaits its guess, neither fit is named and no terms are sent."""
     settings = [f"pair {number}, fit {letter}" for letter in "AB"]
-    (plateau,) = (film for film in films if _has_an_answer(film))
+    (plateau,) = (film for film in films if not film.spec.setting.is_swamp)
     arrival = _arrival(plateau)
     words, fits = [], []
     for letter, film, setting in zip("AB", films, settings):
@@ -53,10 +53,6 @@ def pair(plateaus: Plateaus, number: int, films: list[Film], is_withheld: bool) 
         [_plot(film, film.sizes.max(axis=1), _TERMS, setting) for film, setting in zip(films, settings)],
         fits,
     )
-
-
-def _has_an_answer(film: Film) -> bool:
-    return not film.spec.setting.is_swamp
 
 
 def _plot(film: Film, values: np.ndarray, axis: Axis, setting: str) -> Plot:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cp_engine.inputs.labelled import label_numbers
+from cp_engine.inputs.labelled import label_numbers, rises_or_falls
 from swampwatch.figure.marks import Image, rounded
 from swampwatch.figure.plot import Plot
 from swampwatch.your_data.loadings import slice_axis, slice_ticks
@@ -36,8 +36,7 @@ def _cells(size: int, labels: Sequence[str] | None) -> tuple[np.ndarray, np.ndar
     Where the labels are numbers at uneven steps, a slice fills all the cells that are nearest to its value.
     """
     numbers = label_numbers(labels) if labels and 2 < size <= _MOST_NAMES else None
-    steps = np.diff(numbers) if numbers is not None else np.zeros(1)
-    if numbers is None or not ((steps > 0).all() or (steps < 0).all()) or np.allclose(steps, steps[0], rtol=_EVEN):
+    if numbers is None or not rises_or_falls(numbers) or np.allclose(np.diff(numbers), numbers[1] - numbers[0], _EVEN):
         return np.arange(1, size + 1), np.arange(size)
     along = (numbers - numbers[0]) / (numbers[-1] - numbers[0])
     count = min(round(1 / np.diff(along).min()), _MOST_NAMES) + 1
