@@ -159,7 +159,8 @@ def _last_solver(task: Task, search: Search, has_far_to_go: bool) -> Solver:
     if task.constraint.modes:
         return task.solver
     missing = task.unit.size - search.space.observed
-    if has_far_to_go and trial_work(sorted(task.unit.shape), task.rank, missing) <= _CHEAP_STEP:
+    is_cheap = trial_work(sorted(task.unit.shape), task.rank, missing) <= _CHEAP_STEP
+    if (has_far_to_go and is_cheap) or search.space.needs_steps(task.rank):
         return GaussNewton()
     return MASKED_ALS if missing else LineSearch()
 

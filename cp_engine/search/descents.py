@@ -51,7 +51,7 @@ class Descent:
         core, rng = self.space.for_starts(compressed, rank), self.effort.rng
 
         def drawn() -> Iterator[Factors]:
-            if pencil := Pencil.of(compressed.values, rank) or Pencil.of_merged(compressed.values, rank):
+            if pencil := self._pencil(compressed.values, rank):
                 for start in _pencil_starts(pencil, compressed.values, rng):
                     yield start if core is compressed else compressed.outward(start)
             if below := known.get(rank - 1):
@@ -124,6 +124,10 @@ class Descent:
         (tamed,) = self._under_ridges([model.factors], ridges[-3:-2])
         rest = without_each_term(tamed.factors)
         return self._under_ridges([[*map(np.hstack, zip(kept, self._at_random(1)))] for kept in rest], ridges)
+
+    def _pencil(self, core: Array, rank: int) -> Pencil | None:
+        """Of many terms, the weak ones are smaller than the error made in filling holes, so a pencil misleads."""
+        return None if self.space.needs_steps(rank) else Pencil.of(core, rank) or Pencil.of_merged(core, rank)
 
     def _at_random(self, rank: int) -> Factors:
         return [self.effort.rng.standard_normal((size, rank)) for size in self.space.unit.shape]

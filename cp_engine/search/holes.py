@@ -1,5 +1,6 @@
 """The spaces of a tensor with missing entries: one fills them in from the fit, and the other leaves them out."""
 
+import math
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -9,12 +10,16 @@ from cp_engine.search.candidates import Candidate, Core
 from cp_engine.search.spaces import OneRankSpace, Space
 from cp_engine.solvers.blas.products import along_terms
 from cp_engine.support.caching import cached_property
-from cp_engine.tensors import Array, Factors, compose, composed_blocks
+from cp_engine.tensors import Array, Factors, compose, composed_blocks, front_modes
 
 _MASKED_ENTRIES, _FEW_HOLES = 500_000, 0.7
 """Past this size a masked sweep takes over 10 ms. Filling in is quicker then, if this share or more is observed."""
 _REFILLS = 3
 """A huge tensor's singular vectors are worked out afresh, with its holes filled from the fit, up to this rank."""
+_MANY_TERMS = 10
+"""A masked sweep costs the square of the rank, and a step only the rank. On drawn tensors, steps win from here on."""
+_CLEAR_GAP = 1.3
+"""Between two singular values. Those of noise, which is what the error of a filling looks like, lie far closer."""
 _WILD = 3
 """Times the largest entry. A hole may hide a peak, but seldom one so much higher than all that was seen."""
 
@@ -80,7 +85,23 @@ class MaskedSpace(FilledSpace):
 
 
 class OneRankMaskedSpace(MaskedSpace):
-    """The same, fitted at one rank only."""
+    """The same, fitted at one rank only. With many terms, Gauss-Newton steps on the whole tensor replace the sweeps."""
+
+    def needs_sweeps(self, rank: int) -> bool:
+        return super().needs_sweeps(rank) and not self.needs_steps(rank)
+
+    def needs_steps(self, rank: int) -> bool:
+        """Sweeps will do where they are cheap, or where the terms stand so clear of the rest that few are needed."""
+        if rank < _MANY_TERMS or rank * self._distinct_share < _MANY_TERMS / 2:
+            return False
+        clear = [len(values) > rank and values[rank - 1] > _CLEAR_GAP * values[rank] for values in self._filled_spectra]
+        return sum(clear) < 2
+
+    def for_starts(self, compressed: Core, rank: int) -> Core:
+        return compressed if self.needs_sweeps(rank) else self.whole
+
+    def around(self, model: Candidate) -> Core:
+        return self.whole
 
     def leaves_only_noise(self, model: Candidate, core: Core) -> bool:
         return self._leaves_no_pattern(model) and not self.runs_wild(model)
@@ -90,6 +111,16 @@ class OneRankMaskedSpace(MaskedSpace):
         if self.unit.size <= _MASKED_ENTRIES and self.runs_wild(model):
             return True
         return super().may_mislead(model) and not self._leaves_no_pattern(model)
+
+    @cached_property
+    def _filled_spectra(self) -> list[Array]:
+        return [values for _, values in self._singular]
+
+    @cached_property
+    def _distinct_share(self) -> float:
+        """Of the mask's rows, as a sweep lays it out. Holes in bands or fibres leave few, and make a sweep cheap."""
+        rows = self.missing.reshape(math.prod(self.unit.shape[: front_modes(self.unit.shape)]), -1)
+        return len({row.tobytes() for row in np.packbits(rows, axis=1)}) / len(rows)
 
 
 def space_of(unit: Array, tick: Callable[[], object], shape: tuple[int, ...] = (), is_one_rank: bool = False) -> Space:

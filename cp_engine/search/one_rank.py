@@ -45,12 +45,14 @@ def fate_of(search: Search, model: Candidate) -> tuple[Candidate, Fate]:
     Where steps are dear and only noise is left, the weakest terms are fitting that noise, and could be followed for
     many times the cost of the whole search. Such a fit gets one short look.
     """
-    space, descent, rank = search.space, search.descent, model.factors[0].shape[1]
-    if space.missing is None:
-        core = space.compressed(rank, ())
-        if _has_dear_steps(core, model) and space.leaves_only_noise(model, core):
-            return glance(descent.refine, model)
-    return descent.follow(model)
+    descent = search.descent
+    return glance(descent.refine, model) if _dearly_fits_noise(search.space, model) else descent.follow(model)
+
+
+def _dearly_fits_noise(space: Space, model: Candidate) -> bool:
+    rank = model.factors[0].shape[1]
+    core = space.compressed(rank, ()) if space.missing is None else space.whole
+    return not space.needs_sweeps(rank) and _has_dear_steps(core, model) and space.leaves_only_noise(model, core)
 
 
 def _has_dear_steps(core: Core, model: Candidate) -> bool:
@@ -70,15 +72,16 @@ def _with_every_entry(search: Search, rank: int) -> Candidate:
 
 def _among_holes(search: Search, rank: int) -> Candidate:
     """The holes are filled afresh from the best fit, for as long as that leads to a better one."""
-    best = search.attempt(rank, TOLERANCE, _STARTS_A_ROUND, is_enough=is_enough)
+    space, best = search.space, search.attempt(rank, TOLERANCE, _STARTS_A_ROUND, is_enough=is_enough)
     for _ in range(_FURTHER_ROUNDS):
-        if best.is_exact or (not best.may_diverge and search.space.leaves_only_noise(best, search.space.whole)):
+        is_done = _dearly_fits_noise(space, best) if best.may_diverge else space.leaves_only_noise(best, space.whole)
+        if best.is_exact or is_done:
             break
         before, best = best, search.attempt(rank, TOLERANCE, _STARTS_A_ROUND, is_enough=is_enough)
         if before.error <= (1 + _SAME_ERROR) * best.error and best.strain < CANCELLING:
             break
     for _ in range(_CHALLENGES):
-        if best.is_exact or not (search.space.may_mislead(best) and search.space.runs_wild(best)):
+        if best.is_exact or not (space.may_mislead(best) and space.runs_wild(best)):
             break
         best = search.challenge(best, search.descent.regrown(best), TOLERANCE)
     return best

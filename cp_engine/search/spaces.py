@@ -84,6 +84,10 @@ class Space:
         """Whether a fit must be made by ALS on the observed entries, since no core can stand in for them."""
         return False
 
+    def needs_steps(self, rank: int) -> bool:
+        """Whether it must be made by Gauss-Newton steps on the observed entries, since sweeps would be too dear."""
+        return False
+
     def leaves_only_noise(self, model: Candidate, core: Core) -> bool:
         """Whether it is known that no other start could take more than noise from this fit's error."""
         return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cp_engine.solvers.gauss_newton_steps import LARGEST_SYSTEM, Iterate, gauss_newton, trial_work, unknowns
+from cp_engine.solvers.gauss_newton_steps import Iterate, gauss_newton, trial_work
 from cp_engine.solvers.solver import RIDGE, Iteration, Solver
 from cp_engine.support.metering import sweep_work
 from cp_engine.tensors import Array, Factors, unit_columns
@@ -41,11 +41,6 @@ class _Descent(Iteration):
         self._order = np.argsort(tensor.shape, kind="stable")
         turned, rank = np.ascontiguousarray(tensor.transpose(self._order)), start[0].shape[1]
         missing = int(np.isnan(turned).sum())
-        if missing and (count := unknowns(turned.shape, rank, missing)) > LARGEST_SYSTEM:
-            raise ValueError(
-                f"With holes, a Gauss-Newton step has {count:,} unknowns, and the limit is {LARGEST_SYSTEM:,}. "
-                "Use LineSearch(), or a lower rank."
-            )
         work = trial_work(turned.shape, rank, missing)
         self._trial_cost, self.stride = work / sweep_work(turned.shape, rank), max(1, int(_CHUNK_WORK // work))
         self._steps = gauss_newton(turned, [start[mode] for mode in self._order], ridge=ridge)

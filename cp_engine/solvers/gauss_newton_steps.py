@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from cp_engine.solvers.iterative_step import USUAL_PRODUCTS, iterative_move
+from cp_engine.solvers.iterative_step import USUAL_PRODUCTS, iterative_move, masked_move
 from cp_engine.support.metering import residual_work, spender
 from cp_engine.tensors import BLOCK_ENTRIES, Array, Factors
 
@@ -24,6 +24,8 @@ LARGEST_SYSTEM = 4000
 """Unknowns in one step. Its matrix is then 128 MB, and takes about a second to factor."""
 _DIRECT = 350
 """Unknowns. Past so many, forming and factoring the matrix takes longer than conjugate gradients do."""
+_DIRECT_WORK = 1e8
+"""Multiplications. With holes, the many small calls of conjugate gradients take as long as so many, about 5 ms."""
 _MOST_FAILURES = 7
 """Trials in a row that may fail. By then the damping has grown 10¹⁰ times, and the step is a tiny one downhill."""
 
@@ -41,6 +43,8 @@ class Iterate(NamedTuple):
     grams: Array
     residual: Array
     """A row for each fibre of the last mode."""
+    system: Array
+    """The normal equations that gave the last factor. With holes, each of its rows has its own."""
 
     @property
     def factors(self) -> Factors:
@@ -69,17 +73,28 @@ def unknowns(shape: Sequence[int], rank: int, missing: int) -> int:
 
 
 def is_iterative(shape: Sequence[int], rank: int, missing: int) -> bool:
-    """Whether a step is solved by conjugate gradients. Holes break the structure that those rest on."""
-    return not missing and unknowns(shape, rank, missing) > _DIRECT
+    """Whether a step is solved by conjugate gradients, since its matrix would cost more."""
+    if missing:
+        return _direct_work(shape, rank, missing) > _DIRECT_WORK + _iterative_work(shape, rank, missing)
+    return unknowns(shape, rank, missing) > _DIRECT
 
 
 def trial_work(shape: Sequence[int], rank: int, missing: int) -> float:
-    """The multiplications of one trial: the system's blocks and its Cholesky factor, the gradient and the new fit."""
-    size = unknowns(shape, rank, missing)
-    system = size**2 * (missing or rank + 2) + size**3 / 6
-    if is_iterative(shape, rank, missing):
-        system = USUAL_PRODUCTS * (4 * size * rank + 2 * rank**3)
+    """The multiplications of one trial: solving for the step, the gradient and the new fit."""
+    system = (_iterative_work if is_iterative(shape, rank, missing) else _direct_work)(shape, rank, missing)
     return system + 3 * residual_work(shape, rank) + math.prod(shape[:-1]) * rank * len(shape) + sum(shape) * rank**2
+
+
+def _direct_work(shape: Sequence[int], rank: int, missing: int) -> float:
+    """The system's blocks, and its Cholesky factor."""
+    size = unknowns(shape, rank, missing)
+    return size**2 * (missing or rank + 2) + size**3 / 6
+
+
+def _iterative_work(shape: Sequence[int], rank: int, missing: int) -> float:
+    if missing:
+        return (4 * USUAL_PRODUCTS + rank / 2) * residual_work(shape, rank)
+    return USUAL_PRODUCTS * (4 * unknowns(shape, rank, missing) * rank + 2 * rank**3)
 
 
 class _Problem:
@@ -93,7 +108,7 @@ class _Problem:
         self._edges, self._front = np.cumsum([0, *tensor.shape]), sum(tensor.shape[:-1])
         self._fibres = tensor.reshape(-1, tensor.shape[-1])
         missing = np.isnan(self._fibres)
-        self._seen = 1.0 - missing if missing.any() else None
+        self._seen = (~missing).astype(np.float32) if missing.any() else None
         self._spend = spender(trial_work(tensor.shape, rank, int(missing.sum())), rank)
         self.is_iterative = is_iterative(tensor.shape, rank, int(missing.sum()))
         self._design, self._shared = np.empty((len(self._fibres), rank)), np.empty((rank, rank))
@@ -107,11 +122,7 @@ class _Problem:
         design, last, residual, ridge = self._design, stacked[self._front :], self._fibres, self._ridge
         grams = np.empty((len(self._edges) - 1, *self._eye.shape))
         self._loops.scale_front(stacked, self._edges, grams, design)
-        if self._seen is None:
-            system = self._front_gram(grams)
-        else:
-            outer = (design[:, None] * design[:, :, None]).reshape(len(design), -1)
-            system = (self._seen.T @ outer).reshape(-1, *self._eye.shape) + (1e-14 + ridge) * self._eye
+        system = self._front_gram(grams) if self._seen is None else self._seen_grams(self._seen)
         last.fill(0)
         for _ in range(2):  # the second pass wins back the digits that normal equations lose
             right = residual.T @ design - ridge * last if ridge else residual.T @ design
@@ -127,7 +138,7 @@ class _Problem:
         self._trials += 1
         self._spend()
         np.dot(last.T, last, out=grams[-1])
-        return Iterate(square, square + ridge * size, self._trials, stacked, self._edges, grams, residual)
+        return Iterate(square, square + ridge * size, self._trials, stacked, self._edges, grams, residual, system)
 
     def advance(self, step: Iterate, damping: float) -> Array | None:
         """The factors with the front ones moved by one step; None if this damping is too little to solve for it."""
@@ -148,6 +159,10 @@ class _Problem:
 
     def _iterated(self, step: Iterate, gradient: Array) -> Array | None:
         try:
+            if self._seen is not None:
+                self._damping[0] += self._ridge * step.grams[-1].diagonal()  # a ridge stiffens a move as damping does
+                front = gradient[: self._front]
+                return masked_move(step.factors, step.grams, self._seen, step.system, self._damping, front)
             return iterative_move(step.stacked, self._edges, step.grams, 1 + self._ridge, self._damping, gradient)
         except np.linalg.LinAlgError:
             return None
@@ -178,6 +193,15 @@ class _Problem:
                 )
             jacobian = jacobian.reshape(count, -1)
             system -= jacobian.T @ jacobian
+
+    def _seen_grams(self, seen: np.ndarray) -> Array:
+        """For each row of the last factor, the Gram matrix of the front's terms over what is observed of that slice."""
+        design = self._design
+        if self.is_iterative:  # half the work, and no array the size of the tensor times the rank
+            grams = np.array([(rows := design[column > 0]).T @ rows for column in seen.T])
+        else:
+            grams = seen.T @ (design[:, None] * design[:, :, None]).reshape(len(design), -1)
+        return grams.reshape(-1, *self._eye.shape) + (1e-14 + self._ridge) * self._eye
 
     def _front_gram(self, grams: Array) -> Array:
         product = np.multiply.reduce(grams[:-1])

@@ -39,6 +39,41 @@ def test_conjugate_gradients_find_the_step_that_the_whole_matrix_gives(monkeypat
     np.testing.assert_allclose(*moves, atol=1e-8)
 
 
+@pytest.mark.parametrize("shape", [(5, 7, 9), (4, 6, 3, 8), (3, 1, 4, 2, 9), (8, 12)])
+def test_with_holes_they_find_it_to_single_precision(monkeypatch, shape):
+    monkeypatch.setattr(iterative_step, "_LEFT", 1e-12)
+    monkeypatch.setattr(iterative_step, "_MOST_PRODUCTS", 500)
+    tensor, moves = unit_scaled(noisy(terms(shape, 3)))[0], []
+    tensor[np.random.default_rng(0).random(shape) < 0.2] = np.nan
+    for most in (np.inf, -np.inf):
+        monkeypatch.setattr(gauss_newton_steps, "_DIRECT_WORK", most)
+        problem = gauss_newton_steps._Problem(tensor, 3, 0)
+        moves.append(problem.advance(problem.settle(np.vstack(terms(shape, 3, seed=5))), 0.01))
+    np.testing.assert_allclose(*moves, atol=1e-3)
+
+
+def with_alike_terms(shape, rank):
+    return noisy([factor + 1.5 for factor in terms(shape, rank)], noise=1e-4)
+
+
+def test_steps_replace_sweeps_only_for_many_hidden_terms_among_scattered_holes():
+    def needs_steps(tensor, holes, rank=12):
+        unit = unit_scaled(np.where(holes, np.nan, tensor))[0]
+        return space_of(unit, lambda: None, is_one_rank=True).needs_steps(rank)
+
+    alike, scattered = with_alike_terms((30, 30, 30), 12), np.random.default_rng(0).random((30, 30, 30)) < 0.2
+    assert needs_steps(alike, scattered)
+    assert not needs_steps(alike, scattered, rank=9)
+    assert not needs_steps(alike, np.eye(30, dtype=bool))
+    assert not needs_steps(compose([np.linalg.qr(factor)[0] for factor in terms((30, 30, 30), 12)]), scattered)
+
+
+def test_many_alike_terms_are_found_among_holes_in_few_steps():
+    tensor = with_alike_terms((30, 8, 25), 16)
+    tensor[np.random.default_rng(0).random(tensor.shape) < 0.3] = np.nan
+    assert cp.fit(tensor, 16, max_sweeps=40).error < 1e-4
+
+
 def test_merged_modes_give_a_pencil_where_no_two_sides_are_long_enough():
     factors = terms((4, 5, 3, 4, 3), 9)
     core = compose(factors)

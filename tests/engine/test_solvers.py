@@ -98,11 +98,11 @@ def test_the_line_search_takes_no_more_sweeps_than_tensorlys():
     assert ours <= theirs
 
 
-def test_gauss_newton_takes_a_long_mode_anywhere_and_refuses_a_huge_system_with_holes():
-    assert cp.run(planted(0, (3000, 4, 5), 2), 2, solver=cp.GaussNewton()).error < 1e-9
-    (holed := np.ones((120, 120, 120)))[0, 0, 0] = np.nan
-    with pytest.raises(ValueError, match="unknowns"):
-        cp.run(holed, 20, solver=cp.GaussNewton())
+def test_gauss_newton_takes_a_long_mode_anywhere_with_or_without_holes():
+    tensor = planted(0, (3000, 4, 5), 2)
+    assert cp.run(tensor, 2, solver=cp.GaussNewton()).error < 1e-9
+    tensor[np.random.default_rng(0).random(tensor.shape) < 0.2] = np.nan
+    assert cp.run(tensor, 2, solver=cp.GaussNewton()).error < 1e-9
 
 
 def test_a_solver_must_be_one():
