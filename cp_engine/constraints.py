@@ -118,11 +118,12 @@ def constraint_of(nonnegative: object, tensor: LabelledTensor | Slices, solver: 
     order = len(tensor.modes)
     if isinstance(nonnegative, bool | np.bool_):
         return NonNegative(order, tuple(range(order))) if nonnegative else FREE
-    modes = tuple(sorted({tensor.axis(mode) for mode in _named_modes(nonnegative)}))
+    modes = tuple(sorted({tensor.axis(mode) for mode in named_modes(nonnegative)}))
     return NonNegative(order, modes) if modes else FREE
 
 
-def _named_modes(nonnegative: Any) -> list[Any]:
+def named_modes(nonnegative: Any) -> list[Any]:
+    """Return the modes as they were given, or raise ValueError if that is neither a name nor a list."""
     if isinstance(nonnegative, str):
         return [nonnegative]
     is_a_vector = isinstance(nonnegative, np.ndarray) and nonnegative.ndim == 1

@@ -6,10 +6,13 @@ import threading
 import numpy as np
 import pandas as pd
 import panel as pn
+import param
 import pytest
 
 import cp_engine as cp
+import swampwatch
 from swampwatch import Explorer
+from swampwatch.component.settings import NAMES
 from swampwatch.jobs import results
 from swampwatch.shell.page import TITLES
 from swampwatch.site import page_class
@@ -37,9 +40,14 @@ def model_of(explorer):
 @pytest.mark.parametrize("page", TITLES)
 def test_its_params_are_the_pages_own(make, page):
     explorer, state = make(page=page), page_class(page).state_class
-    assert isinstance(explorer, Explorer)
-    assert {*explorer.param} == {*state.param, "page", "height", "model"}
-    assert all(type(explorer.param[name]) is type(state.param[name]) for name in state.defaults())
+    assert type(explorer) is Explorer
+    for name in state.defaults().keys() - {"nonnegative"}:
+        own, declared = explorer.param[name], state.param[name]
+        if own.precedence is None:
+            assert isinstance(own, type(declared))
+            assert all(getattr(own, slot, 0) == getattr(declared, slot, 0) for slot in ("bounds", "objects", "doc"))
+    shown = {name for name in NAMES if explorer.param[name].precedence is None}
+    assert {"theme", "lesson"} <= shown <= state.defaults().keys()
 
 
 def test_params_and_page_follow_each_other_and_two_are_independent(make):
@@ -48,7 +56,7 @@ def test_params_and_page_follow_each_other_and_two_are_independent(make):
     from_the_browser(first, {"set": {"cosine": "random"}})
     first.tensor = 3
     assert (seen, first.run, first._window._page.state.tensor) == ([None], 0, 3)
-    assert (second.cosine, second.tensor) == (0.9, 5)
+    assert (second.cosine, second.tensor) == (0.6, 4)
 
 
 def test_a_watcher_may_set_another_param(make):
@@ -61,8 +69,11 @@ def test_a_watcher_may_set_another_param(make):
 @pytest.mark.parametrize(
     ("values", "cause"),
     [
-        ({"noise": 2}, "at most 1"),
+        ({"noise": 2}, "noise cannot be “2”: give a number from 0 to 1.$"),
         ({"nosie": 0.1}, "Did you mean “noise”"),
+        ({"threshold": 0.1}, "This page has no setting “threshold”"),
+        ({"data": np.ones((2, 2)), "nonnegative": [2]}, "no mode 2"),
+        ({"page": "data", "nonnegative": "2,3"}, "by number from 0"),
         ({"page": "swamp"}, "no page “swamp”"),
         ({"page": "story", "plateau": "deep"}, "no position “deep”.$"),
         ({"page": "story", "embed": "wal"}, "Did you mean “wall”"),
@@ -110,7 +121,7 @@ def test_a_table_keeps_its_labels(make):
 
 @pytest.mark.parametrize("by_a_layout", [False, True])
 def test_closing_one_ends_its_jobs_and_not_anothers(make, by_a_layout):
-    first, second = (make(seed=seed + 100 * by_a_layout, size=12, cap=20000, cosine=0.99) for seed in (901, 902))
+    first, second = (make(seed=seed + 100 * by_a_layout, cap=20000, cosine=0.99) for seed in (901, 902))
     if by_a_layout:
         layout = pn.Column(first)
         layout._cleanup(layout.get_root())
@@ -141,16 +152,195 @@ def test_a_lesson_can_be_stepped_from_python_across_pages(make):
     assert (explorer.lesson, explorer._window._page.name) == ("none", "story")
 
 
-def test_new_data_gives_a_new_model_and_a_mistyped_name_raises(make):
+def test_new_data_gives_a_new_model(make):
     explorer = make(data=cp.Random(noise=0.01).tensor())
     model_of(explorer)
     explorer.data = cp.Random(size=7, noise=0.01).tensor()
     assert len(model_of(explorer).factors[0]) == 7
-    with pytest.raises(ValueError, match="Did you mean “delta”"):
-        explorer.dleta = 0.1
 
 
 def test_values_may_be_written_as_links_write_them(make):
     explorer = make(more=1, cosine="random", width=900)
-    assert (explorer.more, explorer.cosine, explorer.__panel__().width) == (True, None, 900)
+    assert (explorer.more, explorer.cosine, explorer.width) == (True, None, 900)
     assert (make(page="findings", noise=0.01).noise, make(page="story", slow=0.5).slow) == ("0.01", "0.5")
+
+
+def on_page(explorer):
+    return explorer._window._page.state
+
+
+@pytest.mark.parametrize("refer", [lambda slider: slider, lambda slider: slider.rx() * 1, lambda s: pn.bind(float, s)])
+def test_a_reference_leads_the_page_even_after_a_drag_or_a_refusal(make, refer):
+    slider = pn.widgets.FloatInput(value=0.01)
+    explorer = make(noise=refer(slider))
+    assert on_page(explorer).noise == 0.01
+    from_the_browser(explorer, {"set": {"noise": "0.1"}})
+    assert explorer.noise == 0.1
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        slider.value = 2
+    slider.value = 0.03
+    assert explorer.noise == on_page(explorer).noise == 0.03
+
+
+def test_a_widget_made_from_a_param_goes_both_ways(make):
+    explorer = make()
+    slider = pn.widgets.FloatSlider.from_param(explorer.param.noise)
+    slider.value = 0.03
+    assert (slider.end, on_page(explorer).noise) == (1, 0.03)
+    from_the_browser(explorer, {"set": {"noise": "0.1"}})
+    assert slider.value == 0.1
+
+
+def test_panels_own_params_reach_what_is_drawn(make):
+    explorer = make(name="x")
+    drawn = explorer.get_root()
+    assert (explorer.name, drawn.sizing_mode, drawn.height, drawn.margin) == ("x", "stretch_width", 760, 0)
+    explorer.param.update(width=600, visible=False)
+    assert (drawn.sizing_mode, drawn.width, drawn.visible) == ("fixed", 600, False)
+    explorer.width = None
+    assert drawn.sizing_mode == "stretch_width"
+    assert make(width=500, height=400).get_root().sizing_mode == "fixed"
+    assert make(sizing_mode="stretch_both").get_root().sizing_mode == "stretch_both"
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"noise": 0.03, "tensor": 2, "run": 1, "width": 500},
+        {"page": "swamps", "window": 30},
+        {"page": "findings", "noise": 0.01},
+        {"page": "data", "example": "swamp", "nonnegative": [0]},
+        {"lesson": "plateau", "step": 2},
+    ],
+)
+def test_a_clone_shows_the_same_and_goes_its_own_way(make, values):
+    explorer = make(**values)
+    clone = explorer.clone(height=300)
+    assert (on_page(clone).texts(), clone.width, clone.height) == (on_page(explorer).texts(), explorer.width, 300)
+    clone.theme = "dark"
+    other = clone.clone(page="quiz")
+    assert (explorer.theme, other.theme, other._window._page.name) == ("auto", "dark", "quiz")
+    clone.close(), other.close()
+
+
+def test_a_subclass_has_its_own_params_defaults_and_watchers():
+    class Mine(Explorer):
+        page = param.Selector(default="swamps")
+        cosine = param.Number(0.95)
+        seen = param.List()
+
+        @param.depends("cosine", watch=True)
+        def note(self):
+            self.seen.append(self.cosine)
+
+    mine = Mine()
+    assert (type(mine), mine._window._page.name, on_page(mine).cosine) == (Mine, "swamps", 0.95)
+    with pytest.raises(ValueError, match="window cannot be"):
+        mine.window = 0
+    from_the_browser(mine, {"set": {"cosine": "0.9"}})
+    assert mine.seen == [0.9]
+    clone = mine.clone()
+    assert (type(clone), clone.cosine) == (Mine, 0.9)
+    mine.close(), clone.close()
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"noise": 0.03, "delta": 7},
+        {"noise": 0.03, "embed": "nose"},
+        {"noise": 0.03, "lesson": "x"},
+        {"lesson": "plateau", "delta": 7},
+        {"page": "swamps", "noise": 0.03},
+        {"data": np.ones((3, 3)), "delta": 7},
+        {"data": np.ones(3), "delta": 0.1},
+    ],
+)
+def test_an_update_with_a_bad_value_changes_nothing_anywhere(make, values):
+    explorer, seen = make(), []
+    before = explorer.param.values(), on_page(explorer).texts()
+    explorer.param.watch(lambda *events: seen.extend(events), [*values])
+    with pytest.raises(ValueError, match=r"cannot be|has no|is no|two modes"):
+        explorer.param.update(values)
+    assert (explorer.param.values(), on_page(explorer).texts()) == before
+    assert (seen, explorer._window._page.notices) == ([], [])
+
+
+def test_one_value_changes_no_other(make):
+    plain, dark = on_page(make()).texts(), on_page(make(theme="dark")).texts()
+    assert dark == plain | {"theme": "dark"}
+
+
+def test_the_page_can_be_turned_and_each_keeps_its_values(make):
+    tabs = pn.widgets.Select(options=["explore", "swamps"])
+    explorer = make(page=tabs, window=50, theme="dark")
+    tabs.value = "swamps"
+    assert (explorer._window._page.name, explorer.window, on_page(explorer).theme) == ("swamps", 20, "dark")
+    tabs.value = "explore"
+    assert explorer.window == on_page(explorer).window == 50
+
+
+def test_data_can_be_read_watched_replaced_and_taken_away(make):
+    explorer, tensor, seen = make(), cp.Random(noise=0.01).tensor(), []
+    explorer.param.watch(lambda event: seen.append(event.new), "data")
+    explorer.param.update(data=tensor, rank=2)
+    assert (explorer.page, model_of(explorer).rank) == ("data", 2)
+    assert explorer.data is tensor
+    explorer.data = tensor[:5]
+    assert [len(model_of(explorer).factors[0]), explorer.rank] == [5, 2]
+    explorer.data = None
+    assert ([np.shape(each) for each in seen], explorer.model) == ([(6, 6, 6), (5, 6, 6), ()], None)
+
+
+def test_data_becomes_what_the_reader_opens(make):
+    explorer = make(data=np.ones((2, 3, 4)))
+    with pytest.raises(ValueError, match="delta"):
+        explorer.param.update(example="swamp", delta=7)
+    assert explorer._window._page.tensor.shape == (2, 3, 4)
+    from_the_browser(explorer, {"set": {"example": "swamp"}})
+    model_of(explorer)
+    np.testing.assert_array_equal(explorer.data, swampwatch.example("swamp"))
+
+
+def test_a_watcher_of_the_model_may_set_a_param(make):
+    explorer, done = make(data=cp.Random(noise=0.01).tensor()), threading.Event()
+    model_of(explorer)
+    explorer.param.watch(lambda event: event.new and (setattr(explorer, "delta", 0.1), done.set()), "model")
+    explorer.rank = 5
+    assert done.wait(120)
+    assert on_page(explorer).delta == 0.1
+
+
+@pytest.mark.parametrize(
+    ("given", "read"), [([1, 2], [1, 2]), (True, True), ("mode 1", [0]), ((0, 1, 2), True), ([], False)]
+)
+def test_nonnegative_means_what_it_means_to_fit(make, given, read):
+    tensor = cp.Peaks(noise=0.01, spread=2).tensor()
+    explorer = make(data=tensor)
+    explorer.nonnegative = given
+    assert explorer.nonnegative == read
+    assert model_of(explorer).nonnegative == cp.diagnose(tensor, 3, nonnegative=given).nonnegative
+
+
+def test_a_view_whose_answer_was_lost_gets_another(make):
+    explorer, sent = make(), []
+    explorer.__panel__()._send_msg = sent.append
+    for _ in range(2):
+        explorer.__panel__()._handle_msg({"view": "one", "opens": True})
+    from_the_browser(explorer, {"action": "hello"})
+    explorer.__panel__()._handle_msg({"view": "one", "opens": True})
+    assert sum("bokeh" in parts for parts in sent) == 2
+
+
+def test_an_update_keeps_a_value_that_another_would_reset(make):
+    explorer = make(run=1)
+    explorer.param.update(tensor=2, run=1)
+    assert explorer.run == on_page(explorer).run == 1
+
+
+def test_a_clone_of_a_lesson_that_has_moved_to_another_page(make):
+    explorer = make(lesson="plateau")
+    explorer.step = 2
+    clone = explorer.clone()
+    assert on_page(clone).texts() == on_page(explorer).texts()
+    clone.close()

@@ -10,6 +10,14 @@ from tests.driving import settle
 from tests.notebooks import explorer_in, jupyter_lab, own_app, run_cell
 
 PATIENCE = 120_000
+RUN_AGAIN_AT_THE_NEXT_MESSAGE = """() => {
+    const notebook = jupyterapp.shell.currentWidget.content
+    notebook.activeCellIndex = 0
+    window.ran = new Promise((done) => addEventListener("message", done, { once: true })).then(() => {
+        notebook.activeCell.outputArea.model.clear()
+        return jupyterapp.commands.execute("notebook:run-cell")
+    })
+}"""
 
 
 @pytest.fixture
@@ -22,7 +30,10 @@ def page(browser):
     assert strangers == []
 
 
-def test_in_jupyter_lab(page, tmp_path):
+def test_in_jupyter_lab_of_a_new_install(page, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "numba"))
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error.stack))
     cells = [
         "import swampwatch\nexplorer = swampwatch.Explorer(noise=0.01)\nexplorer",
         "explorer.delta = 1e-4",
@@ -50,6 +61,13 @@ def test_in_jupyter_lab(page, tmp_path):
         run_cell(page, 4)
         expect(page.locator(".jp-OutputArea").get_by_text("rank is 3")).to_be_attached()
         expect(own.locator("body")).to_have_text("This explorer has been closed.")
+
+        frame = explorer_in(page)
+        page.evaluate(RUN_AGAIN_AT_THE_NEXT_MESSAGE)
+        frame.evaluate("Swampwatch.send({ set: { noise: 0.1 } })")
+        page.evaluate("ran")
+        expect(explorer_in(page).locator("#dial-noise")).to_have_attribute("aria-valuetext", "1%")
+    assert faults == []
 
 
 def test_in_a_users_own_app(page, tmp_path):

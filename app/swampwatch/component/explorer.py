@@ -3,42 +3,49 @@
 import copy
 from collections.abc import Mapping
 from difflib import get_close_matches
-from functools import cache
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import panel as pn
 import param
+from panel.util.parameters import get_params_to_inherit
+from param.parameterized import Event, _syncing
 
 from cp_engine.inputs.conversion import as_labelled
 from cp_engine.inputs.labelled import LabelledTensor
 from cp_engine.inputs.observed import check_shape, observed
 from cp_engine.readers import Limits
-from swampwatch.component.window import Window, check_step
+from swampwatch.component.settings import NAMES, Selector, Settings, describe, link_texts, names_on, python_value
+from swampwatch.component.window import OF_THE_ROOM, Window, check_step
 from swampwatch.lessons.moved_steps import migrated
-from swampwatch.shell.page import TITLES
-from swampwatch.shell.state import as_text
-from swampwatch.site import page_class, page_name
+from swampwatch.shell.page import OPENING, TITLES
+from swampwatch.site import page_name
+
+_OF_THE_PAGE = ("page", "data", "model", *NAMES)
+"""The params that are not Panel's, or a subclass's."""
+_FIRST = -2
+"""A watcher's precedence. References and `param.depends` have -1, and none of them may see a value that is refused."""
 
 
-class Explorer(pn.viewable.Viewer):
+class Explorer(Settings, pn.custom.PyComponent):
     """One of Swampwatch's pages, in a notebook or in a Panel layout.
 
-    Each value that the page's link may hold is a param. Set one, and the page follows.
-    Drag a dial, and the param follows.
+    Each value that the page's link may hold is a param. Set one, and the page follows. Drag a dial, and the param
+    follows. Any of them may be given a reference, such as a widget.
 
     Parameters
     ----------
     page : {"explore", "story", "swamps", "quiz", "findings", "data"}, optional
         By default it is Explore, or Your data if `data` is given, or the page of the `lesson`.
     data : array_like or LabelledTensor, optional
-        Anything that `cp_engine.fit` takes. The page works on a copy. Assign to `data` to give it another.
+        Anything that `cp_engine.fit` takes. The page works on a copy. If the reader opens a file or an example
+        instead, this becomes that tensor.
     height : int, default 760
-        In pixels. The width is that of the layout.
-    **values
-        The page's own, such as ``noise=0.01`` or ``embed="wall"``. A bad one raises a ValueError.
-        Panel's layout arguments, such as `width` and `margin`, are taken too.
+        In pixels. The width is that of the layout, unless `width` is given.
+    **params
+        The page's own, such as ``noise=0.01`` or ``embed="wall"``, and those of any Panel component. A value that
+        the page refuses raises a ValueError, and changes nothing.
 
     Attributes
     ----------
@@ -54,62 +61,136 @@ class Explorer(pn.viewable.Viewer):
     >>> explorer.close()
     """
 
-    page = param.String("explore", constant=True, doc="The page whose values the other params are.")
-    height = param.Integer(760, bounds=(100, None))
+    page = Selector(
+        default="explore",
+        objects={title: name for name, title in TITLES.items()},
+        allow_refs=True,
+        doc="The page whose values the other params are.",
+    )
+    data = param.Parameter(allow_refs=True, doc="The tensor that Your data works on.")
     model = param.Parameter(constant=True, doc="The fit that Your data is showing.")
 
-    def __new__(cls, page: str | None = None, data: object = None, **values: Any) -> "Explorer":
-        return super().__new__(_with_params_of(_page_for(page, data, values)))
+    height = param.Integer(760, bounds=(100, None), allow_None=True)
+    min_width = param.Integer(320, bounds=(0, None), allow_None=True)
+    margin = pn.viewable.Margin(0)
+    sizing_mode = param.Selector(default="stretch_width")
 
-    def __init__(self, page: str | None = None, data: object = None, height: int = 760, **values: Any) -> None:
-        name = _page_for(page, data, values)
-        self._names = [*page_class(name).state_class.defaults()]
-        layout = {each: values.pop(each) for each in values.keys() & pn.viewable.Layoutable.param.values().keys()}
-        values = {each: self._as_declared(each, value) for each, value in values.items()}
-        super().__init__(page=name, height=height, **values)
-        query = _texts(values) | ({"page": name} if name != "explore" else {})
-        self._window = Window(query, None if data is None else _copy_of(data), self._follow)
-        self._window.frame.param.update({"sizing_mode": "fixed"} if "width" in layout else {}, **layout)
-        self._window.frame.height = self.param.height
-        self.param.watch(self._lead, self._names)
+    def __init__(self, page: Any = None, data: object = None, height: Any = None, **params: Any) -> None:
+        first = {"page": page, "data": data, "height": height}
+        params |= {name: value for name, value in first.items() if value is not None}
+        for name in params.keys() - {*type(self).param}:
+            hint = "".join(f" Did you mean “{match}”?" for match in get_close_matches(name, NAMES, 1))
+            raise ValueError(f"There is no setting “{name}”.{hint}")
+        super().__init__(**params)
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        """A name that the page lacks would otherwise be kept, and ignored."""
-        if name == "data":
-            self._window.take(_copy_of(value))
-        elif name.startswith("_") or name in Explorer.param:
-            super().__setattr__(name, value)
-        else:
-            super().__setattr__(name, self._as_declared(name, value))
-
-    def _as_declared(self, name: str, value: Any) -> Any:
-        """Return a value in its param's own type, where it is written as a link writes it, such as `more=1`."""
-        if name not in self._names:
-            hint = "".join(f" Did you mean “{match}”?" for match in get_close_matches(name, self._names, 1))
-            raise ValueError(f"This page has no setting “{name}”.{hint} It has: {', '.join(self._names)}.")
-        declared, value = type(self).param[name], value.item() if isinstance(value, np.generic) else value
-        if isinstance(declared, param.String | param.Selector) and isinstance(value, int | float):
-            return as_text(value)
-        if isinstance(declared, param.Boolean) and value in (0, 1):
-            return bool(value)
-        return None if isinstance(declared, param.Number) and value == "random" else value
+        given = {name: getattr(self, name) for name in _OF_THE_PAGE if name in params or self._has_own_default(name)}
+        name = _page_for(given)
+        self._tensor = None if self.data is None else _copy_of(self.data)
+        """The page's own copy of `data`."""
+        self._shown: dict[str, Any] = {}
+        """The page's values, as the params last had them."""
+        self._is_following = False
+        texts = link_texts({each: given[each] for each in NAMES if each in given}, self._tensor)
+        is_opening = name == "explore" and texts.get("lesson", "none") == "none"
+        self._window = Window((OPENING if is_opening else {}) | texts | {"page": name}, self._tensor, self._follow)
+        with self._window.lock:
+            with param.discard_events(self):  # a subclass is not ready for its watchers yet
+                self._window.refresh()
+            self.param._watch(self._lead, [*_OF_THE_PAGE], onlychanged=False, precedence=_FIRST)
+        self._honour_width()
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._window.frame
+
+    def clone(self, *objects: Any, **params: Any) -> Self:
+        """Return an explorer with the same values and data, which goes its own way from here.
+
+        Parameters
+        ----------
+        *objects
+            Panel allows none.
+        **params
+            What is to differ. With another page or lesson, only the theme and the projector carry over.
+
+        Returns
+        -------
+        Explorer
+            Of the same class. The steps that a reader has added on Your data stay behind.
+        """
+        page = params.get("page", "data" if "data" in params else self.page)
+        is_elsewhere = page != self.page or params.keys() & {"lesson", "step"}
+        values = {name: getattr(self, name) for name in (OF_THE_ROOM if is_elsewhere else names_on(self.page))}
+        inherited = {name: value for name, value in get_params_to_inherit(self).items() if name not in _OF_THE_PAGE}
+        if page == self.page and "lesson" not in params:
+            inherited |= {"lesson": self.lesson, "step": self.step} if self.lesson != "none" else {"page": page}
+        if page == "data" and self.example == "none":
+            inherited["data"] = self.data
+        clone = type(self)(*objects, **(inherited | params))
+        if not is_elsewhere and _page_of_step(values | {"page": page}) != page:  # the lesson has left this page
+            values = {name: values[name] for name in OF_THE_ROOM}
+        clone.param.update({name: value for name, value in values.items() if name not in params})
+        return clone
 
     def close(self) -> None:
         """End its jobs, and empty its page. The params and `model` keep their last values."""
         self._window.close()
 
-    def _lead(self, *events: param.parameterized.Event) -> None:
-        self._window.set(_texts({event.name: event.new for event in events}))
+    def _has_own_default(self, name: str) -> bool:
+        """Whether a subclass has given it one, which counts as if the caller had."""
+        return type(self).param[name].default is not Explorer.param[name].default
 
-    def _follow(self, values: Mapping[str, Any], model: object) -> None:
-        with param.parameterized.batch_call_watchers(self):
-            self.param.update({name: value for name, value in values.items() if value != getattr(self, name)})
-            if model is not self.model:
-                with param.edit_constant(self):
-                    self.model = model
+    @param.depends("width", watch=True)
+    def _honour_width(self) -> None:
+        """Panel ignores the width of what stretches."""
+        if self.sizing_mode in ("stretch_width", "fixed"):
+            self.sizing_mode = "stretch_width" if self.width is None else "fixed"
+
+    def _lead(self, *events: Event) -> None:
+        """Hand what Python has set to the page. If that refuses any of it, all goes back to what it was."""
+        with self._window.lock:
+            if self._is_following:
+                self._is_following = False  # the watchers that come after this one may set params of their own
+                return
+            changed = {event.name: event.new for event in events}
+            try:
+                self._hand_over(changed)
+            except Exception:
+                with param.discard_events(self), _syncing(self, [*changed]):
+                    self.param.update({event.name: event.old for event in events})
+                raise
+            self._window.refresh()
+
+    def _hand_over(self, changed: Mapping[str, Any]) -> None:
+        page = self.page if "page" in changed or changed.get("data") is None else "data"
+        _check_page(page, has_data=changed.get("data") is not None)
+        values, tensor = {name: changed[name] for name in NAMES if name in changed}, self._tensor
+        if "data" in changed:
+            tensor = None if self.data is None else _copy_of(self.data)
+            values |= {"nonnegative": self.nonnegative} if page == "data" else {}  # its modes must be the new one's
+        self._window.set(page, link_texts(values, tensor))
+        if "data" in changed:
+            self._tensor = tensor
+            self._window.take(tensor)
+        self._shown = {name: value for name, value in self._shown.items() if name not in changed}
+
+    def _follow(self, page: str, values: Mapping[str, Any], tensor: LabelledTensor | None, model: object) -> None:
+        """Take what has changed on the page. Any other param may hold a value that is on its way there."""
+        values = {"page": page} | {name: python_value(name, value) for name, value in values.items()}
+        if page != self._shown.get("page"):
+            describe(self, page)
+            self._shown = {}
+        news = {name: value for name, value in values.items() if name not in self._shown or value != self._shown[name]}
+        if tensor is not self._tensor:
+            news["data"] = copy.deepcopy(tensor)
+        self._shown, self._tensor, self._is_following = values, tensor, True
+        try:
+            with param.parameterized.batch_call_watchers(self), _syncing(self, [*news]):  # references stay linked
+                self.param.update(news)
+                if model is not self.model:
+                    with param.edit_constant(self):
+                        self.model = model
+        finally:
+            self._is_following = False
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> Any:
         """Panel's scripts go into the notebook itself, so that it needs no other host."""
@@ -120,31 +201,30 @@ class Explorer(pn.viewable.Viewer):
         return super()._repr_mimebundle_(include, exclude)
 
 
-def _page_for(page: str | None, data: object, values: Mapping[str, Any]) -> str:
-    if not isinstance(page, str | None):
-        raise ValueError("The first argument names a page. Give a tensor as `data=`.")
-    if page is not None and page not in TITLES:
-        raise ValueError(f"There is no page “{page}”. Choose from {', '.join(TITLES)}.")
-    query = _texts(values) | {"page": page or ("explore" if data is None else "data")}
-    check_step(query)
-    name = page_name(migrated(query))
-    if page not in (None, name):
-        raise ValueError(f"That step of the lesson is on the page “{name}”, and not on “{page}”. Leave `page` out.")
-    if data is not None and name != "data":
-        raise ValueError(f"Only the page “data” takes a tensor, and this is “{name}”. Leave one of the two out.")
+def _page_for(given: Mapping[str, Any]) -> str:
+    asked = given.get("page", "data" if "data" in given else "explore")
+    _check_page(asked, has_data=False)
+    name = _page_of_step({**given, "page": asked})
+    if "page" in given and name != asked:
+        raise ValueError(f"That step of the lesson is on the page “{name}”, and not on “{asked}”. Leave `page` out.")
+    _check_page(name, has_data=given.get("data") is not None)
     return name
 
 
-@cache
-def _with_params_of(page: str) -> type[Explorer]:
-    """The page's state class is the one place where its values are declared."""
-    state = page_class(page).state_class
-    own = {name: copy.deepcopy(state.param[name]) for name in state.defaults()}
-    return type("Explorer", (Explorer,), own | {"__doc__": Explorer.__doc__})
+def _page_of_step(values: Mapping[str, Any]) -> str:
+    """Return the page of the lesson's step, or the one named if there is no lesson."""
+    texts = link_texts({name: values[name] for name in ("page", "lesson", "step") if name in values}, None)
+    check_step(texts)
+    return page_name(migrated(texts))
 
 
-def _texts(values: Mapping[str, Any]) -> dict[str, str]:
-    return {name: as_text(value.item() if isinstance(value, np.generic) else value) for name, value in values.items()}
+def _check_page(page: object, has_data: bool) -> None:
+    if not isinstance(page, str):
+        raise ValueError("`page`, which is the first argument, names a page. Give a tensor as `data=`.")
+    if page not in TITLES:
+        raise ValueError(f"There is no page “{page}”. Choose from {', '.join(TITLES)}.")
+    if has_data and page != "data":
+        raise ValueError(f"Only the page “data” takes a tensor, and this is “{page}”. Leave one of the two out.")
 
 
 def _copy_of(data: object) -> LabelledTensor:

@@ -16,7 +16,7 @@ class PageFrame(JSComponent):
     _esm = str(static("checked/host.mjs"))
 
     def __init__(self, receive: Callable[[dict[str, Any]], None], on_unseen: Callable[[], None]) -> None:
-        super().__init__(sizing_mode="stretch_width", min_width=320, margin=0)
+        super().__init__(sizing_mode=None)  # any layout of its own would override that of the Explorer
         self._receive, self._on_unseen = receive, on_unseen
 
     def post(self, view: str, **parts: Any) -> None:

@@ -23,8 +23,10 @@ from swampwatch.your_data.page import Data
 
 _OF_A_STEP = ("lesson", "step", "guess")
 """A lesson moves from page to page, so these are always those of the page on show."""
-OnChange = Callable[[Mapping[str, Any], object], None]
-"""Is given the values and the model."""
+OF_THE_ROOM = ("theme", "projector")
+"""These go along when Python turns to another page."""
+OnChange = Callable[[str, Mapping[str, Any], LabelledTensor | None, object], None]
+"""Is given the page's name, its values, the tensor and the model."""
 
 
 def check_step(texts: Mapping[str, str]) -> None:
@@ -37,55 +39,69 @@ def check_step(texts: Mapping[str, str]) -> None:
 
 
 class Window:
-    """The reader may follow a link away from its own page. Only that page's values are reported to `on_change`."""
+    """The reader may follow a link away from its own page. Only that page's values are reported to `on_change`.
+
+    Hold `lock` around `set` and `take`, and end with `refresh`.
+    """
 
     def __init__(self, query: Mapping[str, str], tensor: LabelledTensor | None, on_change: OnChange) -> None:
         self.frame = PageFrame(self._receive, self._rest)
+        self.lock, self._waker = threading.RLock(), ThreadPoolExecutor(1, "swampwatch-window")
         self._on_change, self._has_tensor = on_change, tensor is not None
-        self._lock, self._waker = threading.RLock(), ThreadPoolExecutor(1, "swampwatch-window")
         self._views: dict[str, Changes | None] = {}
         """None while a view is loading its page, and can take no frame."""
-        self._is_waking = self._is_resting = self._is_closed = False
-        with self._lock:
-            self._own = self._page = open_page(query, self._wake)
-            if tensor is not None and isinstance(self._own, Data):
-                self._own.take(tensor)
-            self._own.frame()  # a page finds some faults only as it draws
-            if notices := self._own.notices:
-                self.close()
-                raise ValueError(_as_refusal(notices))
-            self._refresh()
+        self._is_waking = self._is_closed = False
+        self._is_resting = True  # until the first refresh, since a job may end before the owner is ready for its news
+        self._own = self._page = open_page(query, self._wake)
+        self._kept = {self._own.name: self._own}
+        """Each page that has been its own, as it was left."""
+        if tensor is not None:
+            self.take(tensor)
+        self._own.frame()  # a page finds some faults only as it draws
+        if notices := self._own.notices:
+            self.close()
+            raise ValueError(_as_refusal(notices))
 
-    def set(self, texts: Mapping[str, str]) -> None:
-        """Take values from Python. If the page refuses one, all go back to what they were, and that is raised."""
-        with self._lock:
-            before = {name: as_text(value) for name, value in self._values().items()}
-            if self._is_closed or not (texts := {name: text for name, text in texts.items() if text != before[name]}):
-                return
+    def set(self, name: str, texts: Mapping[str, str]) -> None:
+        """Make this page its own, with these values. If one is refused, nothing changes, and that is raised."""
+        if self._is_closed:
+            return
+        now = {each: as_text(getattr(self._page.state, each)) for each in _OF_A_STEP}
+        if place := {each: texts[each] for each in _OF_A_STEP if texts.get(each, now[each]) != now[each]}:
+            kept = {} if "lesson" in place else {each: now[each] for each in ("lesson", "step")}
+            place = kept | {each: texts[each] for each in _OF_A_STEP if each in texts}
+            check_step(place)
+        dials = {each: text for each, text in texts.items() if each not in _OF_A_STEP}
+        is_another = name != self._own.name
+        page = self._kept.get(name) or open_page({"page": name}, self._wake)
+        if is_another:
+            dials = {each: self._own.state.texts()[each] for each in OF_THE_ROOM} | dials
+        self._turn_dials(page, dials)
+        self._own = self._kept[name] = page
+        if place:
+            self._go_to_step(place)
+        self._turn_dials(self._own, dials)  # again, where the step or another dial has reset one
+        if dials:
+            self._come_back()
+
+    def take(self, tensor: LabelledTensor | None) -> None:
+        """Give Your data another tensor, or none."""
+        if not self._is_closed and isinstance(page := self._kept.get("data"), Data):
+            page.take(tensor)
+            self._has_tensor = tensor is not None
+            self._come_back()
+
+    def refresh(self) -> None:
+        """Bring the views and the owner up to date."""
+        with self.lock:
             self._is_resting = False
-            try:
-                if place := {name: texts[name] for name in _OF_A_STEP if name in texts}:
-                    kept = {} if "lesson" in place else {name: before[name] for name in ("lesson", "step")}
-                    self._go_to_step(kept | place)
-                if dials := {name: text for name, text in texts.items() if name not in place}:
-                    self._turn_dials(dials)
-            finally:
+            if not self._is_closed:
                 self._refresh()
 
-    def take(self, tensor: LabelledTensor) -> None:
-        """Work on another tensor."""
-        with self._lock:
-            if not isinstance(self._own, Data):
-                raise ValueError("Only the page “data” takes a tensor. Make another Explorer, with `data=`.")
-            self._own.take(tensor)
-            self._has_tensor, self._is_resting = True, False
-            self._come_back()
-            self._refresh()
-
     def close(self) -> None:
-        with self._lock:
+        with self.lock:
             self._is_closed = True
-            for page in (self._page, self._own):
+            for page in (self._page, *self._kept.values()):
                 page.close()
             for view in self._views:
                 self.frame.post(view, closed=True)
@@ -96,21 +112,26 @@ class Window:
         return {name: getattr(page.state, name) for name, page in pages.items()}
 
     def _go_to_step(self, place: Mapping[str, str]) -> None:
-        check_step(place)
         if place["lesson"] != "none":
             self._follow(self._page.state.looks() | place)
             return
         self._own.state.apply({"lesson": "none", "step": "1", "guess": "0"})
         self._come_back()
 
-    def _turn_dials(self, texts: Mapping[str, str]) -> None:
-        before = self._own.state.texts()
-        self._own.handle({"set": texts})
-        self._own.frame()
-        if notices := self._own.notices + self._own.strangers(texts):
-            self._own.notices = self._own.state.apply(before)
+    def _turn_dials(self, page: Page, texts: Mapping[str, str]) -> None:
+        """A bad value is looked for on a spare state first, since an example would put the page's data aside."""
+        before = page.state.texts()
+        if not (texts := {name: text for name, text in texts.items() if text != before.get(name)}):
+            return
+        if not (notices := page.state_class().apply(texts) + page.strangers(texts)):
+            page.handle({"set": texts})
+            page.frame()
+            notices = page.notices + page.strangers(texts)
+        if notices:
+            page.notices = page.state.apply(before)
+            if page is not self._page:
+                page.results.close()
             raise ValueError(_as_refusal(notices))
-        self._come_back()
 
     def _come_back(self) -> None:
         if self._page is not self._own:
@@ -118,7 +139,7 @@ class Window:
 
     def _receive(self, data: Mapping[str, Any]) -> None:
         view = str(data["view"])
-        with self._lock:
+        with self.lock:
             if self._is_closed:
                 self.frame.post(view, closed=True)
             elif "gone" in data:
@@ -128,7 +149,7 @@ class Window:
             elif "link" in data:
                 self._follow(dict(parse_qsl(data["link"])), str(data["anchor"]))
                 self._refresh()
-            elif "opens" in data and view not in self._views:  # a view asks again while the kernel is busy
+            elif "opens" in data and not self._views.get(view):  # it asks until it has an answer, which may get lost
                 self._views[view], self._is_resting = None, False
                 bokeh = "".join(f"<script>{script}</script>" for script in bokeh_scripts())
                 self.frame.post(view, html=self._html(), bokeh=bokeh)
@@ -147,11 +168,11 @@ class Window:
 
     def _follow(self, query: Mapping[str, str], anchor: str = "") -> None:
         page = open_page(query, self._wake)
-        if page.name == self._own.name and self._has_tensor:
-            page = self._own  # which holds the tensor and its steps
+        if page.name == "data" and self._has_tensor:
+            page = self._kept["data"]  # which holds the tensor and its steps
         elif page.name == self._own.name:
             self._own.close()
-            self._own = page
+            self._own = self._kept[page.name] = page
         self._turn_to(page, anchor)
 
     def _turn_to(self, page: Page, anchor: str = "") -> None:
@@ -171,11 +192,13 @@ class Window:
         for view, changes in self._views.items():
             if changes and (pieces := changes.of(frame) | (once or {}).get(view, {})):
                 self.frame.post(view, frame=as_message(pieces))
-        self._on_change(self._values(), self._own.model if isinstance(self._own, Data) else None)
+        data = self._kept.get("data")
+        tensor, model = (data.tensor, data.model) if isinstance(data, Data) else (None, None)
+        self._on_change(self._own.name, self._values(), tensor, model)
 
     def _rest(self) -> None:
         """Nobody is looking, so its jobs end. They begin again with the next view or value."""
-        with self._lock:
+        with self.lock:
             self._views, self._is_resting = {}, True
             self._page.results.close()
 
@@ -187,7 +210,7 @@ class Window:
                 self._waker.submit(self._take_news)
 
     def _take_news(self) -> None:
-        with self._lock:
+        with self.lock:
             self._is_waking = False
             try:
                 if not (self._is_closed or self._is_resting):

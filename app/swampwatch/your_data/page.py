@@ -63,13 +63,14 @@ class Data(TeachingPage):
         self._files: dict[str, Callable[[], bytes]] = {}
         self.model: Diagnosis | None = None
         """The fit that was last drawn, with its steps."""
+        self._read: LabelledTensor | None = None
         self._asked = ""
         """A question about a step that was typed, with its buttons."""
 
     def draw(self) -> YourDataFrame:
         desk, upload, self._files = self._desk, self._upload, {}
         desk.begin()
-        self.model = None
+        self.model = self._read = None
         frame = YourDataFrame(optional=[], receiving=Signal(None))
         if upload and not upload.complete:
             frame.read = part("your_data.receiving", upload)
@@ -188,12 +189,19 @@ class Data(TeachingPage):
             raise ValueError("That file is not ready yet.")
         return self._files[name]()
 
-    def take(self, tensor: LabelledTensor) -> None:
-        """Work on a tensor that a program holds."""
-        if self._desk.subject.files or self.state.example != "none":
-            self._put_aside()
+    def take(self, tensor: LabelledTensor | None) -> None:
+        """Work on a tensor that a program holds, or on none. The program has chosen the settings, so they stay."""
+        settings = self.state.fit_settings() | {"example": "none"}
+        self._put_aside()
+        self.state.apply(settings)
         self._desk.is_paused = False
-        self._desk.subject = Subject(GivenTensor("your tensor", tensor, []))
+        self._desk.subject = Subject(None if tensor is None else GivenTensor("your tensor", tensor, []))
+
+    @property
+    def tensor(self) -> LabelledTensor | None:
+        """The data that was last drawn, before any step."""
+        files = self._desk.subject.files
+        return files.tensor if isinstance(files, GivenTensor) else self._read
 
     def adopt(self, subject: Subject, done: recipe.Prepared, report: analysis.Report, found: Diagnosis) -> None:
         """Show what a command has already worked out."""
@@ -233,7 +241,8 @@ class Data(TeachingPage):
     def _draw_tensor(self, tensor: LabelledTensor, frame: YourDataFrame) -> None:
         view = TensorView(self._desk, self.state, tensor, frame)
         view.draw()
-        self.model, self._files, frame.optional = view.model, view.files, view.shown
+        self.model, self._read = view.model, tensor
+        self._files, frame.optional = view.files, view.shown
         if "traces.csv" in view.files and (self._desk.is_paused or not self._desk.lacks_some):
             self._offer_report(frame, f"{view.settings}, {STARTS} ALS starts from seed {self.state.seed}")
 

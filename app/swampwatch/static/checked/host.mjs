@@ -2,8 +2,10 @@
 
 /** Bokeh's script is sent once, and put into each page. A notebook inlines this file, so it may hold no script tag. */
 const BOKEHS_PLACE = '<meta name="bokeh">'
-/** When a view that has had no answer asks again, in milliseconds. After the third time, it says why it is empty. */
-const RETRY_MS = [500, 1500, 4000, 10000, 30000]
+/** How long a view waits for an answer before it asks again, in milliseconds. The last wait is repeated. */
+const RETRY_MS = [1000, 3000, 6000, 15000]
+/** After this many tries, it says why it is empty. */
+const SILENT_TRIES = 2
 /** Jupyter's server holds a reply back until the browser has acknowledged its last small packet, which the browser puts
  * off for 40 ms unless it has something to send. So while a reply is awaited, an empty message goes at these times. */
 const NUDGE_MS = [12, 24, 36]
@@ -21,6 +23,7 @@ export function render({ model, el }) {
   el.style.cssText = "width: 100%; height: 100%"
   el.append(frame)
   let bokeh = ""
+  let retry = 0
   /** @type {number[]} */
   let nudges = []
   /** Panel's channel to the kernel. Under a server there is none. */
@@ -28,7 +31,9 @@ export function render({ model, el }) {
 
   model.on("msg:custom", (/** @type {Record<string, string>} */ parts) => {
     if (parts.view !== view) return
+    if (parts.bokeh && bokeh) return // a second answer, to a view that had asked twice
     nudges.forEach(clearTimeout)
+    if (parts.bokeh || parts.closed) clearTimeout(retry)
     bokeh = parts.bokeh ?? bokeh
     if (parts.html) frame.srcdoc = parts.html.replace(BOKEHS_PLACE, () => bokeh)
     if (parts.closed) frame.srcdoc = "This explorer has been closed."
@@ -37,32 +42,30 @@ export function render({ model, el }) {
 
   const nudge = () => {
     send({})
-    comm().process_events() // at once, where Panel would wait for the last message to be answered
+    comm()?.process_events() // at once, where Panel would wait for the last message to be answered
   }
 
   /** @param {MessageEvent} event */
   const pass = ({ source, data }) => {
     if (source !== frame.contentWindow) return
     send(data)
+    nudges.forEach(clearTimeout)
     nudges = comm() ? NUDGE_MS.map((wait) => setTimeout(nudge, wait)) : []
   }
   addEventListener("message", pass)
 
-  const open = () => {
+  /** @param {number} tries */
+  const open = (tries) => {
+    if (tries === SILENT_TRIES) frame.srcdoc = UNANSWERED
     // In a notebook Panel holds each message back for 50 ms. The page sends one at a time, and needs no such brake.
     comm()?.setv({ debounce: 0 }, { sync: false })
     send({ opens: true })
+    retry = setTimeout(open, RETRY_MS[Math.min(tries, RETRY_MS.length - 1)], tries + 1)
   }
-  const timers = [0, ...RETRY_MS].map((wait, attempt) =>
-    setTimeout(() => {
-      if (bokeh || frame.srcdoc.includes("closed")) return
-      if (attempt === 3) frame.srcdoc = UNANSWERED
-      open()
-    }, wait),
-  )
+  retry = setTimeout(open, 0, 0)
 
   model.on("remove", () => {
-    timers.forEach(clearTimeout)
+    for (const timer of [retry, ...nudges]) clearTimeout(timer)
     removeEventListener("message", pass)
     send({ gone: true })
   })
