@@ -17,6 +17,7 @@ from cp_engine.search.fate import Fate, warnings_of
 from cp_engine.search.holes import space_of
 from cp_engine.search.one_rank import TOLERANCE, fate_of, find
 from cp_engine.search.search import Search
+from cp_engine.search.spaces import Space
 from cp_engine.solvers.gauss_newton import GaussNewton
 from cp_engine.solvers.gauss_newton_steps import trial_work
 from cp_engine.solvers.hals import MASKED_ALS
@@ -99,12 +100,12 @@ def fit(
     -------
     Fit
         The terms, largest first, with their `error`. Its `trace` is the last run's, and its `cost` counts all the work.
-        Its `warnings` and `notes` say so if the terms diverge or the budget ran out.
+        Its `warnings` and `notes` say so if the terms diverge, grow huge among the holes, or ran out of budget.
 
     Warns
     -----
     ConvergenceWarning
-        In those two cases.
+        In those cases.
 
     Examples
     --------
@@ -139,7 +140,7 @@ def fit(
             fate = fate_of(search, model)[1]
     weights, factors = task.constraint.tidied(last.weights, last.factors)
     trace = replace(last.trace, cost=last.trace.cost + (meter.sweeps - last.cost))
-    warnings = _warnings(last, model, fate or Fate.RESTS)
+    warnings = _warnings(last, model, fate or Fate.RESTS, space)
     found = replace(last, weights=weights, factors=factors, trace=trace, notes=(*last.notes, *warnings))
     return replace(found, searched=is_searched, warnings=warnings, diverges=fate is Fate.DIVERGES)
 
@@ -165,8 +166,10 @@ def _last_solver(task: Task, search: Search, has_far_to_go: bool) -> Solver:
     return MASKED_ALS if missing else LineSearch()
 
 
-def _warnings(last: Fit, model: Candidate, fate: Fate) -> tuple[str, ...]:
+def _warnings(last: Fit, model: Candidate, fate: Fate, space: Space) -> tuple[str, ...]:
     warnings = [*warnings_of(model, fate)]
+    if not warnings and space.runs_wild(model):
+        warnings.append("The fit is far larger among the holes than any observed entry, so do not trust it there.")
     if warnings and last.missing:
         warnings.append("Missing entries can draw a start away, so the search may have missed a better fit.")
     if last.stop.reason is Reason.BUDGET:

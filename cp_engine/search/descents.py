@@ -14,7 +14,7 @@ from cp_engine.search.effort import Effort
 from cp_engine.search.fate import Fate, follow
 from cp_engine.search.spaces import Space
 from cp_engine.solvers.als import COMPILED_WORK
-from cp_engine.solvers.gauss_newton_steps import ROUNDING, gauss_newton, is_iterative
+from cp_engine.solvers.gauss_newton_steps import ROUNDING, Iterate, gauss_newton, is_iterative
 from cp_engine.solvers.hals import MASKED_ALS
 from cp_engine.solvers.line_search import LineSearch
 from cp_engine.solvers.pencil import Pencil
@@ -34,6 +34,11 @@ _LIGHT_RIDGES = (0.4, 0.2, 0.06, 0.006, 0.0)
 """Times the share that is observed, since only that share of a term is held against the data."""
 _PENCILS, _BEST_PENCILS = 4, 2
 """Those that are drawn, each for about the cost of a step, and those that are used."""
+_CLOSE = 1e-4
+"""A pencil with less error than this is a step or two from its end, so no other could save more than it costs."""
+_SCRAMBLED = 0.25
+"""A pencil's error. Noise scrambles a pencil whose rank nears its sides. On such cubes, starts with more than this took
+two to four times the steps of a random one, and a third of them diverged."""
 
 Fits = Mapping[int, Candidate]
 """The best so far, by rank."""
@@ -165,12 +170,17 @@ class Descent:
         return min(sweeps, self.effort.max_sweeps)
 
 
-def _pencil_starts(pencil: Pencil, core: Array, rng: np.random.Generator) -> Iterator[Factors]:
+def _pencil_starts(pencil: Pencil, core: Array, rng: np.random.Generator) -> list[Factors]:
     """Each pair of mixtures gives another start. Where a descent is dear, it pays to draw several and compare them."""
     if not is_iterative(sorted(core.shape), pencil.rank, 0):
-        return iter([pencil.start(rng)])
-    tried = (next(gauss_newton(core, pencil.start(rng))) for _ in range(_PENCILS))
-    return (each.factors for each in sorted(tried, key=lambda each: each.square)[:_BEST_PENCILS])
+        return [pencil.start(rng)]
+    tried: list[Iterate] = []
+    while len(tried) < _PENCILS:
+        tried.append(next(gauss_newton(core, pencil.start(rng))))
+        tried.sort(key=lambda each: each.square)
+        if tried[0].square < _CLOSE**2 or (len(tried) > 1 and tried[0].square > _SCRAMBLED**2):
+            break
+    return [each.factors for each in tried[:_BEST_PENCILS] if each.square < _SCRAMBLED**2]
 
 
 def guides(known: Fits, rank: int) -> Iterable[Candidate]:

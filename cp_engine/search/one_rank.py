@@ -91,6 +91,6 @@ def _under_a_constraint(search: Search, descent: NonNegativeDescent, rank: int) 
     """The best free fit with its signs mended is one more start, and often the best."""
     free = find(Search(search.space, search.effort.again()), rank)
     mended = search.keep(descent.refine(descent.nearest_allowed(free), TOLERANCE, STEPS))
-    if mended.is_exact or mended.error <= (1 + TOLERANCE) * free.error:
+    if mended.is_exact or mended.error <= (1 + TOLERANCE) * free.error or _dearly_fits_noise(search.space, mended):
         return mended
     return search.attempt(rank, TOLERANCE, _RANDOM_STARTS)

@@ -253,10 +253,11 @@ def _regime(scan: Scan, verdict: Verdict, rank: int) -> tuple[Regime, str]:
         )
     scan.press(rank)
     fate, model = scan.fate(rank), scan.search.best[rank]
-    if fate is Fate.DIVERGES and scan.grows_unseen(rank):
-        return Regime.BOUNDARY, (
-            f"No best fit of rank {rank} exists: a term is growing where nothing was observed. "
-            "Change the rank, add a ridge, or drop the slices that are mostly missing."
+    if fate is Fate.DIVERGES and (scan.grows_unseen(rank) or scan.space.runs_wild(model)):
+        return Regime.UNDECIDED, (
+            f"A term is growing where nothing was observed. Either no best fit of rank {rank} exists, or the holes "
+            "have drawn every start away from it. Change the rank, add a ridge, or drop the slices that are mostly "
+            "missing."
         )
     if fate is Fate.DIVERGES:
         cure = scan.search.constraint.cure(is_nonnegative(scan.values))

@@ -10,6 +10,7 @@ from cp_engine.search.descents import Descent
 from cp_engine.search.effort import Effort
 from cp_engine.search.fate import Fate, glance, warnings_of
 from cp_engine.search.holes import FilledSpace, MaskedSpace, space_of
+from cp_engine.search.nonnegative import NonNegativeDescent
 from cp_engine.search.spaces import Space
 from cp_engine.solvers import gauss_newton_steps, iterative_step
 from cp_engine.solvers.pencil import Pencil
@@ -64,8 +65,15 @@ def test_steps_replace_sweeps_only_for_many_hidden_terms_among_scattered_holes()
     alike, scattered = with_alike_terms((30, 30, 30), 12), np.random.default_rng(0).random((30, 30, 30)) < 0.2
     assert needs_steps(alike, scattered)
     assert not needs_steps(alike, scattered, rank=9)
-    assert not needs_steps(alike, np.eye(30, dtype=bool))
+    assert not needs_steps(alike, scattered[0])
     assert not needs_steps(compose([np.linalg.qr(factor)[0] for factor in terms((30, 30, 30), 12)]), scattered)
+
+
+def test_no_pencil_is_drawn_where_steps_meet_the_holes():
+    holes = np.random.default_rng(0).random((30, 30, 30)) < 0.2
+    descent = descent_on(np.where(holes, np.nan, with_alike_terms((30, 30, 30), 12)))
+    descent.space.compressed(12, ())
+    assert descent._pencil(compose(terms((13, 13, 13), 12)), 12) is None
 
 
 def test_many_alike_terms_are_found_among_holes_in_few_steps():
@@ -174,12 +182,44 @@ def descent_on(tensor):
 
 
 @pytest.mark.parametrize(
-    ("shape", "rank", "pencils"), [((4, 5, 3, 4, 3), 9, 1), ((8, 9, 7), 3, 1), ((20, 30, 30), 20, 2)]
+    ("shape", "rank", "noise", "pencils"),
+    [
+        ((4, 5, 3, 4, 3), 9, 0, 1),
+        ((8, 9, 7), 3, 0, 1),
+        ((20, 30, 30), 20, 0, 1),
+        ((20, 30, 30), 20, 1e-4, 2),
+        ((40, 40, 40), 40, 0.03, 0),
+    ],
 )
-def test_the_first_starts_are_pencils_and_two_where_a_descent_is_dear(shape, rank, pencils):
-    core, starts = descent_on(compose(factors := terms(shape, rank))).starts(rank, {}, random_starts=0)
+def test_the_first_starts_are_as_many_pencils_as_pay(shape, rank, noise, pencils):
+    core, starts = descent_on(noisy(factors := terms(shape, rank), noise)).starts(rank, {}, random_starts=0)
     cosines = [np.abs(term_cosines(factors, core.outward(start))).max(axis=1) for start in starts]
-    np.testing.assert_allclose(cosines, np.ones((pencils, rank)))
+    np.testing.assert_allclose(np.reshape(cosines, (-1, rank)), np.ones((pencils, rank)), atol=100 * noise + 1e-7)
+
+
+def test_a_fit_that_rests_with_huge_values_among_the_holes_says_so():
+    tensor = compose([np.array([[1.0], [1], [50]])] * 3)
+    tensor[2, 2, 2] = np.nan
+    with pytest.warns(cp.ConvergenceWarning, match="far larger among the holes"):
+        assert cp.fit(tensor, 1).to_tensor()[2, 2, 2] == pytest.approx(50**3)
+    tensor[2, 2, 2], tensor[0, 0, 0] = 50**3, np.nan
+    assert cp.fit(tensor, 1).warnings == ()
+
+
+@pytest.mark.parametrize("is_alone", [True, False])
+def test_growth_among_the_holes_is_no_proof_that_no_best_fit_exists(monkeypatch, is_alone):
+    """In a narrow band, the terms that grow there also cancel where the entries were observed."""
+    monkeypatch.setattr("cp_engine.verdicts.scan.Scan.grows_unseen", lambda *_: is_alone)
+    found = cp.diagnose(np.array([[0, 1], [1, np.nan]])[..., None] * [1, 2], 1)
+    assert found.regime == "undecided"
+    assert "growing where nothing was observed" in found.explanation
+
+
+def test_a_dear_non_negative_search_ends_once_only_noise_is_left(monkeypatch):
+    factors = [np.abs(factor) for factor in terms((20, 22, 24), 10)]
+    factors[0][:5, :4] = 0  # so that the free fit has negative loadings
+    monkeypatch.setattr(NonNegativeDescent, "starts", None)
+    assert cp.fit(noisy(factors), 10, nonnegative=True).error < 0.01
 
 
 @pytest.mark.parametrize(("rank", "is_enough"), [(3, False), (12, True)])
