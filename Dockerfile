@@ -1,6 +1,11 @@
-FROM python:3.13-slim
+FROM python:3.13-slim AS build
 COPY . /source
-RUN pip install --no-cache-dir /source && rm -r /source && useradd --create-home swampwatch
+RUN pip wheel --no-cache-dir --no-deps --wheel-dir /wheels /source
+
+FROM python:3.13-slim
+# The wheel is mounted and not copied, so no layer holds it or the source.
+RUN --mount=from=build,source=/wheels,target=/wheels \
+    pip install --no-cache-dir /wheels/*.whl && useradd --create-home swampwatch
 USER swampwatch
 WORKDIR /home/swampwatch
 RUN swampwatch warm

@@ -40,6 +40,7 @@ from cp_engine.verdicts.choosing import RankChoice, choose_rank
 from cp_engine.verdicts.diagnosis import Diagnosis, Regime, diagnose, examine
 from cp_engine.verdicts.evidence import Evidence
 
+__version__ = "0.2.0"
 __all__ = [
     "TOOL_DEFAULTS",
     "Agreement",

@@ -9,6 +9,10 @@ __all__ = ["Explorer", "example", "plot"]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        from cp_engine import __version__  # `swampwatch --help` does without the engine
+
+        return __version__
     if name != "Explorer":
         raise AttributeError(f"module 'swampwatch' has no attribute {name!r}")
     from swampwatch.component.explorer import Explorer  # Panel takes a second to import

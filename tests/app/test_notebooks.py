@@ -1,3 +1,5 @@
+from importlib.metadata import version
+
 import holoviews as hv
 import nbformat
 import numpy as np
@@ -51,9 +53,19 @@ def test_a_plot_that_cannot_be_made_names_the_choices(results, name, options, ca
         swampwatch.plot(results[name], **options)
 
 
-def test_the_problem_set_runs_and_its_answers_check_themselves():
+def test_the_problem_set_runs_and_gives_no_answer_away():
     notebook = nbformat.read(ROOT / "docs/problems.ipynb", as_version=4)
+    assert not any("assert" in cell.source or "# Answer" in cell.source for cell in notebook.cells)
+    NotebookClient(notebook, timeout=300).execute()
+
+
+def test_the_answers_run_alone_and_check_themselves():
+    notebook = nbformat.read(ROOT / "docs/answers.ipynb", as_version=4)
     NotebookClient(notebook, timeout=300).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert sum("assert" in cell.source for cell in notebook.cells) == 8
     assert sum("application/vnd.holoviews_exec.v0+json" in output.get("data", {}) for output in outputs) >= 3
+
+
+def test_both_packages_give_the_version_that_is_installed():
+    assert cp.__version__ == swampwatch.__version__ == version("swampwatch")

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
+from cp_engine import __version__
 from cp_engine.support.notation import TYPING
 from swampwatch.export.parcels import packed_frames, pieces
 from swampwatch.shell.frame import Pieces
 from swampwatch.shell.page import ADDED_BY_OTHERS
-from swampwatch.shell.standalone import VERSION
 from swampwatch.shell.state import LOOKS, Dial, State, as_text, grammar
 from swampwatch.site import page_class
 from swampwatch.site.rehearsal import Unwatched
@@ -75,7 +75,7 @@ class ExportedPage:
         page = page_class(self.name)({}, lambda: None)
         state = page.state
         state.dials = dials = self.dials(state)
-        body = page.body({}, offline=f"Version {VERSION}. This copy needs no server.", exported=True)
+        body = page.body({}, offline=f"Version {__version__}. This copy needs no server.", exported=True)
         index = {
             "name": self.name,
             "defaults": state.defaults(),

@@ -1,14 +1,11 @@
 """A page as one HTML file that needs no server."""
 
-from importlib.metadata import version
 from typing import Any
 
 from bokeh.resources import Resources
 from markupsafe import Markup
 
 from swampwatch.shell.markup import render
-
-VERSION = version("swampwatch")
 
 
 def bokeh_scripts() -> list[Markup]:

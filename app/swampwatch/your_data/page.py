@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
+from cp_engine import __version__
 from cp_engine.inputs.questions import Question, naming_the_file
 from cp_engine.preparing.steps import Step
 from cp_engine.readers import FORMATS, LabelledTensor, Limits, Reading
@@ -18,7 +19,7 @@ from swampwatch.jobs.queue import Watcher
 from swampwatch.jobs.results import READS
 from swampwatch.shell.frame import Pieces, Signal
 from swampwatch.shell.markup import part
-from swampwatch.shell.standalone import VERSION, standalone
+from swampwatch.shell.standalone import standalone
 from swampwatch.shell.teaching import TeachingPage
 from swampwatch.your_data import analysis, curve_panels, downloads, recipe
 from swampwatch.your_data.captions import EVIDENCE_KEY
@@ -259,7 +260,8 @@ class Data(TeachingPage):
 
     def _offer_report(self, frame: YourDataFrame, settings: str) -> None:
         """Offer the report for saving, once no result is still to come."""
-        offline = f"Swampwatch {VERSION}. δ = {power(self.state.delta, 3)}, window {self.state.window}, {settings}."
+        rule = f"δ = {power(self.state.delta, 3)}, window {self.state.window}"
+        offline = f"Swampwatch {__version__}. {rule}, {settings}."
         self._files["report.html"] = lambda: standalone(self, self.body(self.frame() | _UNSAID, offline=offline))
         frame.optional = [*(frame.optional or ()), "whole-files"]
 
