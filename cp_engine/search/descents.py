@@ -34,6 +34,8 @@ _LIGHT_RIDGES = (0.4, 0.2, 0.06, 0.006, 0.0)
 """Times the share that is observed, since only that share of a term is held against the data."""
 _PENCILS, _BEST_PENCILS = 4, 2
 """Those that are drawn, each for about the cost of a step, and those that are used."""
+_MEASURED_ROUNDING = 100 * ROUNDING
+"""A fit that is exact in a core loses about a digit when it is measured on the whole tensor."""
 _CLOSE = 1e-4
 """A pencil with less error than this is a step or two from its end, so no other could save more than it costs."""
 _SCRAMBLED = 0.25
@@ -112,7 +114,7 @@ class Descent:
             if core.bases is None:
                 break
             model = space.measured(model.factors)
-            if model.error**2 < 100 * ROUNDING or abs(before**2 - model.error**2) < tolerance * model.error**2:
+            if model.error**2 < _MEASURED_ROUNDING or abs(before**2 - model.error**2) < tolerance * model.error**2:
                 break
         return model
 

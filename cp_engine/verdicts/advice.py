@@ -14,6 +14,7 @@ from cp_engine.verdicts.spikes import has_heavy_tails
 from cp_engine.verdicts.verdict import HIGHEST_RANK, Verdict
 
 MOST_CANDIDATES = 3
+"""A reader can compare so many fits side by side. A longer list would say no more than "undecided"."""
 _SCALE = "If some slices are noisier than others, scale them alike and ask again."
 FREE_A_MODE = "Terms with negative loadings would fit far better, so free a mode, or ask again without the constraint."
 

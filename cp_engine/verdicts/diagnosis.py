@@ -30,6 +30,8 @@ from cp_engine.verdicts.verdict import Verdict
 _ALS_STARTS, _ALS_SWEEPS = 8, 500
 _MOST_UNKNOWNS_WITH_HOLES = 800
 """With holes no mode can be cut down, and the rate of a larger fit would take over a third of a second."""
+_ARRIVED, _NEARLY_EXACT = 1.01, 1000 * EXACT
+"""A start has arrived within this factor of the best error, as a run on Explore has finished, or under this error."""
 _ENOUGH_ARRIVALS = 3
 """Of those starts. At that rate, one of the five that a careful user runs arrives nine times in ten."""
 
@@ -302,4 +304,4 @@ def _als_arrivals(scan: Scan, rank: int, sweeps: int) -> int:
     )
     inside = np.nansum(core.values**2)
     errors = np.sqrt(inside * np.array([trace.error[-1] for trace in traces]) ** 2 + core.outside)
-    return int((errors <= max(1.01 * model.error, 1000 * EXACT)).sum())
+    return int((errors <= max(_ARRIVED * model.error, _NEARLY_EXACT)).sum())

@@ -25,6 +25,8 @@ from cp_engine.verdicts.standard_form import StandardForm
 
 _FEW_ENTRIES = 20
 """Slices that repeat do not make values look written by hand, unless so few entries are left without them."""
+_HELD_BACK = 0.99
+"""A free fit must leave under this share of the squared error. A smaller gain is not worth a word to the reader."""
 SMALL = 200
 """With fewer entries, fits are cheap, chance makes elbows, and a true term often has half of its size in one entry."""
 
@@ -119,7 +121,7 @@ class Scan:
     def is_held_back(self, rank: int) -> bool:
         """Whether as many terms with no constraint would leave a squared error that is lower by a hundredth."""
         free_fall = self.search.free_fall(rank - 1)
-        return free_fall is not None and self.error(rank - 1) ** 2 - free_fall < 0.99 * self.error(rank) ** 2
+        return free_fall is not None and self.error(rank - 1) ** 2 - free_fall < _HELD_BACK * self.error(rank) ** 2
 
     def is_exact(self, rank: int) -> bool:
         return self.search.best[rank].is_exact and self.fate(rank) is Fate.RESTS

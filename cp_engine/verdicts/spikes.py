@@ -26,6 +26,7 @@ _GAUSSIAN_KURTOSIS_AT_MOST = 6
 """Twice a Gaussian's, which a sample of Gaussian noise hardly ever reaches."""
 
 _ENTRIES_NAMED = 5
+"""So many fit in one sentence. The rest are counted."""
 
 Entry = tuple[int, ...]
 

@@ -9,6 +9,8 @@ from cp_engine.compression import left_singular
 from cp_engine.constraints import FREE, Constraint
 from cp_engine.tensors import Array, Factors, unit_scaled
 
+_ROUNDING = 1e-14
+"""A singular value under this is only rounding, and its direction is empty."""
 _LONG = 2
 """A mode with this many times as many slices as each slice has entries is worth compressing."""
 
@@ -62,7 +64,7 @@ class StandardForm:
         vectors, values = left_singular(self.unit.reshape(-1, self.shape[-1]))
         vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))])
         self.unit = (vectors * values).reshape(*self.shape[:-1], -1)
-        self._to_long = np.divide(vectors, values, out=np.zeros_like(vectors), where=values > 1e-14)
+        self._to_long = np.divide(vectors, values, out=np.zeros_like(vectors), where=values > _ROUNDING)
 
 
 def _slice_sizes(values: Array) -> list[Array]:
