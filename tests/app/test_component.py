@@ -1,5 +1,6 @@
 """The Explorer as Python sees it. `tests/browser/test_component.py` drives it in a notebook and in an app."""
 
+import asyncio
 import json
 import threading
 
@@ -12,7 +13,7 @@ import pytest
 import cp_engine as cp
 import swampwatch
 from swampwatch import Explorer
-from swampwatch.component.settings import NAMES
+from swampwatch.component.settings import NAMES, link_texts, names_on, python_value
 from swampwatch.jobs import results
 from swampwatch.shell.page import TITLES
 from swampwatch.site import page_class
@@ -41,13 +42,13 @@ def model_of(explorer):
 def test_its_params_are_the_pages_own(make, page):
     explorer, state = make(page=page), page_class(page).state_class
     assert type(explorer) is Explorer
-    for name in state.defaults().keys() - {"nonnegative"}:
+    for name in state.defaults():
         own, declared = explorer.param[name], state.param[name]
-        if own.precedence is None:
-            assert isinstance(own, type(declared))
-            assert all(getattr(own, slot, 0) == getattr(declared, slot, 0) for slot in ("bounds", "objects", "doc"))
+        if isinstance(own, type(declared)):
+            assert all(getattr(own, slot, 0) == getattr(declared, slot, 0) for slot in ("bounds", "doc"))
+            assert {*getattr(declared, "objects", ())} <= {*getattr(own, "objects", ())}
     shown = {name for name in NAMES if explorer.param[name].precedence is None}
-    assert {"theme", "lesson"} <= shown <= state.defaults().keys()
+    assert shown == state.defaults().keys()
 
 
 def test_params_and_page_follow_each_other_and_two_are_independent(make):
@@ -70,6 +71,7 @@ def test_a_watcher_may_set_another_param(make):
     ("values", "cause"),
     [
         ({"noise": 2}, "noise cannot be “2”: give a number from 0 to 1.$"),
+        ({"noise": "5%"}, "give a number"),
         ({"nosie": 0.1}, "Did you mean “noise”"),
         ({"threshold": 0.1}, "This page has no setting “threshold”"),
         ({"data": np.ones((2, 2)), "nonnegative": [2]}, "no mode 2"),
@@ -143,13 +145,13 @@ def test_a_lesson_can_be_stepped_from_python_across_pages(make):
     explorer = make(lesson="plateau")
     for step, page in ((2, "explore"), (1, "story")):
         explorer.step = step
-        assert (explorer.step, explorer._window._page.name) == (step, page)
+        assert (explorer.step, explorer.page, explorer._window._page.name) == (step, page, page)
     with pytest.raises(ValueError, match="no step 3"):
         explorer.step = 3
     explorer.lesson = "apart"
     assert (explorer.lesson, explorer.step, explorer._window._page.name) == ("apart", 1, "swamps")
     explorer.lesson = "none"
-    assert (explorer.lesson, explorer._window._page.name) == ("none", "story")
+    assert (explorer.lesson, explorer._window._page.name) == ("none", "swamps")
 
 
 def test_new_data_gives_a_new_model(make):
@@ -161,8 +163,9 @@ def test_new_data_gives_a_new_model(make):
 
 def test_values_may_be_written_as_links_write_them(make):
     explorer = make(more=1, cosine="random", width=900)
-    assert (explorer.more, explorer.cosine, explorer.width) == (True, None, 900)
-    assert (make(page="findings", noise=0.01).noise, make(page="story", slow=0.5).slow) == ("0.01", "0.5")
+    assert (on_page(explorer).more, on_page(explorer).cosine, explorer.width) == (True, None, 900)
+    findings, story = make(page="findings", noise=0.01), make(page="story", slow=0.5)
+    assert (on_page(findings).noise, on_page(story).slow, findings.spread) == ("0.01", "0.5", 20)
 
 
 def on_page(explorer):
@@ -227,7 +230,12 @@ def test_a_subclass_has_its_own_params_defaults_and_watchers():
     class Mine(Explorer):
         page = param.Selector(default="swamps")
         cosine = param.Number(0.95)
+        threshold = param.Number(0.25, bounds=(0.1, 0.3))
         seen = param.List()
+
+        @param.depends(watch=True, on_init=True)
+        def begin(self):
+            self.deadline = 70
 
         @param.depends("cosine", watch=True)
         def note(self):
@@ -235,6 +243,7 @@ def test_a_subclass_has_its_own_params_defaults_and_watchers():
 
     mine = Mine()
     assert (type(mine), mine._window._page.name, on_page(mine).cosine) == (Mine, "swamps", 0.95)
+    assert (on_page(mine).deadline, mine.param.threshold.bounds) == (70, (0.1, 0.3))
     with pytest.raises(ValueError, match="window cannot be"):
         mine.window = 0
     from_the_browser(mine, {"set": {"cosine": "0.9"}})
@@ -251,7 +260,7 @@ def test_a_subclass_has_its_own_params_defaults_and_watchers():
         {"noise": 0.03, "embed": "nose"},
         {"noise": 0.03, "lesson": "x"},
         {"lesson": "plateau", "delta": 7},
-        {"page": "swamps", "noise": 0.03},
+        {"page": "swamps", "noise": 3},
         {"data": np.ones((3, 3)), "delta": 7},
         {"data": np.ones(3), "delta": 0.1},
     ],
@@ -318,7 +327,8 @@ def test_nonnegative_means_what_it_means_to_fit(make, given, read):
     tensor = cp.Peaks(noise=0.01, spread=2).tensor()
     explorer = make(data=tensor)
     explorer.nonnegative = given
-    assert explorer.nonnegative == read
+    assert explorer.nonnegative is given
+    assert python_value("nonnegative", on_page(explorer).nonnegative) == read
     assert model_of(explorer).nonnegative == cp.diagnose(tensor, 3, nonnegative=given).nonnegative
 
 
@@ -340,7 +350,37 @@ def test_an_update_keeps_a_value_that_another_would_reset(make):
 
 def test_a_clone_of_a_lesson_that_has_moved_to_another_page(make):
     explorer = make(lesson="plateau")
-    explorer.step = 2
+    explorer.__panel__()._handle_msg({"view": "one", "link": "lesson=plateau&step=2", "anchor": ""})
     clone = explorer.clone()
     assert on_page(clone).texts() == on_page(explorer).texts()
     clone.close()
+
+
+def test_an_asynchronous_reference_sets_each_value_once(make):
+    async def rising():
+        for noise in (0.01, 0.03):
+            await asyncio.sleep(0)
+            yield noise
+
+    async def shown():
+        explorer, seen, done = make(noise=rising), [], asyncio.Event()
+        explorer.param.watch(lambda event: seen.append(event.new), "noise", onlychanged=False)
+        explorer.param.watch(lambda event: event.new == 0.03 and done.set(), "noise")
+        await asyncio.wait_for(done.wait(), 60)
+        return seen, on_page(explorer).noise
+
+    assert asyncio.run(shown()) == ([0.01, 0.03], 0.03)
+
+
+def test_widgets_and_references_outlast_every_turn_of_the_page(make):
+    slider = pn.widgets.FloatInput(value=0.01)
+    explorer = make(size=slider.rx().rx.pipe(lambda value: 6 if value < 0.1 else 7))
+    panel = pn.Param(explorer)
+    panel.get_root()
+    for page in [*TITLES, *reversed(TITLES)]:
+        explorer.page = page
+        assert link_texts({name: getattr(explorer, name) for name in names_on(page)}, None) == on_page(explorer).texts()
+    slider.value = 0.2
+    assert explorer._window._page.name == "story"
+    explorer.page = "explore"
+    assert on_page(explorer).texts() == on_page(make(size=7)).texts()

@@ -16,10 +16,20 @@ from cp_engine.inputs.conversion import as_labelled
 from cp_engine.inputs.labelled import LabelledTensor
 from cp_engine.inputs.observed import check_shape, observed
 from cp_engine.readers import Limits
-from swampwatch.component.settings import NAMES, Selector, Settings, describe, link_texts, names_on, python_value
+from swampwatch.component.settings import (
+    NAMES,
+    Selector,
+    Settings,
+    check_numbers,
+    describe,
+    link_texts,
+    names_on,
+    python_value,
+)
 from swampwatch.component.window import OF_THE_ROOM, Window, check_step
 from swampwatch.lessons.moved_steps import migrated
 from swampwatch.shell.page import OPENING, TITLES
+from swampwatch.shell.state import as_text
 from swampwatch.site import page_name
 
 _OF_THE_PAGE = ("page", "data", "model", *NAMES)
@@ -83,20 +93,24 @@ class Explorer(Settings, pn.custom.PyComponent):
             raise ValueError(f"There is no setting “{name}”.{hint}")
         super().__init__(**params)
 
-        given = {name: getattr(self, name) for name in _OF_THE_PAGE if name in params or self._has_own_default(name)}
+        # What a subclass has set, by a default of its own or otherwise, counts as given too.
+        altered = {name for name in _OF_THE_PAGE if getattr(self, name) is not getattr(Explorer, name)}
+        given = {name: getattr(self, name) for name in _OF_THE_PAGE if name in params or name in altered}
         name = _page_for(given)
+        check_numbers(name, given)
         self._tensor = None if self.data is None else _copy_of(self.data)
         """The page's own copy of `data`."""
-        self._shown: dict[str, Any] = {}
-        """The page's values, as the params last had them."""
-        self._is_following = False
+        self._shown: dict[str, str] = {}
+        """The page's values as it last gave them, written as in a link."""
+        self._reported: list[object] = []
+        """The `data` that came from the page, until `_lead` has seen it."""
         texts = link_texts({each: given[each] for each in NAMES if each in given}, self._tensor)
         is_opening = name == "explore" and texts.get("lesson", "none") == "none"
         self._window = Window((OPENING if is_opening else {}) | texts | {"page": name}, self._tensor, self._follow)
         with self._window.lock:
             with param.discard_events(self):  # a subclass is not ready for its watchers yet
                 self._window.refresh()
-            self.param._watch(self._lead, [*_OF_THE_PAGE], onlychanged=False, precedence=_FIRST)
+            self.param._watch(self._lead, ["page", "data", *NAMES], onlychanged=False, precedence=_FIRST)
         self._honour_width()
 
     def __panel__(self) -> pn.viewable.Viewable:
@@ -135,10 +149,6 @@ class Explorer(Settings, pn.custom.PyComponent):
         """End its jobs, and empty its page. The params and `model` keep their last values."""
         self._window.close()
 
-    def _has_own_default(self, name: str) -> bool:
-        """Whether a subclass has given it one, which counts as if the caller had."""
-        return type(self).param[name].default is not Explorer.param[name].default
-
     @param.depends("width", watch=True)
     def _honour_width(self) -> None:
         """Panel ignores the width of what stretches."""
@@ -148,22 +158,23 @@ class Explorer(Settings, pn.custom.PyComponent):
     def _lead(self, *events: Event) -> None:
         """Hand what Python has set to the page. If that refuses any of it, all goes back to what it was."""
         with self._window.lock:
-            if self._is_following:
-                self._is_following = False  # the watchers that come after this one may set params of their own
+            values = {event.name: getattr(self, event.name) for event in events}
+            if "data" in values and self._reported and self._reported.pop() is self.data:
+                del values["data"]
+            if all(map(self._is_shown, values)):  # such as the echo of `_follow`, which a batch may hold back
                 return
-            changed = {event.name: event.new for event in events}
             try:
-                self._hand_over(changed)
+                self._hand_over(values)
             except Exception:
-                with param.discard_events(self), _syncing(self, [*changed]):
+                with param.discard_events(self), _syncing(self, [*values]):
                     self.param.update({event.name: event.old for event in events})
                 raise
             self._window.refresh()
 
     def _hand_over(self, changed: Mapping[str, Any]) -> None:
-        page = self.page if "page" in changed or changed.get("data") is None else "data"
-        _check_page(page, has_data=changed.get("data") is not None)
-        values, tensor = {name: changed[name] for name in NAMES if name in changed}, self._tensor
+        page, tensor = self._page_after(changed), self._tensor
+        values = {name: changed[name] for name in NAMES if name in changed}
+        check_numbers(page, values)
         if "data" in changed:
             tensor = None if self.data is None else _copy_of(self.data)
             values |= {"nonnegative": self.nonnegative} if page == "data" else {}  # its modes must be the new one's
@@ -171,26 +182,43 @@ class Explorer(Settings, pn.custom.PyComponent):
         if "data" in changed:
             self._tensor = tensor
             self._window.take(tensor)
-        self._shown = {name: value for name, value in self._shown.items() if name not in changed}
+        self._shown = {name: text for name, text in self._shown.items() if name not in changed}
+
+    def _page_after(self, changed: Mapping[str, Any]) -> str:
+        """A tensor or a lesson's step turns to its page, as it does in the constructor."""
+        given = {name: changed[name] for name in ("page", "data") if name in changed}
+        if self.lesson != "none" and not all(map(self._is_shown, changed.keys() & {"lesson", "step"})):
+            is_first = "step" not in changed and not self._is_shown("lesson")
+            return _page_for(given | {"lesson": self.lesson, "step": 1 if is_first else self.step})
+        return _page_for(given if given.get("data") is not None else {"page": self.page})
+
+    def _is_shown(self, name: str) -> bool:
+        """Whether a param holds what the page last said, in whatever way that is written."""
+        return self._text_of(name) == self._shown.get(name, False)
+
+    def _text_of(self, name: str) -> str | None:
+        try:
+            return None if name == "data" else link_texts({name: getattr(self, name)}, self._tensor)[name]
+        except ValueError:
+            return None
 
     def _follow(self, page: str, values: Mapping[str, Any], tensor: LabelledTensor | None, model: object) -> None:
         """Take what has changed on the page. Any other param may hold a value that is on its way there."""
-        values = {"page": page} | {name: python_value(name, value) for name, value in values.items()}
+        values = {"page": page, **values}
         if page != self._shown.get("page"):
             describe(self, page)
             self._shown = {}
-        news = {name: value for name, value in values.items() if name not in self._shown or value != self._shown[name]}
+        before, self._shown = self._shown, {name: as_text(value) for name, value in values.items()}
+        changed = (name for name, text in self._shown.items() if text != before.get(name) and not self._is_shown(name))
+        news = {name: python_value(name, values[name]) for name in changed}
         if tensor is not self._tensor:
-            news["data"] = copy.deepcopy(tensor)
-        self._shown, self._tensor, self._is_following = values, tensor, True
-        try:
-            with param.parameterized.batch_call_watchers(self), _syncing(self, [*news]):  # references stay linked
-                self.param.update(news)
-                if model is not self.model:
-                    with param.edit_constant(self):
-                        self.model = model
-        finally:
-            self._is_following = False
+            self._tensor, news["data"] = tensor, copy.deepcopy(tensor)
+            self._reported = [news["data"]]
+        with param.parameterized.batch_call_watchers(self), _syncing(self, [*news]):  # references stay linked
+            self.param.update(news)
+            if model is not self.model:
+                with param.edit_constant(self):
+                    self.model = model
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> Any:
         """Panel's scripts go into the notebook itself, so that it needs no other host."""

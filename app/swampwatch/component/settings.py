@@ -59,16 +59,24 @@ def names_on(page: str) -> list[str]:
 
 
 def describe(settings: param.Parameterized, page: str) -> None:
-    """Give one object's params the bounds, options and words that they have on this page, and hide the others."""
+    """Give one object's params the bounds and words that they have on this page, and hide the others."""
     declared = page_class(page).state_class.param
     for name in NAMES:
-        own, is_shown = settings.param[name], name in declared
-        if is_shown and isinstance(own, type(declared[name])):
+        own = settings.param[name]
+        own.precedence = None if name in declared else HIDDEN
+        is_redeclared = type(settings).param[name].owner is not Settings
+        if name in declared and isinstance(own, type(declared[name])) and not is_redeclared:
             for slot, value in _description(declared[name]).items():
                 setattr(own, slot, value)
-        elif name != "nonnegative":  # whose type is not that of a link, on purpose
-            is_shown = False
-        own.precedence = None if is_shown else HIDDEN
+
+
+def check_numbers(page: str, values: Mapping[str, Any]) -> None:
+    """Raise ValueError for text in the place of a number. The page would read it, but a watcher would get the text."""
+    declared = page_class(page).state_class.param
+    for name, value in values.items():
+        is_a_number = name in declared and isinstance(declared[name], param.Number)
+        if is_a_number and isinstance(value, str) and value != "random":
+            raise ValueError(f"{name} cannot be the text “{value[:40]}”: give a number.")
 
 
 def link_texts(values: Mapping[str, Any], tensor: LabelledTensor | None) -> dict[str, str]:
@@ -80,7 +88,9 @@ def link_texts(values: Mapping[str, Any], tensor: LabelledTensor | None) -> dict
 
 
 def python_value(name: str, value: Any) -> Any:
-    """Return a page's value as Python gives it. Only the modes differ: a link counts them from 1."""
+    """Return a page's value as Python gives it. A link counts modes from 1, and Findings holds numbers as text."""
+    if isinstance(_PARAMS.get(name), Number) and isinstance(value, str):
+        return float(value)
     if name != "nonnegative":
         return value
     if value in FLAGS:
@@ -105,27 +115,30 @@ def _written_modes(nonnegative: object, tensor: LabelledTensor | None) -> str:
 
 
 def _description(declared: param.Parameter) -> dict[str, Any]:
-    slots = {slot: getattr(declared, slot) for slot in _DESCRIBING if hasattr(declared, slot)}
-    if isinstance(declared, param.Selector):
-        slots["objects"] = declared.names or list(declared.objects)
-    return slots
+    return {slot: getattr(declared, slot) for slot in _DESCRIBING if hasattr(declared, slot)}
 
 
 def _all_params() -> dict[str, param.Parameter]:
-    """A name that several pages share has the type and default that it has on the first of them, Explore."""
+    """A name that several pages share has the type and default that it has on the first of them, Explore.
+
+    It has the options of them all, since a widget whose options change would set the param to the first of them.
+    """
     opening = page_class("explore").state_class()
     opening.apply(OPENING)
     states: list[State] = [opening, *(page_class(page).state_class() for page in TITLES)]
     params: dict[str, param.Parameter] = {}
     for state in states:
         for name in state.defaults():
+            declared = type(state).param[name]
             if name not in params:
-                declared = type(state).param[name]
                 kind = _UNCHECKED[type(declared).__name__]
                 params[name] = kind(default=getattr(state, name), allow_refs=True, **_description(declared))
+            if isinstance(own := params[name], Selector) and isinstance(declared, param.Selector):
+                own.objects = own.get_range() | declared.get_range()
     params["nonnegative"] = param.Parameter(
         False, allow_refs=True, label="Non-negative terms", doc="True, False, or modes by name or by number from 0."
     )
+    params["run"] = param.Parameter(opening.run, allow_refs=True, doc="A number on Explore, and a name on Swamps.")
     return params
 
 

@@ -76,7 +76,11 @@ class Window:
         page = self._kept.get(name) or open_page({"page": name}, self._wake)
         if is_another:
             dials = {each: self._own.state.texts()[each] for each in OF_THE_ROOM} | dials
+        unseen = self._for_other_pages(page, dials)
+        dials = {each: text for each, text in dials.items() if not any(each in theirs for theirs in unseen.values())}
         self._turn_dials(page, dials)
+        for other, theirs in unseen.items():
+            other.state.apply(theirs)
         self._own = self._kept[name] = page
         if place:
             self._go_to_step(place)
@@ -117,6 +121,16 @@ class Window:
             return
         self._own.state.apply({"lesson": "none", "step": "1", "guess": "0"})
         self._come_back()
+
+    def _for_other_pages(self, page: Page, texts: Mapping[str, str]) -> dict[Page, dict[str, str]]:
+        """A reference goes on leading a page that has been turned away from. Raise ValueError if that would refuse."""
+        lacking = texts.keys() - page.state.defaults().keys()
+        found = {}
+        for other in self._kept.values():
+            found[other] = {name: texts[name] for name in lacking & other.state.defaults().keys()}
+            if notices := other.state_class().apply(found[other]):
+                raise ValueError(_as_refusal(notices))
+        return found
 
     def _turn_dials(self, page: Page, texts: Mapping[str, str]) -> None:
         """A bad value is looked for on a spare state first, since an example would put the page's data aside."""

@@ -141,6 +141,8 @@ class Queue:
         except ValueError as refusal:
             job.problem, job.may_retry = str(refusal), isinstance(refusal, Passing)
         except Exception:
+            if not threading.main_thread().is_alive():  # Python is ending, and refuses new threads and processes
+                return
             logging.getLogger(__name__).exception("A background job failed")
             job.problem = "This computation failed. The server's log has the cause."
         with self._lock:
