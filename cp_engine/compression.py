@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
-from scipy.linalg import qr
+from scipy.linalg import eigh, qr
 
 from cp_engine.support.metering import spend
 from cp_engine.tensors import BLOCK_ENTRIES, Array, Factors, unfold
 
 _SVD_WORK = 6
 """The multiplications of a square matrix's singular values and left vectors, over the cube of its side."""
+_FEW = 8
+"""LAPACK finds some eigenvectors sooner than all of them, if they are no more than one in so many."""
 _SLOW_SIDE, _TICK_SECONDS = 250, 0.25
 """With a shorter side over the first, an unfolding of ten million entries takes over a second."""
 
@@ -46,7 +48,12 @@ def truncated(tensor: Array, side: int) -> tuple[Array, Factors]:
 
 
 def _leading_eigenvectors(gram: Array, count: int) -> Array:
-    return np.ascontiguousarray(np.linalg.eigh(gram)[1][:, ::-1][:, :count])
+    size = len(gram)
+    if size < _FEW * count:
+        vectors = np.linalg.eigh(gram)[1][:, -count:]
+    else:
+        vectors = eigh(gram, subset_by_index=(size - count, size - 1), check_finite=False)[1]
+    return np.ascontiguousarray(vectors[:, ::-1])
 
 
 def _while_ticking(rows: Array, tick: Callable[[], object]) -> tuple[Array, Array]:

@@ -13,6 +13,8 @@ Arrays = dict[str, np.ndarray]
 Factors = list[Array]
 """One (size of the mode, rank) matrix a mode."""
 
+_SOLVED_SIDE, _POWERS = 12, 6
+"""Past this side, so many power iterations take less time than LAPACK. They are close enough for a start."""
 EXACT = 1e-9
 """Relative errors below this count as equal."""
 ROUNDED = 1e-5
@@ -89,7 +91,7 @@ def _halves(factors: Sequence[Array]) -> tuple[Array, Array]:
 def unit_columns(factors: Sequence[Array]) -> tuple[Array, Factors]:
     """The size of each term, and the factors with unit columns. A zero column stays zero."""
     norms = [np.sqrt(np.einsum("ir,ir->r", f, f)) for f in factors]
-    return np.prod(norms, axis=0), [f / np.maximum(n, TINY) for f, n in zip(factors, norms)]
+    return reduce(np.multiply, norms), [f / np.maximum(n, TINY) for f, n in zip(factors, norms)]
 
 
 def with_weights(factors: Sequence[Array], weights: Array | float) -> Factors:
@@ -115,8 +117,22 @@ def most_aligned(cosines: Array) -> float:
 
 def leading_vectors(tensors: Array) -> Factors:
     """For a stack of tensors, each one's leading singular vector in every mode."""
+    if tensors.ndim == 3:  # a matrix's right vector follows from its left one
+        left = _top_eigenvectors(tensors @ tensors.mT)
+        return [left.T, *unit_columns([(left[:, None] @ tensors)[:, 0].T + TINY])[1]]
     unfolded = (np.moveaxis(tensors, m, 1).reshape(len(tensors), tensors.shape[m], -1) for m in range(1, tensors.ndim))
-    return [np.linalg.eigh(rows @ rows.mT)[1][:, :, -1].T for rows in unfolded]
+    return [_top_eigenvectors(rows @ rows.mT).T for rows in unfolded]
+
+
+def _top_eigenvectors(grams: Array) -> Array:
+    """Return one for each matrix. Large ones get power iterations, from the row with the largest diagonal entry."""
+    if grams.shape[1] <= _SOLVED_SIDE:
+        return np.linalg.eigh(grams)[1][:, :, -1]
+    vectors = np.eye(grams.shape[1])[grams.diagonal(axis1=1, axis2=2).argmax(axis=1), :, None]
+    for _ in range(_POWERS):
+        vectors = grams @ vectors + TINY
+        vectors /= np.abs(vectors).max(axis=1, keepdims=True)
+    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True))[:, :, 0]
 
 
 def residual_norm(tensor: Array, factors: Sequence[Array], weights: Array | float = 1.0) -> float:

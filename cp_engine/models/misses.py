@@ -22,21 +22,21 @@ def misses_of(values: Array, weights: Array, factors: Factors, scale: float) -> 
     split = front_modes(values.shape)
     matrix = values.reshape(np.prod(values.shape[:split]), -1)
     down, across = np.zeros((3, len(matrix))), np.zeros((3, matrix.shape[1]), np.float32)
-    first = 0
+    down[2], across[2], first = matrix.shape[1], len(matrix), 0
     for _, block in composed_blocks(factors, weights / scale):
         residual = block.reshape(-1, matrix.shape[1])
         rows = slice(first, first + len(residual))
         first = rows.stop
         data = matrix[rows] / scale
         residual -= data
-        missing = np.isnan(data)
-        if missing.any():
+        if (missing := np.isnan(data)).any():
             data[missing] = residual[missing] = 0
+            down[2, rows] -= np.count_nonzero(missing, axis=1)
+            across[2] -= np.count_nonzero(missing, axis=0)
         for place, part in enumerate((residual, data)):
-            down[place, rows] = np.einsum("ij,ij->i", part, part)
-            across[place] += np.einsum("ij,ij->j", part, part)
-        down[2, rows] = missing.shape[1] - np.count_nonzero(missing, axis=1) if missing.any() else missing.shape[1]
-        across[2] += len(missing) - np.count_nonzero(missing, axis=0) if missing.any() else len(missing)
+            part *= part
+            down[place, rows] = part @ np.ones(part.shape[1])  # BLAS sums several times as fast as `sum`
+            across[place] += np.ones(len(part)) @ part
         del block, residual, data, part  # a long mode's blocks are large, so two must not be held at once
     halves = down.reshape(3, *values.shape[:split]), across.reshape(3, *values.shape[split:])
     return tuple(_summary(half, axis, scale) for half in halves for axis in range(1, half.ndim))

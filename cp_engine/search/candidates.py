@@ -1,6 +1,7 @@
 """A fit as the search holds it, and the cores in which it is sought."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Candidate:
     def strain(self) -> float:
         """How strongly the terms cancel, or the largest term over the tensor if that is more. About 1 is healthy."""
         weights, factors = unit_columns(self.factors)
-        cosines = np.prod([f.T @ f for f in factors], axis=0)
+        cosines = reduce(np.multiply, [f.T @ f for f in factors])
         return float(max(max(np.linalg.eigvalsh(cosines)[0], 1e-16) ** -0.5, weights.max()))
 
     @property

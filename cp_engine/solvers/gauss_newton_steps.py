@@ -150,7 +150,7 @@ class _Problem:
         gradient = np.zeros((front if self._seen is None else len(stacked), len(squares)))
         if self._ridge:
             gradient[:front] = -self._ridge * squares * stacked[:front]
-        loops.fill_gradient(stacked, edges, step.residual @ stacked[front:], gradient, self._shared[0])
+        loops.fill_gradient(stacked, edges, step.residual @ stacked[front:], gradient, np.empty_like(self._damping))
         if (move := self._iterated(step, gradient) if self.is_iterative else self._direct(step, gradient)) is None:
             return None
         moved = stacked.copy()

@@ -384,3 +384,18 @@ def test_widgets_and_references_outlast_every_turn_of_the_page(make):
     assert explorer._window._page.name == "story"
     explorer.page = "explore"
     assert on_page(explorer).texts() == on_page(make(size=7)).texts()
+
+
+def test_no_reference_to_a_param_sees_a_value_that_is_refused(make):
+    explorer = make(noise=0.01)
+    reading = pn.widgets.FloatInput(value=explorer.param.noise)
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        explorer.noise = 2
+    assert reading.value == 0.01
+
+
+def test_new_data_must_have_the_modes_that_are_held_non_negative(make):
+    explorer = make(data=(cube := np.ones((2, 3, 4))), nonnegative=[2])
+    with pytest.raises(ValueError, match="no mode 2"):
+        explorer.data = cube[0]
+    assert explorer.data is cube

@@ -18,7 +18,8 @@ from cp_engine.tensors import compose
 from tests.conftest import SHARED
 
 SEED = 2028
-"""No setting was chosen on this seed."""
+DRAWN_SEEDS = range(SEED, SEED + 5)
+"""The mean of a hundred draws moves by a fifth from seed to seed, so five hundred are taken."""
 REAL_SEEDS, NEAR = 5, 1.001
 """A real fit has arrived if it is within 0.1% of the lowest error that any of them, or `diagnose`, finds."""
 
@@ -72,7 +73,7 @@ def acceptance(name):
 def drawn():
     """Problems of every order, size and rank. A fit that takes over ten seconds is cut off, and has not arrived."""
     problems, rows = acceptance("drawn"), []
-    for case in problems.cases(SEED, 100):
+    for case in (case for seed in DRAWN_SEEDS for case in problems.cases(seed, 100)):
         fitters = (lambda tensor, rank, fit=fit: compose(*fit(tensor, rank, 0)) for fit in (ours, tensorlab))
         (arrived, seconds), (they_arrived, theirs) = (problems.timed(fitter, case) for fitter in fitters)
         rows.append((case.rank, arrived, they_arrived, theirs / seconds))
@@ -81,6 +82,7 @@ def drawn():
         counts = f"of {len(ratios)}, Swampwatch {arrived.sum()} and pyTensorlab {they_arrived.sum()}"
         worst = f"at worst {ratios[they_arrived].min():.2f}× where it arrives, and {ratios.min():.2f}× in all"
         yield f"drawn, {title}", f"{counts}; {geometric_mean(ratios):.1f}× its speed, {worst}"
+    yield "drawn, by seed", ", ".join(f"{geometric_mean(hundred):.1f}×" for hundred in ratios.reshape(-1, 100))
 
 
 def planted():

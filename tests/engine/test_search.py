@@ -14,7 +14,7 @@ from cp_engine.search.nonnegative import NonNegativeDescent
 from cp_engine.search.spaces import Space
 from cp_engine.solvers import gauss_newton_steps, iterative_step
 from cp_engine.solvers.pencil import Pencil
-from cp_engine.tensors import compose, term_cosines, unit_scaled
+from cp_engine.tensors import compose, leading_vectors, term_cosines, unit_scaled
 
 
 def terms(shape, rank, seed=0):
@@ -195,6 +195,13 @@ def test_the_first_starts_are_as_many_pencils_as_pay(shape, rank, noise, pencils
     core, starts = descent_on(noisy(factors := terms(shape, rank), noise)).starts(rank, {}, random_starts=0)
     cosines = [np.abs(term_cosines(factors, core.outward(start))).max(axis=1) for start in starts]
     np.testing.assert_allclose(np.reshape(cosines, (-1, rank)), np.ones((pencils, rank)), atol=100 * noise + 1e-7)
+
+
+@pytest.mark.parametrize("shape", [(4, 6), (20, 30), (20, 5, 15)])
+def test_the_leading_vectors_of_small_and_large_tensors_are_their_terms(shape):
+    factors = terms(shape, 3)
+    stack = np.array([noisy([factor[:, [term]] for factor in factors], noise=0.1) for term in range(3)])
+    np.testing.assert_allclose(np.abs(term_cosines(factors, leading_vectors(stack)).diagonal()), 1, atol=0.01)
 
 
 def test_a_fit_that_rests_with_huge_values_among_the_holes_says_so():

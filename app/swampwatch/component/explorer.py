@@ -166,7 +166,7 @@ class Explorer(Settings, pn.custom.PyComponent):
             try:
                 self._hand_over(values)
             except Exception:
-                with param.discard_events(self), _syncing(self, [*values]):
+                with param.discard_events(self):
                     self.param.update({event.name: event.old for event in events})
                 raise
             self._window.refresh()

@@ -27,6 +27,9 @@ class BlasLineSearch(BlasAls):
         *factors, weights = (now + jump * (now - before) for now, before in zip(self._model, self._previous))
         for before, now in zip(self._previous, self._model):
             before[:] = now
+        if not jump:
+            self._jump[0] = jumps.FIRST
+            return row
         norms, factors = unit_columns(factors)
         factors[-1] *= np.copysign(1, weights)
         weights = np.abs(weights) * norms

@@ -44,13 +44,15 @@ class CompiledAls(Iteration):
         tall = _padded(rows, BLOCK)
         self._x, self._missing = lanes.zeros(2, _padded(shape[-1], BLOCK), tall)
         self._factors, self._weights = lanes.zeros(width, self._offsets[-1]), lanes.zeros(width)
-        filled = [filled_from(tensor, start) for tensor, start in zip(tensors, starts)]
-        missing = [np.isnan(tensor) for tensor in tensors]
-        for lane in range(LANES):  # spare lanes repeat a fit
-            self._x[: shape[-1], :rows, lane] = filled[lane % self.fits].reshape(rows, -1).T
-            self._missing[: shape[-1], :rows, lane] = missing[lane % self.fits].reshape(rows, -1).T
-            for view, factor in zip(self._views(lane), starts[lane % self.fits]):
+        for lane, (tensor, start) in enumerate(zip(tensors, starts)):
+            if (missing := np.isnan(tensor)).any():
+                self._missing[: shape[-1], :rows, lane] = missing.reshape(rows, -1).T
+            self._x[: shape[-1], :rows, lane] = filled_from(tensor, start).reshape(rows, -1).T
+            for view, factor in zip(self._views(lane), start):
                 view[:] = factor
+        for array in (self._x, self._missing, self._factors):
+            for lane in range(self.fits, LANES):  # spare lanes repeat a fit
+                array[..., lane] = array[..., 0]
         scratch = lanes.zeros((3 * width + BLOCK) * (tall + BLOCK) + (len(shape) + 3) * (width + BLOCK) ** 2)
         self._arguments = (
             self._x, self._missing, bool(self._missing.any()), self._factors, self._weights,

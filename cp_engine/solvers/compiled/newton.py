@@ -72,22 +72,30 @@ def fill_system(
 
 
 @kernel
-def fill_gradient(stacked: Array, edges: np.ndarray, pull: Array, gradient: Array, product: Array) -> None:
-    """Add the residual summed against each term in all modes but one. `pull` has summed over the last already."""
-    front, rank = len(edges) - 2, stacked.shape[1]
-    for mode in range(front):
-        for row in range(len(pull)):
+def fill_gradient(stacked: Array, edges: np.ndarray, pull: Array, gradient: Array, work: Array) -> None:
+    """Add the residual summed against each term in all modes but one.
+
+    `pull` has summed over the last already, and is used up. `work` has two rows.
+    """
+    rank, rows = stacked.shape[1], len(pull)
+    for mode in range(len(edges) - 3, -1, -1):  # each pass sums `pull` over one more mode, in place
+        first, size = edges[mode], edges[mode + 1] - edges[mode]
+        rows //= size
+        for row in range(rows):
             for r in range(rank):
-                product[r] = pull[row, r]
-            rest, own = row, 0
-            for other in range(front - 1, -1, -1):
-                size = edges[other + 1] - edges[other]
-                place, rest = edges[other] + rest % size, rest // size
-                own = place if other == mode else own
-                for r in range(0 if other == mode else rank):
-                    product[r] *= stacked[place, r]
+                work[0, r], work[1, r] = 1.0, 0.0
+            rest = row
+            for other in range(mode - 1, -1, -1):
+                length = edges[other + 1] - edges[other]
+                place, rest = edges[other] + rest % length, rest // length
+                for r in range(rank):
+                    work[0, r] *= stacked[place, r]
+            for i in range(size):
+                for r in range(rank):
+                    gradient[first + i, r] += pull[row * size + i, r] * work[0, r]
+                    work[1, r] += pull[row * size + i, r] * stacked[first + i, r]
             for r in range(rank):
-                gradient[own, r] += product[r]
+                pull[row, r] = work[1, r]
 
 
 @helper
