@@ -1,5 +1,7 @@
 """Each sample's loadings by least squares on the entries that it has, with the other modes' factors held."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -31,59 +33,78 @@ def solve(model: Model, values: Array, axis: int, is_held: bool) -> Solution:
     others = model.factors[:axis] + model.factors[axis + 1 :]
     design = khatri_rao(others) * (model.weights / scale)
     is_fitted = ~np.isnan(design).any(axis=1)
-    seen, groups = ~np.isnan(samples) & is_fitted, dict[bytes, list[int]]()
-    for row, pattern in enumerate(np.packbits(seen, axis=1)):
-        groups.setdefault(pattern.tobytes(), []).append(row)
+    seen = ~np.isnan(samples) & is_fitted
+    if not seen.all():
+        samples[~seen] = 0  # an entry that is zero in the sample and in the terms counts for nothing
     loadings, deviations = np.zeros((2, len(samples), design.shape[1]))
     errors, residuals = np.full((2, len(samples)), np.nan)
-    is_alive = np.nan_to_num(design).any(axis=0)  # a term that has vanished gets zero
-    design = design[:, is_alive]
-    complete = _Columns(design if is_fitted.all() else design[is_fitted])
-    for rows in groups.values():
-        known = seen[rows[0]]
-        is_whole = len(groups) == 1 and known.all()  # then nothing need be gathered, which would take most of the time
-        own = samples if is_whole else samples[rows].compress(known, axis=1)
-        columns = complete if known.sum() == is_fitted.sum() else _Columns(design[known])
-        found = columns.solved(own, is_held)
-        left, spare = _residual_norms(own, found, columns.design), known.sum() - columns.rank
-        noise = left[:, None] / np.sqrt(spare) if spare else np.full((len(rows), 1), np.nan)
-        if known.any():
-            errors[rows], residuals[rows] = left / (np.sqrt(np.vecdot(own, own)) + TINY), left / np.sqrt(known.sum())
+    design = np.where(is_fitted[:, None], design, 0)
+    alive = np.flatnonzero(design.any(axis=0))  # a term that has vanished gets zero
+    complete = _Columns(design[None, :, alive])
+    for rows in _batches(seen, len(alive)):
+        known = seen[rows[:, 0]]
+        own = samples[None] if rows.shape[1] == len(samples) else samples[rows]  # gathering would take most of the time
+        columns = complete if (known == is_fitted).all() else _Columns(complete.design * known[:, :, None])
+        found, count = columns.solved(own, is_held), known.sum(axis=1, keepdims=True)
+        left, spare = _residual_norms(own, found, columns.design), count - columns.rank
+        noise = (left / np.sqrt(np.where(spare, spare, np.nan)))[:, :, None]
+        errors[rows] = np.where(count, left / (np.sqrt(np.vecdot(own, own)) + TINY), np.nan)
+        residuals[rows] = left / np.sqrt(np.where(count, count, np.nan))
         old_noise = model.misses[axis].largest_residual / scale if model.misses else noise
         is_noise = columns.variances * old_noise**2 * sum(map(len, others)) > _NOISE_IN_THE_CURVES
         is_hidden = columns.variances > _MOSTLY_HIDDEN * complete.variances
         is_unknown = np.isnan(columns.variances) | (is_hidden & is_noise)
-        cells = np.ix_(rows, np.flatnonzero(is_alive).tolist())
-        loadings[cells] = np.where(is_unknown, np.nan, found)
-        deviations[cells] = np.where(is_unknown, np.nan, noise * np.sqrt(columns.variances))
+        loadings[rows[:, :, None], alive] = np.where(is_unknown, np.nan, found)
+        deviations[rows[:, :, None], alive] = np.where(is_unknown, np.nan, noise * np.sqrt(columns.variances))
     return Solution(loadings, deviations, errors, residuals * scale)
 
 
+def _batches(seen: np.ndarray, rank: int) -> Iterator[np.ndarray]:
+    """Yield matrices of the samples' numbers. Those in one row lack the same entries.
+
+    With scattered holes each sample is a row of its own, and one call for many rows saves most of the time.
+    """
+    groups, by_size = defaultdict(list), defaultdict(list)
+    for sample, pattern in enumerate(np.packbits(seen, axis=1)):
+        groups[pattern.tobytes()].append(sample)
+    for group in groups.values():
+        by_size[len(group)].append(group)
+    for size, alike in by_size.items():
+        step = max(1, BLOCK_ENTRIES // (seen.shape[1] * (rank + size)))
+        yield from (np.array(alike[at : at + step]) for at in range(0, len(alike), step))
+
+
 class _Columns:
-    """The terms on some entries, factorised once for all the samples that have those entries."""
+    """The terms on some entries, factorised once for all the samples that have those entries.
+
+    Every array is a stack, with one such set of entries after another along its first axis.
+    """
 
     def __init__(self, design: Array) -> None:
-        self.design, self._norms = design, np.linalg.norm(design, axis=0) + TINY
+        self.design, self._norms = design, np.sqrt(np.einsum("ger,ger->gr", design, design))[:, None] + TINY
         self._basis, triangle = np.linalg.qr(design / self._norms)
         self._triangle, self._inverse = triangle, np.linalg.pinv(triangle, _SINGULAR)
-        determined = np.einsum("ri,ir->r", self._inverse, triangle)  # 1 for a term that no blend of the others equals
-        self.rank = round(determined.sum())
+        # This is 1 for a term that no blend of the others equals.
+        determined = np.einsum("gri,gir->gr", self._inverse, triangle)
+        self.rank = determined.sum(axis=1, keepdims=True).round()
         with np.errstate(over="ignore"):
-            variances = (np.linalg.norm(self._inverse, axis=1) / self._norms) ** 2
-        self.variances = np.where(np.isclose(determined, 1), variances, np.nan)
+            variances = (np.linalg.norm(self._inverse, axis=2)[:, None] / self._norms) ** 2
+        self.variances = np.where(np.isclose(determined[:, None], 1), variances, np.nan)
         """Of each loading, for noise of size 1 in each entry."""
 
     def solved(self, samples: Array, is_held: bool) -> Array:
         sides = samples @ self._basis
-        if not is_held or not self.rank:
-            return sides @ self._inverse.T / self._norms
+        if not is_held or not self.rank.any():
+            return sides @ self._inverse.mT / self._norms
         from scipy.optimize import nnls  # which takes a third of a second to load
 
-        return np.array([nnls(self._triangle, side)[0] for side in sides]) / self._norms
+        found = [[nnls(triangle, side)[0] for side in group] for triangle, group in zip(self._triangle, sides)]
+        return np.array(found) / self._norms
 
 
 def _residual_norms(samples: Array, loadings: Array, design: Array) -> Array:
     """A few samples are taken at a time, so that their residuals stay in the processor's cache."""
-    step = max(1, BLOCK_ENTRIES // max(1, len(design)))
-    blocks = (samples[at : at + step] - loadings[at : at + step] @ design.T for at in range(0, len(samples), step))
-    return np.sqrt(np.concatenate([np.vecdot(block, block) for block in blocks]))
+    step = max(1, BLOCK_ENTRIES // design.shape[1])
+    parts = (slice(at, at + step) for at in range(0, samples.shape[1], step))
+    blocks = (samples[:, part] - loadings[:, part] @ design.mT for part in parts)
+    return np.sqrt(np.hstack([np.vecdot(block, block) for block in blocks]))
