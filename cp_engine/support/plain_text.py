@@ -40,9 +40,9 @@ def as_typed(cell: str) -> str:
 
 def _cell(value: object) -> object:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe, even if it has one already."""
-    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
-        return f"'{value}"
-    return _finite(value)
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
+    return value if isinstance(value, int) else _finite(value)
 
 
 def _finite(value: Any) -> Any:

@@ -301,3 +301,11 @@ def test_two_terms_that_still_grow_at_the_cap_are_never_called_finished(visit, n
     frame = visit(family="swamp", tensor=1, rank=2, noise=noise).settle()
     answers = [headline(frame), *(words for *_, words in frame["answers"])]
     assert frame["span"][1] < 6000 or not any(words.startswith("Yes") for words in answers)
+
+
+def test_a_class_that_turns_noise_and_cosine_keeps_its_results_in_memory(visit):
+    """Each position needs its own results, and about one more short film."""
+    before = set(results._CACHE)
+    visit(family="peaks", size=12, noise=0.03, cosine=0.8, seed=811).settle()
+    each = len({type(key) for key in set(results._CACHE) - before}) + 1
+    assert 3 < each <= results._CACHE.maxsize / (len(NOISES) * len(COSINES))

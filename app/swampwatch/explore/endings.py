@@ -300,4 +300,4 @@ def judge_of(survey: Survey, best: BestFits, tensor: int, rank: int) -> Judge:
     return _judge(survey, tensor, rank, best[tensor, rank])
 
 
-_judge = lru_cache(maxsize=256)(Judge)
+_judge = lru_cache(maxsize=512)(Judge)  # six tensors at each of the 72 positions of the noise and cosine dials

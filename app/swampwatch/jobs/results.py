@@ -16,7 +16,7 @@ Work = Callable[[Progress], T]
 
 STORE = Store()
 FITS = Queue(workers=1, limit=256, long_seconds=1.5)
-"""One job at a time, since a survey uses every core. A grid position takes a third of `long_seconds`."""
+"""One job at a time, since a survey uses every core. A grid position takes under half of `long_seconds`."""
 READS, SCANS = Queue(workers=2, limit=64), Queue(workers=2, limit=64)
 """Work on analysts' own files, each job in a process of its own."""
 
@@ -27,7 +27,8 @@ class _Kept:
     shipped: bool
 
 
-_CACHE: LRUCache[Hashable, _Kept] = LRUCache(200)  # no entry passes 1 MB
+_CACHE: LRUCache[Hashable, _Kept] = LRUCache(400)
+"""No entry passes 1 MB. A class that turns the noise and cosine dials needs about 340, which take 40 MB."""
 _CACHE_LOCK = threading.Lock()
 
 
