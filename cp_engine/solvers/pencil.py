@@ -8,7 +8,6 @@ from itertools import chain, product
 import numpy as np
 
 from cp_engine.compression import core_in, singular_bases, truncated
-from cp_engine.solvers.solver import RIDGE
 from cp_engine.tensors import Array, Factors, khatri_rao, leading_vectors, unfold
 
 
@@ -68,7 +67,7 @@ class Pencil:
         values, vectors = np.linalg.eig(np.linalg.lstsq(first, second)[0])
         unmixing = np.where(values.imag < 0, vectors.imag, vectors.real)  # a complex pair spans a real plane
         rest = leading_vectors(np.tensordot(unmixing.T, self.turned[: self.rank], 1))
-        factors = [_first_factor(self.turned, rest), *rest]
+        factors = [np.linalg.lstsq(khatri_rao(rest), unfold(self.turned, 0).T)[0].T.astype(float, copy=False), *rest]
         placed = dict(zip(chain(*self.groups), self._parted(factors) if self.bases else factors))
         return [placed[mode] for mode in range(len(self.shape))]
 
@@ -76,13 +75,6 @@ class Pencil:
         """Split each group's vectors into their leading vector in each of its modes. The sizes and signs are lost."""
         for group, basis, factor in zip(self.groups, self.bases, factors):
             yield from leading_vectors((basis @ factor).T.reshape(self.rank, *(self.shape[mode] for mode in group)))
-
-
-def _first_factor(tensor: Array, rest: Factors) -> Array:
-    """Return the factor that fits best beside the others, from its normal equations, as a sweep of ALS would."""
-    gram = math.prod(factor.T @ factor for factor in rest)
-    right = unfold(tensor, 0) @ khatri_rao(rest)
-    return np.linalg.solve(gram + RIDGE * np.eye(right.shape[1]), right.T).T.astype(float, copy=False)
 
 
 def compressed(unit: Array, rank: int) -> tuple[Array, Factors]:

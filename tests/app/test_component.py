@@ -332,7 +332,8 @@ def test_nonnegative_means_what_it_means_to_fit(make, given, read):
     assert model_of(explorer).nonnegative == cp.diagnose(tensor, 3, nonnegative=given).nonnegative
 
 
-def test_a_view_whose_answer_was_lost_gets_another(make):
+def test_a_view_whose_answer_was_lost_gets_another(make, monkeypatch):
+    monkeypatch.setattr("swampwatch.component.window.load_kernels", lambda: None)  # which would outlast this test
     explorer, sent = make(), []
     explorer.__panel__()._send_msg = sent.append
     for _ in range(2):

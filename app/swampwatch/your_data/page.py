@@ -215,7 +215,7 @@ class Data(TeachingPage):
 
     def close(self) -> None:
         self._desk.clear()
-        self._files = {}
+        self._files, self._read = {}, None
         super().close()
 
     def _put_aside(self) -> None:
