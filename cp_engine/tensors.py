@@ -13,8 +13,6 @@ Arrays = dict[str, np.ndarray]
 Factors = list[Array]
 """One (size of the mode, rank) matrix a mode."""
 
-_SOLVED_SIDE, _POWERS = 12, 6
-"""Past this side, so many power iterations take less time than LAPACK. They are close enough for a start."""
 EXACT = 1e-9
 """Relative errors below this count as equal."""
 ROUNDED = 1e-5
@@ -23,6 +21,8 @@ TINY = 1e-300
 """Keeps a division or a logarithm finite where a value is exactly zero."""
 BLOCK_ENTRIES = 1 << 16
 """Work on a large tensor goes in blocks of about this size, which stay in the processor's cache."""
+_SOLVED_SIDE, _POWERS = 12, 6
+"""Past this side, so many power iterations take less time than LAPACK. They are close enough for a start."""
 
 
 def checked_count(name: str, value: object) -> int:

@@ -39,8 +39,8 @@ _MEASURED_ROUNDING = 100 * ROUNDING
 _CLOSE = 1e-4
 """A pencil with less error than this is a step or two from its end, so no other could save more than it costs."""
 _SCRAMBLED = 0.25
-"""A pencil's error. Noise scrambles a pencil whose rank nears its sides. On such cubes, starts with more than this took
-two to four times the steps of a random one, and a third of them diverged."""
+"""A pencil's error. Noise scrambles a pencil whose rank nears its sides. On some twenty such cubes, starts with more
+than this took two to four times the steps of a random one, and about a third of them diverged."""
 
 Fits = Mapping[int, Candidate]
 """The best so far, by rank."""

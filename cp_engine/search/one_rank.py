@@ -74,8 +74,7 @@ def _among_holes(search: Search, rank: int) -> Candidate:
     """The holes are filled afresh from the best fit, for as long as that leads to a better one."""
     space, best = search.space, search.attempt(rank, TOLERANCE, _STARTS_A_ROUND, is_enough=is_enough)
     for _ in range(_FURTHER_ROUNDS):
-        is_done = _dearly_fits_noise(space, best) if best.may_diverge else space.leaves_only_noise(best, space.whole)
-        if best.is_exact or is_done:
+        if best.is_exact or _needs_no_round(space, best):
             break
         before, best = best, search.attempt(rank, TOLERANCE, _STARTS_A_ROUND, is_enough=is_enough)
         if before.error <= (1 + _SAME_ERROR) * best.error and best.strain < CANCELLING:
@@ -85,6 +84,11 @@ def _among_holes(search: Search, rank: int) -> Candidate:
             break
         best = search.challenge(best, search.descent.regrown(best), TOLERANCE)
     return best
+
+
+def _needs_no_round(space: Space, model: Candidate) -> bool:
+    """A fit that leaves only noise will do. If it may diverge, it will do only where another round would be dear."""
+    return _dearly_fits_noise(space, model) if model.may_diverge else space.leaves_only_noise(model, space.whole)
 
 
 def _under_a_constraint(search: Search, descent: NonNegativeDescent, rank: int) -> Candidate:

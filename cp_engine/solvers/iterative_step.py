@@ -8,7 +8,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from cp_engine.tensors import Array, Factors
+from cp_engine.tensors import Array, Factors, khatri_rao
 
 _LEFT = 1e-3
 """The share of the preconditioned squared gradient that may be left. The next step makes up for the rest."""
@@ -50,16 +50,18 @@ def masked_move(
     `seen` is 1 at each observed entry, with a column for each row of the last factor. `systems` holds those rows'
     normal equations. Single precision is twice as quick, and is enough for a step that need only be roughly right.
     """
-    *front, last = (factor.astype(np.float32) for factor in factors)
+    singles: list[np.ndarray] = [factor.astype(np.float32) for factor in factors]
+    *front, last = singles
     modes, eye, cuts = range(len(front)), np.eye(last.shape[1]), np.cumsum([len(f) for f in front[:-1]], dtype=int)
     inverses = np.linalg.inv(_shared(grams)[modes, modes] * seen.mean() + damping[0] * eye)
     last_inverses = np.linalg.inv(systems + damping[1] * eye)
-    *partial, design = accumulate(front, _joined)
+    *partial, design = accumulate(front, lambda rows, factor: khatri_rao([rows, factor]))
 
     def product(move: Array) -> Array:
-        change, *others = np.split(move.astype(np.float32), cuts)
+        moves: list[np.ndarray] = np.split(move.astype(np.float32), cuts)
+        change, *others = moves
         for rows, factor, moved in zip(partial, front[1:], others):
-            change = _joined(change, factor) + _joined(rows, moved)
+            change = khatri_rao([change, factor]) + khatri_rao([rows, moved])
         effect = change @ last.T * seen
         answer = last_inverses @ (effect.T @ design)[:, :, None]  # what the last factor can undo of it
         effect -= design @ answer[:, :, 0].T.astype(np.float32) * seen
@@ -91,11 +93,6 @@ def _conjugate_gradients(product: Callable[[Array], Array], scale: Callable[[Arr
             break
         direction = scaled + size / before * direction
     return move
-
-
-def _joined(rows: np.ndarray, factor: np.ndarray) -> np.ndarray:
-    """Return the Khatri-Rao product."""
-    return (rows[:, None] * factor).reshape(-1, factor.shape[1])
 
 
 def _shared(grams: Array) -> Array:

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Mapping
-from difflib import get_close_matches
 from importlib.util import find_spec
 from typing import Any, Self
 
@@ -28,7 +27,7 @@ from swampwatch.component.settings import (
 )
 from swampwatch.component.window import OF_THE_ROOM, Window, check_step
 from swampwatch.lessons.moved_steps import migrated
-from swampwatch.shell.page import OPENING, TITLES
+from swampwatch.shell.page import OPENING, TITLES, did_you_mean
 from swampwatch.shell.state import as_text
 from swampwatch.site import page_name
 
@@ -55,7 +54,7 @@ class Explorer(Settings, pn.custom.PyComponent):
         In pixels. The width is that of the layout, unless `width` is given.
     **params
         The page's own, such as ``noise=0.01`` or ``embed="wall"``, and those of any Panel component. A value that
-        the page refuses raises a ValueError, and changes nothing.
+        the page refuses raises a ValueError, and none of the page's values changes.
 
     Attributes
     ----------
@@ -88,9 +87,8 @@ class Explorer(Settings, pn.custom.PyComponent):
     def __init__(self, page: Any = None, data: object = None, height: Any = None, **params: Any) -> None:
         first = {"page": page, "data": data, "height": height}
         params |= {name: value for name, value in first.items() if value is not None}
-        for name in params.keys() - {*type(self).param}:
-            hint = "".join(f" Did you mean “{match}”?" for match in get_close_matches(name, NAMES, 1))
-            raise ValueError(f"There is no setting “{name}”.{hint}")
+        if unknown := [name for name in params if name not in type(self).param]:
+            raise ValueError(f"There is no setting “{unknown[0]}”.{did_you_mean(unknown[0], NAMES)}")
         super().__init__(**params)
 
         # What a subclass has set, by a default of its own or otherwise, counts as given too.
@@ -194,13 +192,12 @@ class Explorer(Settings, pn.custom.PyComponent):
 
     def _is_shown(self, name: str) -> bool:
         """Whether a param holds what the page last said, in whatever way that is written."""
-        return self._text_of(name) == self._shown.get(name, False)
-
-    def _text_of(self, name: str) -> str | None:
+        if name not in self._shown:
+            return False
         try:
-            return None if name == "data" else link_texts({name: getattr(self, name)}, self._tensor)[name]
-        except ValueError:
-            return None
+            return link_texts({name: getattr(self, name)}, self._tensor)[name] == self._shown[name]
+        except ValueError:  # no link could hold it
+            return False
 
     def _follow(self, page: str, values: Mapping[str, Any], tensor: LabelledTensor | None, model: object) -> None:
         """Take what has changed on the page. Any other param may hold a value that is on its way there."""

@@ -66,15 +66,11 @@ class Window:
         """Make this page its own, with these values. If one is refused, nothing changes, and that is raised."""
         if self._is_closed:
             return
-        now = {each: as_text(getattr(self._page.state, each)) for each in _OF_A_STEP}
-        if place := {each: texts[each] for each in _OF_A_STEP if texts.get(each, now[each]) != now[each]}:
-            kept = {} if "lesson" in place else {each: now[each] for each in ("lesson", "step")}
-            place = kept | {each: texts[each] for each in _OF_A_STEP if each in texts}
-            check_step(place)
+        place = self._place_in_a_lesson(texts)
+        check_step(place)
         dials = {each: text for each, text in texts.items() if each not in _OF_A_STEP}
-        is_another = name != self._own.name
         page = self._kept.get(name) or open_page({"page": name}, self._wake)
-        if is_another:
+        if name != self._own.name:
             dials = {each: self._own.state.texts()[each] for each in OF_THE_ROOM} | dials
         unseen = self._for_other_pages(page, dials)
         dials = {each: text for each, text in dials.items() if not any(each in theirs for theirs in unseen.values())}
@@ -114,6 +110,16 @@ class Window:
     def _values(self) -> dict[str, Any]:
         pages = {name: self._page if name in _OF_A_STEP else self._own for name in self._own.state.defaults()}
         return {name: getattr(page.state, name) for name, page in pages.items()}
+
+    def _place_in_a_lesson(self, texts: Mapping[str, str]) -> dict[str, str]:
+        """Return the lesson, step and guess that these lead to, or nothing if they are those on show."""
+        now = {name: as_text(getattr(self._page.state, name)) for name in _OF_A_STEP}
+        asked = {name: texts[name] for name in _OF_A_STEP if name in texts}
+        if now | asked == now:
+            return {}
+        if asked.get("lesson", now["lesson"]) != now["lesson"]:
+            return asked
+        return {"lesson": now["lesson"], "step": now["step"]} | asked
 
     def _go_to_step(self, place: Mapping[str, str]) -> None:
         if place["lesson"] != "none":

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any, ClassVar
 from urllib.parse import urlencode
@@ -130,12 +130,14 @@ class Page:
         """A notice for each name in the link that means nothing here."""
         known = [*self.state.defaults(), "page"]
         names = [name for name in query if name not in known and not ADDED_BY_OTHERS.match(name)]
-        notices = [f"This page has no setting “{name[:40]}”.{_nearest(name, known)}" for name in names[:_MOST_NOTICES]]
+        notices = [
+            f"This page has no setting “{name[:40]}”.{did_you_mean(name, known)}" for name in names[:_MOST_NOTICES]
+        ]
         if self.state.embed and self.state.lesson == "none":  # a lesson takes its link to other pages
             controls = [*self.controls, "none"]
             lacking = [name for name in self.state.embed.split(",") if name not in controls]
             notices += [
-                f"This page has no control “{name}” to embed.{_nearest(name, controls)}"
+                f"This page has no control “{name}” to embed.{did_you_mean(name, controls)}"
                 for name in lacking[:_MOST_NOTICES]
             ]
         return notices
@@ -170,5 +172,6 @@ def without_fallback(notice: str) -> str:
     return re.sub(r" (Using|Showing) [^ ]+( first)?\.$", "", notice)
 
 
-def _nearest(name: str, known: list[str]) -> str:
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """Return a question that offers the nearest known name, to follow a sentence, or nothing if none is near."""
     return "".join(f" Did you mean “{match}”?" for match in get_close_matches(name.lower(), known, 1))

@@ -27,7 +27,7 @@ class BlasLineSearch(BlasAls):
         *factors, weights = (now + jump * (now - before) for now, before in zip(self._model, self._previous))
         for before, now in zip(self._previous, self._model):
             before[:] = now
-        if not jump:
+        if not jump:  # there was no move to follow, so there is no trial to measure
             self._jump[0] = jumps.FIRST
             return row
         norms, factors = unit_columns(factors)
